@@ -1,0 +1,1 @@
+//! Amiga pictures, palettes and VgaGames sprite files, to and from planar data.

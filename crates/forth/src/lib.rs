@@ -1,0 +1,1 @@
+//! The HeliOS Forth dialect, for sprite hooks and game logic.

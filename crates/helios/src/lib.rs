@@ -1,0 +1,1 @@
+//! A HeliOS-style BOB handler whose state lives in emulated chip RAM.
