@@ -1,0 +1,104 @@
+//! Which slots of a span the blitter may use.
+
+use crate::Slots;
+
+/// A span of slots, with a bit set for each that is free.
+///
+/// Slot n is bit `n % 64` of word `n / 64`, counting from the least significant bit.
+///
+/// ```
+/// use blitbob_blitter::{FreeSlots, Slots};
+///
+/// // A raster line of 227 slots, of which refresh takes 1, 3, 5 and 226.
+/// let bits = [!0b10_1010, !0, !0, !(1 << (226 - 192))];
+/// let line = FreeSlots::new(&bits, Slots(227));
+/// assert_eq!(line.first_free(Slots(3)), (Slots(3), Slots(5)));
+/// assert_eq!(line.skip(Slots(200)).len(), Slots(27));
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct FreeSlots<'a> {
+    bits: &'a [u64],
+    start: usize,
+    end: usize,
+}
+
+impl<'a> FreeSlots<'a> {
+    /// The first `len` slots of `bits`, or as many as it holds.
+    #[inline]
+    pub fn new(bits: &'a [u64], len: Slots) -> Self {
+        Self { bits, start: 0, end: len.0.min((bits.len() as u64).saturating_mul(64)) as usize }
+    }
+
+    /// The span without its first `slots`.
+    #[inline]
+    #[must_use]
+    pub fn skip(self, slots: Slots) -> Self {
+        Self { start: self.start + slots.min(self.len()).0 as usize, ..self }
+    }
+
+    /// How many slots the span has, free or not.
+    #[inline]
+    pub fn len(self) -> Slots {
+        Slots((self.end - self.start) as u64)
+    }
+
+    /// Whether it has none.
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+
+    /// Looks for `wanted` free slots. Gives how many it found, and how many slots that took: up to
+    /// and including the last one wanted, or the whole span if there are too few.
+    #[inline]
+    pub fn first_free(self, wanted: Slots) -> (Slots, Slots) {
+        if wanted.0 == 0 {
+            return (wanted, wanted);
+        }
+        let mut found = 0;
+        let mut at = self.start;
+        while at < self.end {
+            let width = (64 - at % 64).min(self.end - at);
+            let word = self.bits[at / 64] >> (at % 64) & u64::MAX >> (64 - width);
+            let here = if word == u64::MAX { 64 } else { u64::from(word.count_ones()) };
+            if found + here >= wanted.0 {
+                let last = at + nth_one(word, (wanted.0 - found - 1) as u32) as usize;
+                return (wanted, Slots((last + 1 - self.start) as u64));
+            }
+            found += here;
+            at += width;
+        }
+        (Slots(found), self.len())
+    }
+}
+
+/// Whether each slot in turn is free.
+impl FreeSlots<'_> {
+    #[inline]
+    pub(crate) fn pop(&mut self) -> Option<bool> {
+        let at = self.start;
+        (at < self.end).then(|| {
+            self.start += 1;
+            self.bits[at / 64] >> (at % 64) & 1 != 0
+        })
+    }
+}
+
+/// The place of the set bit that has `n` set bits below it.
+#[inline]
+fn nth_one(mut word: u64, mut n: u32) -> u32 {
+    if word.trailing_ones() > n {
+        return n;
+    }
+    let mut place = 0;
+    for half in [32, 16, 8] {
+        let below = (word & ((1 << half) - 1)).count_ones();
+        if n >= below {
+            (word, n, place) = (word >> half, n - below, place + half);
+        }
+    }
+    for _ in 0..n {
+        word &= word - 1;
+    }
+    place + word.trailing_zeros()
+}

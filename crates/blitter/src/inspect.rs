@@ -1,0 +1,118 @@
+//! A copy of the registers for debuggers, and its decoding into words.
+
+use core::fmt;
+
+use crate::control::{Con0, Con1};
+use crate::{Blitter, Channel, ChipAddr};
+
+/// What the blitter's registers hold. The hardware cannot read them back; a debugger can.
+///
+/// It prints decoded, a line for each register or channel. Arrays are in the order A, B, C, D.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Registers {
+    /// BLTCON0.
+    pub con0: u16,
+    /// BLTCON1.
+    pub con1: u16,
+    /// BLTAFWM.
+    pub first_mask: u16,
+    /// BLTALWM.
+    pub last_mask: u16,
+    /// Where each channel will next read or write.
+    pub pointers: [ChipAddr; 4],
+    /// In bytes.
+    pub modulos: [i16; 4],
+    /// BLTADAT, BLTBDAT and BLTCDAT.
+    pub data: [u16; 3],
+    /// Words in a row.
+    pub width: u16,
+    /// Rows, or the pixels of a line.
+    pub height: u16,
+}
+
+impl Blitter {
+    /// The registers, with every write so far applied. Looking disturbs nothing.
+    pub fn registers(&self) -> Registers {
+        let (state, late) = (&self.0, self.0.late.newest());
+        let mut pointers = state.pointers;
+        if let Some(write) = state.pointer_write {
+            pointers[write.channel as usize] = state.pointer_after(write);
+        }
+        Registers {
+            con0: state.con0.0,
+            con1: state.con1.0,
+            first_mask: state.first_mask,
+            last_mask: state.last_mask,
+            pointers,
+            modulos: late.modulos,
+            data: state.data,
+            width: late.width,
+            height: late.height,
+        }
+    }
+}
+
+impl Registers {
+    /// Whether BLTCON0 enables the channel's DMA.
+    pub fn uses(&self, channel: Channel) -> bool {
+        Con0(self.con0).uses(channel)
+    }
+
+    /// Whether BLTCON1 asks for line mode.
+    pub fn is_line(&self) -> bool {
+        Con1(self.con1).has(Con1::LINE)
+    }
+
+    /// Whether this is an area blit that runs towards lower addresses.
+    pub fn is_descending(&self) -> bool {
+        !self.is_line() && Con1(self.con1).has(Con1::DESC)
+    }
+
+    fn write_flags(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: &[&str] = if self.is_line() {
+            &["LINE", "SING", "AUL", "SUL", "SUD", "OVF", "SIGN", "DOFF"]
+        } else {
+            &["", "DESC", "FCI", "IFE", "EFE", "", "", "DOFF"]
+        };
+        (0..)
+            .zip(names)
+            .filter(|(bit, name)| self.con1 >> bit & 1 != 0 && !name.is_empty())
+            .try_for_each(|(_, name)| write!(f, ", {name}"))
+    }
+}
+
+impl fmt::Display for Registers {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let con0 = Con0(self.con0);
+        write!(f, "BLTCON0 ${:04X}  ASH {}, channels ", self.con0, con0.shift())?;
+        for channel in Channel::ALL {
+            if self.uses(channel) { write!(f, "{channel}") } else { f.write_str("-") }?;
+        }
+        let meaning = match con0.minterm() {
+            0x00 => " (0)",
+            0xFF => " (1)",
+            0xF0 => " (A)",
+            0xCC => " (B)",
+            0xAA => " (C)",
+            0xCA => " (B where A, else C)",
+            0x0A => " (C where not A)",
+            0xFA => " (A or C)",
+            0xC0 => " (A and B)",
+            _ => "",
+        };
+        writeln!(f, ", minterm ${:02X}{meaning}", con0.minterm())?;
+        write!(f, "BLTCON1 ${:04X}  BSH {}", self.con1, Con1(self.con1).shift())?;
+        self.write_flags(f)?;
+        writeln!(f, "\nBLTAFWM ${:04X}  BLTALWM ${:04X}", self.first_mask, self.last_mask)?;
+        for channel in Channel::ALL {
+            let n = channel as usize;
+            write!(f, "BLT{channel}PT {}  BLT{channel}MOD {}", self.pointers[n], self.modulos[n])?;
+            if let Some(data) = self.data.get(n).filter(|_| !self.uses(channel) || self.is_line()) {
+                write!(f, "  BLT{channel}DAT ${data:04X}")?;
+            }
+            writeln!(f)?;
+        }
+        write!(f, "BLTSIZE {} words x {} rows", self.width, self.height)
+    }
+}

@@ -1,0 +1,143 @@
+//! Chunks of words that a kernel handles at once, and the plain 64-bit kind.
+#![expect(clippy::inline_always, reason = "a kernel is only fast as one piece of code")]
+
+use core::ops::{BitAnd, BitOr, BitXor};
+
+use crate::datapath;
+
+/// Words are numbered in the order in which the blit meets them, so direction ends here.
+pub(super) trait Lanes: Copy {
+    type Chunk: Copy
+        + BitAnd<Output = Self::Chunk>
+        + BitOr<Output = Self::Chunk>
+        + BitXor<Output = Self::Chunk>;
+
+    const WORDS: usize;
+    const DESCENDING: bool;
+
+    fn splat(self, word: u16) -> Self::Chunk;
+    /// Ones in the first `words` words.
+    fn first(self, words: usize) -> Self::Chunk;
+    fn word(self, chunk: Self::Chunk, index: usize) -> u16;
+    fn is_zero(self, chunk: Self::Chunk) -> bool;
+
+    /// The chunk whose first word is at `at`.
+    fn load(self, ram: &[u8], at: isize) -> Self::Chunk;
+    fn store(self, ram: &mut [u8], at: isize, chunk: Self::Chunk);
+    /// Stores only the first `words` words, for which `mask` has ones.
+    fn store_first(
+        self,
+        ram: &mut [u8],
+        at: isize,
+        chunk: Self::Chunk,
+        words: usize,
+        mask: Self::Chunk,
+    );
+
+    /// The barrel shifter, fed by the last word of `previous`.
+    fn shift(self, previous: Self::Chunk, chunk: Self::Chunk, count: u32) -> Self::Chunk;
+    /// A chunk whose last word is the last of the first `words` words of this one.
+    fn carry(self, chunk: Self::Chunk, words: usize) -> Self::Chunk;
+
+    /// The lowest address of the `words` words that begin at `at`.
+    #[inline(always)]
+    fn lowest(at: isize, words: usize) -> usize {
+        (if Self::DESCENDING { at + 2 - 2 * words as isize } else { at }) as usize
+    }
+}
+
+/// Four words in a `u64`, the leftmost pixel on top, so that shifting is a plain shift.
+#[derive(Clone, Copy)]
+pub(super) struct Scalar<const DESCENDING: bool>;
+
+impl<const DESCENDING: bool> Scalar<DESCENDING> {
+    /// Moves words towards the end of the chunk.
+    #[inline(always)]
+    fn later(chunk: u64, bits: u32) -> u64 {
+        if DESCENDING { chunk << bits } else { chunk >> bits }
+    }
+
+    /// Fill runs up each word and then on to the next, which is up the chunk only when descending.
+    #[inline(always)]
+    pub fn fill(chunk: u64, carry: &mut bool, exclusive: bool) -> u64 {
+        let ordered = |chunk: u64| {
+            const EVEN_WORDS: u64 = 0x0000_FFFF_0000_FFFF;
+            let reversed = ((chunk & EVEN_WORDS) << 16 | chunk >> 16 & EVEN_WORDS).rotate_left(32);
+            if DESCENDING { chunk } else { reversed }
+        };
+        ordered(datapath::fill(ordered(chunk), carry, exclusive))
+    }
+
+    #[inline(always)]
+    fn store_bytes<const BYTES: usize>(ram: &mut [u8], at: isize, chunk: u64) {
+        let from = if DESCENDING { 8 - BYTES } else { 0 };
+        let low = Self::lowest(at, BYTES / 2);
+        ram[low..low + BYTES].copy_from_slice(&chunk.to_be_bytes()[from..from + BYTES]);
+    }
+}
+
+impl<const DESCENDING: bool> Lanes for Scalar<DESCENDING> {
+    type Chunk = u64;
+
+    const WORDS: usize = 4;
+    const DESCENDING: bool = DESCENDING;
+
+    #[inline(always)]
+    fn splat(self, word: u16) -> u64 {
+        u64::from(word) * 0x0001_0001_0001_0001
+    }
+
+    #[inline(always)]
+    fn first(self, words: usize) -> u64 {
+        if words < 4 { !Self::later(!0, 16 * words as u32) } else { !0 }
+    }
+
+    #[inline(always)]
+    fn word(self, chunk: u64, index: usize) -> u16 {
+        (chunk >> (16 * if DESCENDING { index } else { 3 - index })) as u16
+    }
+
+    #[inline(always)]
+    fn is_zero(self, chunk: u64) -> bool {
+        chunk == 0
+    }
+
+    #[inline(always)]
+    fn load(self, ram: &[u8], at: isize) -> u64 {
+        let low = Self::lowest(at, 4);
+        let mut bytes = [0; 8];
+        bytes.copy_from_slice(&ram[low..low + 8]);
+        u64::from_be_bytes(bytes)
+    }
+
+    #[inline(always)]
+    fn store(self, ram: &mut [u8], at: isize, chunk: u64) {
+        Self::store_bytes::<8>(ram, at, chunk);
+    }
+
+    #[inline(always)]
+    fn store_first(self, ram: &mut [u8], at: isize, chunk: u64, words: usize, _: u64) {
+        match words {
+            1 => Self::store_bytes::<2>(ram, at, chunk),
+            2 => Self::store_bytes::<4>(ram, at, chunk),
+            3 => Self::store_bytes::<6>(ram, at, chunk),
+            _ => Self::store_bytes::<8>(ram, at, chunk),
+        }
+    }
+
+    #[inline(always)]
+    fn shift(self, previous: u64, chunk: u64, count: u32) -> u64 {
+        let (previous, chunk, count) = (u128::from(previous), u128::from(chunk), count & 15);
+        let shifted = if DESCENDING {
+            (chunk << 64 | previous) << count >> 64
+        } else {
+            (previous << 64 | chunk) >> count
+        };
+        shifted as u64
+    }
+
+    #[inline(always)]
+    fn carry(self, chunk: u64, words: usize) -> u64 {
+        Self::later(chunk, 16 * (4 - words as u32))
+    }
+}

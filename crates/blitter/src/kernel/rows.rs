@@ -1,0 +1,249 @@
+//! The area kernel: one loop over rows and chunks.
+//!
+//! It is written once. The compiler makes the special cases, by being handed the same job with
+//! some of its fields replaced by the constants that they are known to equal.
+#![expect(clippy::inline_always, reason = "the constants must reach the loop")]
+
+use super::Kernels;
+use super::lanes::{Lanes, Scalar};
+use crate::datapath::{Minterm, select};
+
+/// A chunk may reach this many bytes past the words that it is for.
+pub(super) const MARGIN: isize = 32;
+
+/// The way of one channel through RAM.
+#[derive(Clone, Copy)]
+pub(super) struct Walk {
+    pub at: isize,
+    /// From the start of one row to the start of the next.
+    pub stride: isize,
+}
+
+/// Arrays are in the order A, B, C, D.
+#[derive(Clone, Copy)]
+#[expect(clippy::struct_excessive_bools, reason = "they are the bits of BLTCON0 and BLTCON1")]
+pub(super) struct Job {
+    pub walks: [Walk; 4],
+    pub columns: usize,
+    pub rows: usize,
+    pub descending: bool,
+    pub minterm: u8,
+    pub reads: [bool; 3],
+    pub writes: bool,
+    /// What stands in for a source that is not read. B's is already shifted.
+    pub constants: [u16; 3],
+    pub first_mask: u16,
+    pub last_mask: u16,
+    pub shifts: [u32; 2],
+    pub previous: [u16; 2],
+    pub fills: bool,
+    pub exclusive: bool,
+    pub fill_carry: bool,
+    /// The fill carry with which each further row starts.
+    pub row_carry: bool,
+}
+
+pub(super) struct Outcome {
+    pub last: u16,
+    pub zero_before_last: bool,
+    pub fill_carry: bool,
+}
+
+#[inline]
+pub(super) fn run(ram: &mut [u8], job: &Job, kernels: Kernels) -> Outcome {
+    if job.descending {
+        directed::<true>(ram, job, kernels)
+    } else {
+        directed::<false>(ram, job, kernels)
+    }
+}
+
+#[inline]
+fn directed<const DESCENDING: bool>(ram: &mut [u8], job: &Job, kernels: Kernels) -> Outcome {
+    if job.fills {
+        return filled::<DESCENDING>(ram, job);
+    }
+    let (columns, rows) = job.shape();
+    match columns {
+        1 => narrow::<DESCENDING, 1>(ram, job),
+        2 => narrow::<DESCENDING, 2>(ram, job),
+        3 => narrow::<DESCENDING, 3>(ram, job),
+        4 => narrow::<DESCENDING, 4>(ram, job),
+        _ => wide::<DESCENDING>(ram, &Job { columns, rows, ..*job }, kernels),
+    }
+}
+
+/// Rows of one chunk, which is what most BOBs have.
+#[inline(never)]
+fn narrow<const DESCENDING: bool, const COLUMNS: usize>(ram: &mut [u8], job: &Job) -> Outcome {
+    let job = Job { columns: COLUMNS, ..*job };
+    specialised(Scalar::<DESCENDING>, ram, &job, NoFill)
+}
+
+#[inline(never)]
+fn wide<const DESCENDING: bool>(ram: &mut [u8], job: &Job, kernels: Kernels) -> Outcome {
+    #[cfg(feature = "simd")]
+    if let Some(level) = kernels.level().filter(|_| job.columns > 8) {
+        use super::vector::Vector;
+        return fearless_simd::dispatch!(
+            level,
+            simd => specialised(Vector::<_, DESCENDING>(simd), ram, job, NoFill)
+        );
+    }
+    #[cfg(not(feature = "simd"))]
+    let _ = kernels;
+    specialised(Scalar::<DESCENDING>, ram, job, NoFill)
+}
+
+#[inline(never)]
+fn filled<const DESCENDING: bool>(ram: &mut [u8], job: &Job) -> Outcome {
+    specialised(Scalar::<DESCENDING>, ram, job, WithFill)
+}
+
+impl Job {
+    /// Columns and rows. Rows that follow one another in RAM and have no edges are one long row.
+    #[inline]
+    fn shape(&self) -> (usize, usize) {
+        let row = (if self.descending { -2 } else { 2 }) * self.columns as isize;
+        let in_use = [self.reads[0], self.reads[1], self.reads[2], self.writes];
+        let joined = (0..4).all(|n| !in_use[n] || self.walks[n].stride == row);
+        let long = self.columns * self.rows;
+        if joined && long > 4 && !self.has_edges() { (long, 1) } else { (self.columns, self.rows) }
+    }
+
+    #[inline]
+    fn has_edges(&self) -> bool {
+        self.first_mask & self.last_mask != !0 && self.minterm >> 4 != self.minterm & 15
+    }
+}
+
+/// Gives the everyday blits loops of their own: clear, copy, shifted copy and cookie cut.
+#[inline(always)]
+fn specialised<L: Lanes>(lanes: L, ram: &mut [u8], job: &Job, fill: impl Fill<L>) -> Outcome {
+    const A: [bool; 3] = [true, false, false];
+    let known = |minterm, reads| Job { minterm, reads, writes: true, ..*job };
+    match (job.minterm, job.reads, job.writes) {
+        (0x00, _, true) => each_row(lanes, ram, &known(0x00, [false; 3]), fill),
+        (0xF0, [true, ..], true) if job.shifts[0] == 0 && !job.has_edges() => {
+            let job = Job { shifts: [0; 2], first_mask: !0, last_mask: !0, ..known(0xF0, A) };
+            each_row(lanes, ram, &job, fill)
+        }
+        (0xF0, [true, ..], true) => each_row(lanes, ram, &known(0xF0, A), fill),
+        (0xCA, [true, true, true], true) => each_row(lanes, ram, &known(0xCA, [true; 3]), fill),
+        _ => each_row(lanes, ram, job, fill),
+    }
+}
+
+trait Fill<L: Lanes>: Copy {
+    const ON: bool;
+    fn apply(self, chunk: L::Chunk, carry: &mut bool, exclusive: bool) -> L::Chunk;
+}
+
+#[derive(Clone, Copy)]
+struct NoFill;
+
+impl<L: Lanes> Fill<L> for NoFill {
+    const ON: bool = false;
+
+    #[inline(always)]
+    fn apply(self, chunk: L::Chunk, _: &mut bool, _: bool) -> L::Chunk {
+        chunk
+    }
+}
+
+#[derive(Clone, Copy)]
+struct WithFill;
+
+impl<const DESCENDING: bool> Fill<Scalar<DESCENDING>> for WithFill {
+    const ON: bool = true;
+
+    #[inline(always)]
+    fn apply(self, chunk: u64, carry: &mut bool, exclusive: bool) -> u64 {
+        Scalar::<DESCENDING>::fill(chunk, carry, exclusive)
+    }
+}
+
+/// The data path, a chunk wide.
+struct Path<'a, L: Lanes> {
+    lanes: L,
+    job: &'a Job,
+    minterm: Minterm<L::Chunk>,
+    previous_a: L::Chunk,
+    previous_b: L::Chunk,
+}
+
+impl<L: Lanes> Path<'_, L> {
+    #[inline(always)]
+    fn source(&self, ram: &[u8], at: &[isize; 4], n: usize) -> L::Chunk {
+        if self.job.reads[n] {
+            self.lanes.load(ram, at[n])
+        } else {
+            self.lanes.splat(self.job.constants[n])
+        }
+    }
+
+    #[inline(always)]
+    fn combine(&mut self, ram: &[u8], at: &[isize; 4], mask: L::Chunk) -> L::Chunk {
+        let (lanes, job) = (self.lanes, self.job);
+        let (a, b) = (self.source(ram, at, 0) & mask, self.source(ram, at, 1));
+        let shifted_a = lanes.shift(self.previous_a, a, job.shifts[0]);
+        let shifted_b =
+            if job.reads[1] { lanes.shift(self.previous_b, b, job.shifts[1]) } else { b };
+        (self.previous_a, self.previous_b) = (a, b);
+        self.minterm.apply(shifted_a, shifted_b, self.source(ram, at, 2))
+    }
+}
+
+#[inline(always)]
+fn each_row<L: Lanes, F: Fill<L>>(lanes: L, ram: &mut [u8], job: &Job, fill: F) -> Outcome {
+    let (zeros, ones) = (lanes.splat(0), lanes.splat(!0));
+    let chunk_step = (if L::DESCENDING { -2 } else { 2 }) * L::WORDS as isize;
+    // A row is some whole chunks and a last one of `tail` words.
+    let whole = (job.columns - 1) / L::WORDS;
+    let tail = job.columns - whole * L::WORDS;
+    let (in_row, before_last) = (lanes.first(tail), lanes.first(tail - 1));
+    let first_mask = select(lanes.first(1), lanes.splat(job.first_mask), ones);
+    let last_mask = select(before_last, ones, lanes.splat(job.last_mask));
+
+    let mut path = Path {
+        lanes,
+        job,
+        minterm: Minterm::new(job.minterm, zeros, ones),
+        previous_a: lanes.splat(job.previous[0]),
+        previous_b: lanes.splat(job.previous[1]),
+    };
+    let [a, b, c, d] = job.walks;
+    let mut row = [a.at, b.at, c.at, d.at];
+    let (mut any, mut any_tail, mut last) = (zeros, zeros, zeros);
+    let (mut fill_carry, mut row_carry) = (job.fill_carry, job.fill_carry);
+    for _ in 0..job.rows {
+        let (mut at, mut mask) = (row, first_mask);
+        fill_carry = row_carry;
+        for _ in 0..whole {
+            let result = fill.apply(path.combine(ram, &at, mask), &mut fill_carry, job.exclusive);
+            if job.writes {
+                lanes.store(ram, at[3], result);
+            }
+            any = any | result;
+            at = [at[0] + chunk_step, at[1] + chunk_step, at[2] + chunk_step, at[3] + chunk_step];
+            mask = ones;
+        }
+        any_tail = any_tail | last;
+        last = path.combine(ram, &at, mask & last_mask);
+        if F::ON {
+            last = fill.apply(last & in_row, &mut fill_carry, job.exclusive);
+            row_carry = job.row_carry;
+        }
+        if job.writes {
+            lanes.store_first(ram, at[3], last, tail, in_row);
+        }
+        path.previous_a = lanes.carry(path.previous_a, tail);
+        path.previous_b = lanes.carry(path.previous_b, tail);
+        row = [row[0] + a.stride, row[1] + b.stride, row[2] + c.stride, row[3] + d.stride];
+    }
+    Outcome {
+        last: lanes.word(last, tail - 1),
+        zero_before_last: lanes.is_zero(any | any_tail & in_row | last & before_last),
+        fill_carry,
+    }
+}

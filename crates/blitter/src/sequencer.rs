@@ -1,0 +1,308 @@
+//! The sequencer: what happens in each slot.
+//!
+//! A word is a walk through two to four phases, one step each, and every step needs a free slot.
+//! The chip keeps its place with a marker that moves along a chain of cells:
+//!
+//! ```text
+//!   start-up ──► P1 ──► (P2) ──► P3 ──► (P4) ──► word end ─┐
+//!                ▲ A      B       C                        │
+//!                └─────────────────────────────────────────┘
+//! ```
+//!
+//! P1, P2 and P3 fetch A, B and C if those are in use. D runs one word late, in any step but P1
+//! that fetches nothing. All the manual's timing tables follow from this, and so do the odd cases:
+//! changing the chain in mid-blit can lose the marker, which freezes the blit, or double it.
+//!
+//! What a step does with the data is in `area` and `line`.
+
+use crate::control::Con1;
+use crate::state::{Pulse, Stage, State};
+use crate::{Activity, Agnus, Blitter, Channel, Memory};
+
+// Each phase has the bit of the channel that it fetches, as `Con0::channels` gives them.
+pub(crate) const P1: u8 = 8;
+pub(crate) const P2: u8 = 4;
+pub(crate) const P3: u8 = 2;
+pub(crate) const P4: u8 = 1;
+
+/// Spare markers drain for this many steps after the last word, and then stay where they are.
+pub(crate) const TAIL_STEPS: u8 = 4;
+
+impl Blitter {
+    /// Runs one slot: the `stepped` engine.
+    ///
+    /// `free` says that no other DMA has the slot and that the blitter need not yield it to the
+    /// CPU. Call this in taken slots too, since some delays go by the clock.
+    #[inline]
+    pub fn tick<M: Memory + ?Sized>(&mut self, memory: &mut M, free: bool) -> Activity {
+        self.0.tick(memory, free)
+    }
+}
+
+impl State {
+    #[inline]
+    pub(crate) fn tick<M: Memory + ?Sized>(&mut self, memory: &mut M, free: bool) -> Activity {
+        self.zero_seen = self.zero;
+        self.word_ended.advance();
+        if self.word_ended.is_out() {
+            self.word_ended.take();
+            self.d_due |= self.has_d_pipeline();
+        }
+        if !self.undisturbed {
+            self.eventful_slot(memory, free)
+        } else if free {
+            self.plain_step(memory)
+        } else {
+            Activity::None
+        }
+    }
+
+    /// The short path: one marker in an unchanged chain, and no write in flight.
+    #[inline]
+    fn plain_step<M: Memory + ?Sized>(&mut self, memory: &mut M) -> Activity {
+        let marker = self.markers;
+        let activity = self.work(memory);
+        let later = self.phases & (marker - 1);
+        if later == 0 {
+            self.markers = 0;
+            self.end_word();
+        } else {
+            self.markers = 1 << later.ilog2();
+        }
+        activity
+    }
+
+    /// Any slot at all.
+    #[inline(never)]
+    fn eventful_slot<M: Memory + ?Sized>(&mut self, memory: &mut M, free: bool) -> Activity {
+        self.was_busy = self.busy;
+        self.interrupt.advance();
+        if self.start_written {
+            self.clear_latches();
+        }
+        let steps = free && self.stage != Stage::Idle && self.late.now().dma_on();
+        // A step that uses a pointer stores it back, over a write made in the slot before.
+        let write = self.pointer_write.take();
+        let write = write.filter(|write| !(steps && self.next_channel() == Some(write.channel)));
+        let activity = if steps { self.step(memory) } else { Activity::None };
+        if let Some(write) = write {
+            self.set_pointer(write);
+        }
+        self.late.advance(steps);
+        // The slot after a start still belongs to the old blit.
+        if self.start_written {
+            self.begin_start_up();
+        } else if matches!(self.stage, Stage::Tail(left) if left == 0 || self.is_drained()) {
+            self.stage = Stage::Idle;
+        }
+        self.derive_undisturbed();
+        activity
+    }
+
+    #[inline]
+    fn step<M: Memory + ?Sized>(&mut self, memory: &mut M) -> Activity {
+        let stage = self.stage;
+        let activity = self.work(memory);
+        let word_ends = self.move_markers();
+        match stage {
+            Stage::FirstStartUp => {
+                (self.busy, self.zero, self.d_due) = (true, true, false);
+                self.stage = Stage::SecondStartUp;
+                if word_ends {
+                    self.compute_word();
+                    self.fill_carry = self.con1.has(Con1::FCI);
+                }
+            }
+            Stage::Tail(left) => {
+                self.stage = Stage::Tail(left.saturating_sub(1));
+                if word_ends {
+                    self.compute_word();
+                }
+            }
+            _ => {
+                if stage == Stage::SecondStartUp {
+                    self.stage = Stage::Running;
+                    self.markers |= P1;
+                }
+                if word_ends {
+                    self.end_word();
+                }
+            }
+        }
+        activity
+    }
+
+    /// The step's transfer, chosen by where the markers stand.
+    #[inline]
+    fn work<M: Memory + ?Sized>(&mut self, memory: &mut M) -> Activity {
+        if self.con1.has(Con1::LINE) { self.line_step(memory) } else { self.area_step(memory) }
+    }
+
+    /// Moves every marker one cell, and says whether one left the chain.
+    ///
+    /// The way into an optional phase follows the control registers at once, but the way past it
+    /// follows them one step later. For that step both ways are open, or neither.
+    #[inline]
+    fn move_markers(&mut self) -> bool {
+        let at = self.markers;
+        let open = self.phases;
+        let bypassed = !core::mem::replace(&mut self.previous_phases, open);
+        let pass = |from: u8, way: u8| at & from != 0 && way != 0;
+        let to_p2 = pass(P1, open & P2);
+        let to_p3 = pass(P2, open & P2) || pass(P1, bypassed & P2);
+        let to_p4 = pass(P3, open & P4);
+        self.markers = (u8::from(to_p2) * P2) | (u8::from(to_p3) * P3) | (u8::from(to_p4) * P4);
+        pass(P4, open & P4) || pass(P3, bypassed & P4)
+    }
+
+    #[inline]
+    fn compute_word(&mut self) {
+        if !self.con1.has(Con1::LINE) {
+            self.compute_result();
+        }
+        if !self.word_ended.sent_in_previous_slot() {
+            self.word_ended.send();
+        }
+    }
+
+    #[inline]
+    fn end_word(&mut self) {
+        self.compute_word();
+        if self.in_last_column() {
+            self.end_rows(1);
+        } else {
+            self.column += 1;
+            self.markers |= P1;
+        }
+    }
+
+    /// Counts finished rows, and either starts the next or ends the blit.
+    #[inline]
+    pub(crate) fn end_rows(&mut self, rows: u16) {
+        self.column = 0;
+        self.row = self.row.wrapping_add(rows);
+        if !self.con1.has(Con1::LINE) {
+            self.fill_carry = self.con1.has(Con1::FCI);
+        }
+        if self.row < self.late.now().height {
+            self.markers |= P1;
+        } else {
+            self.stage = Stage::Tail(TAIL_STEPS);
+            self.busy = false;
+            self.undisturbed = false;
+            self.interrupt.send();
+        }
+    }
+
+    #[inline]
+    fn clear_latches(&mut self) {
+        (self.previous_a, self.previous_b) = (0, 0);
+        (self.pen.row_drawn, self.pen.drawable) = (false, false);
+        self.fill_carry = self.con1.has(Con1::FCI);
+    }
+
+    #[inline]
+    fn begin_start_up(&mut self) {
+        self.start_written = false;
+        self.stage = Stage::FirstStartUp;
+        self.busy |= self.agnus != Agnus::A1000;
+        (self.column, self.row) = (0, 0);
+        self.sample_texture();
+        self.control_written();
+    }
+
+    fn next_channel(&self) -> Option<Channel> {
+        if self.con1.has(Con1::LINE) { self.line_channel() } else { self.area_channel() }
+    }
+
+    /// The source that the markers ask for. Several at once come out as C.
+    #[inline]
+    pub(crate) fn wanted_source(&self, markers: u8) -> Option<Channel> {
+        match markers & self.con0.channels() & (P1 | P2 | P3) {
+            0 => None,
+            P1 => Some(Channel::A),
+            P2 => Some(Channel::B),
+            _ => Some(Channel::C),
+        }
+    }
+
+    #[inline]
+    fn is_drained(&self) -> bool {
+        self.markers == 0 && !self.d_due && self.word_ended == Pulse::NONE
+    }
+
+    #[inline]
+    pub(crate) fn has_d_pipeline(&self) -> bool {
+        self.con0.uses(Channel::D) && !self.con1.has(Con1::LINE)
+    }
+
+    #[inline]
+    pub(crate) fn derive_phases(&mut self) {
+        let with_p4 = self.has_d_pipeline() && (self.con0.uses(Channel::C) || self.con1.fills());
+        self.phases = P1 | self.con0.channels() & P2 | P3 | (u8::from(with_p4) * P4);
+    }
+
+    #[inline]
+    pub(crate) fn steps_per_word(&self) -> u32 {
+        2 + u32::from(self.phases & P2 != 0) + u32::from(self.phases & P4 != 0)
+    }
+
+    /// Whether nothing written or raised earlier is still on its way.
+    #[inline]
+    pub(crate) fn is_settled(&self) -> bool {
+        !self.start_written
+            && self.pointer_write.is_none()
+            && self.late.is_settled()
+            && self.interrupt == Pulse::NONE
+            && self.was_busy == self.busy
+    }
+
+    #[inline]
+    pub(crate) fn derive_undisturbed(&mut self) {
+        self.undisturbed = self.stage == Stage::Running
+            && self.is_settled()
+            && self.late.now().dma_on()
+            && self.phases == self.previous_phases
+            && self.markers.is_power_of_two()
+            && self.markers & self.phases != 0
+            && self.row < self.late.now().height
+            && self.column < self.late.now().width;
+    }
+
+    #[inline]
+    pub(crate) fn is_stuck(&self) -> bool {
+        let frozen = self.stage == Stage::Running
+            && self.markers == 0
+            && !self.d_due
+            && self.phases == self.previous_phases;
+        (frozen || !self.late.now().dma_on())
+            && self.stage != Stage::Idle
+            && self.is_settled()
+            && self.word_ended == Pulse::NONE
+    }
+
+    #[inline]
+    pub(crate) fn words_left(&self) -> u32 {
+        let size = self.late.now();
+        u32::from(size.height - self.row) * u32::from(size.width) - u32::from(self.column)
+    }
+
+    /// A lower bound, which is exact for a blit that nothing disturbs.
+    #[inline]
+    pub(crate) fn steps_left(&self) -> u64 {
+        let per_word = u64::from(self.steps_per_word());
+        let size = self.late.newest();
+        let whole_blit = u64::from(size.width) * u64::from(size.height) * per_word;
+        match self.stage {
+            _ if self.undisturbed => {
+                let done = self.phases & !(2 * self.markers - 1);
+                u64::from(self.words_left()) * per_word - u64::from(done.count_ones())
+            }
+            _ if self.markers != 0 || !self.late.is_settled() => u64::from(self.busy),
+            _ if self.start_written => 2 + whole_blit,
+            Stage::FirstStartUp => 2 + whole_blit,
+            Stage::SecondStartUp => 1 + whole_blit,
+            _ => u64::from(self.busy),
+        }
+    }
+}
