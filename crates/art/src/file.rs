@@ -1,0 +1,106 @@
+//! Bounded reads and atomic writes.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use crate::limits::{self, MAX_FILE_BYTES};
+use crate::{Error, Result};
+
+/// Reads a whole file, refusing one of more than [`MAX_FILE_BYTES`].
+pub fn read_file(path: impl AsRef<Path>) -> Result<Vec<u8>> {
+    let check = |size| limits::check("the file's size in bytes", size, MAX_FILE_BYTES);
+    let read = || -> Result<Vec<u8>> {
+        let file = File::open(&path)?;
+        check(file.metadata()?.len())?;
+        // Devices and pipes give no size in advance.
+        let mut bytes = Vec::new();
+        file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        check(bytes.len() as u64)?;
+        Ok(bytes)
+    };
+    read().map_err(|error| error.in_file(&path))
+}
+
+/// Writes a whole file through an [`AtomicFile`].
+pub fn write_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<()> {
+    let mut file = AtomicFile::create(&path)?;
+    file.write_all(bytes.as_ref()).map_err(|error| Error::from(error).in_file(&path))?;
+    file.commit()
+}
+
+/// A buffered output file that appears whole or not at all.
+///
+/// It is written under a temporary name in the same folder. Dropping it without
+/// [`commit`](Self::commit) leaves any older file as it was.
+///
+/// ```
+/// use std::io::Write;
+///
+/// # let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("report.txt");
+/// let mut file = blitbob_art::AtomicFile::create(&path)?;
+/// writeln!(file, "all good")?;
+/// assert!(!path.exists());
+/// file.commit()?;
+/// assert!(path.exists());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct AtomicFile {
+    file: BufWriter<File>,
+    temporary: TempPath,
+    path: PathBuf,
+}
+
+impl AtomicFile {
+    /// Starts a file. Its folder must exist.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref().to_owned();
+        let open = || -> Result<_> {
+            // The rename would replace a device or a pipe instead of writing to it.
+            if fs::metadata(&path).is_ok_and(|old| !old.is_file()) {
+                return Err(Error::argument("exists, and is not an ordinary file"));
+            }
+            // Opened here to get ordinary permissions: temporary files are private by default.
+            let create = |name: &Path| File::create_new(name);
+            Ok(tempfile::Builder::new().make_in(folder_of(&path), create)?.into_parts())
+        };
+        let (file, temporary) = open().map_err(|error| error.in_file(&path))?;
+        Ok(Self { file: BufWriter::new(file), temporary, path })
+    }
+
+    /// Gives the finished file its name.
+    pub fn commit(self) -> Result<()> {
+        let named = |error: io::Error| Error::from(error).in_file(&self.path);
+        drop(self.file.into_inner().map_err(|error| named(error.into_error()))?);
+        self.temporary.persist(&self.path).map_err(|error| named(error.error))
+    }
+}
+
+impl Write for AtomicFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+impl Seek for AtomicFile {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.file.seek(to)
+    }
+}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The extension in lower case; empty if there is none.
+pub(crate) fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
