@@ -41,6 +41,8 @@ struct Chunks<'a> {
     grab: Option<(i16, i16)>,
     body: Option<&'a [u8]>,
     warnings: Vec<Warning>,
+    /// Whether the file is as long as its FORM says.
+    whole: bool,
 }
 
 pub fn decode(file: &[u8]) -> Result<Picture> {
@@ -57,7 +59,9 @@ pub fn decode(file: &[u8]) -> Result<Picture> {
     let mut chunks = Chunks::read(file, body_name)?;
     let header = Header::read(&chunks).map_err(|error| error.at(Place::Chunk(*b"BMHD")))?;
     let palette = palette(chunks.cmap, header.flags);
-    let mut picture = if header.is_empty() {
+    // A palette file may keep the size of the screen that it was saved from.
+    let palette_only = chunks.whole && chunks.body.is_none() && !palette.is_empty();
+    let mut picture = if header.is_empty() || palette_only {
         if palette.is_empty() {
             return Err(Error::malformed("there are neither pixels nor a palette"));
         }
@@ -81,7 +85,7 @@ impl<'a> Chunks<'a> {
         };
         // What follows the FORM is padding from a disk or a transfer.
         let end = file.len().min(size_at(4).saturating_add(8));
-        let mut chunks = Self::default();
+        let mut chunks = Self { whole: size_at(4) <= file.len() - 8, ..Self::default() };
         let mut at = 12;
         while at + 8 <= end {
             let name = [file[at], file[at + 1], file[at + 2], file[at + 3]];
@@ -125,7 +129,7 @@ impl Header {
             Some(bytes) if bytes.len() >= 20 => bytes,
             Some(_) => return Err(Error::malformed("shorter than 20 bytes")),
             // Some palette files are a CMAP and nothing else.
-            None if chunks.body.is_none() && !chunks.cmap.is_empty() => &[0; 20],
+            None if chunks.whole && chunks.body.is_none() && !chunks.cmap.is_empty() => &[0; 20],
             None => return Err(Error::malformed("missing")),
         };
         let word = |at: usize| u16::from_be_bytes([bytes[at], bytes[at + 1]]);
