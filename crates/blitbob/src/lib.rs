@@ -1,0 +1,1 @@
+//! A cycle-accurate Amiga blitter and BOB core, with a headless test harness.
