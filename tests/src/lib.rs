@@ -28,3 +28,13 @@ pub fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
     assert!(!paths.is_empty(), "no .{extension} files in {folder}");
     paths
 }
+
+/// The bytes that hexadecimal text spells.
+///
+/// # Panics
+/// If it is not that.
+pub fn from_hex(text: &str) -> Vec<u8> {
+    let digits: String = text.split_whitespace().collect();
+    let byte = |at| u8::from_str_radix(&digits[at..at + 2], 16).expect("hexadecimal digits");
+    (0..digits.len()).step_by(2).map(byte).collect()
+}

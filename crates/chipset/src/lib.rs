@@ -1,0 +1,46 @@
+//! The Amiga around the blitter: chip RAM, the beam, the DMA slots and who gets them, interrupts,
+//! the Copper, scan-out and, with the `m68k` feature, a 68000.
+//!
+//! ```
+//! use blitbob_blitter::{ChipAddr, Reg, Slots};
+//! use blitbob_chipset::{Chipset, Config};
+//!
+//! let mut chips = Chipset::new(Config::default());
+//! chips.write(Reg::DMACON, 0x8240);
+//! chips.write(Reg::BLTCON0, 0x01FF); // D = all ones
+//! chips.write(Reg::BLTDPTL, 0x1000);
+//! chips.write(Reg::BLTSIZE, 8 << 6 | 20);
+//! assert!(chips.wait_blitter(Slots(1000)));
+//! assert_eq!(chips.ram().word(ChipAddr(0x1000)), 0xFFFF);
+//! assert_eq!(chips.position().line, 1);
+//! ```
+#![forbid(unsafe_code)]
+
+mod arbiter;
+mod beam;
+mod bitplanes;
+mod blitter_port;
+mod chipset;
+mod config;
+mod copper;
+#[cfg(feature = "m68k")]
+mod cpu;
+mod fixed_dma;
+mod interrupts;
+mod line_plan;
+mod log;
+mod ram;
+mod registers;
+mod save;
+mod scan_out;
+mod scheduler;
+
+pub use beam::Position;
+pub use chipset::Chipset;
+pub use config::{Config, RamSize, Video};
+#[cfg(feature = "m68k")]
+pub use cpu::{Cpu, CpuError, Routine};
+pub use log::{Detail, Event, Lacking, Origin, Owner, SlotRecord};
+pub use ram::ChipRam;
+pub use scan_out::Screen;
+pub use scheduler::Scheduler;

@@ -1,0 +1,224 @@
+//! What the chipset tells an observer. Looking never changes what is emulated.
+
+use std::fmt;
+
+use blitbob_blitter::{Activity, Channel, ChipAddr, Reg, Registers, Signals, Slots};
+
+use crate::Position;
+
+/// How much goes into the log. Each level includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Detail {
+    /// Only [`Event::Lacking`].
+    #[default]
+    Off,
+    /// Blits, writes that disturb them, and the lines that the display fetches.
+    Blits,
+    /// Every slot. The blitter is stepped.
+    Slots,
+}
+
+/// One entry of the log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// BLTSIZE or BLTSIZH was written.
+    #[non_exhaustive]
+    BlitStarted {
+        /// The slot of the write.
+        at: Slots,
+        /// The same, on the screen.
+        position: Position,
+        /// Who wrote it.
+        origin: Origin,
+        /// What the blit starts with.
+        registers: Registers,
+    },
+    /// The last word of a blit was written.
+    #[non_exhaustive]
+    BlitEnded {
+        /// In this slot.
+        at: Slots,
+    },
+    /// A blitter register was written before the blit had ended.
+    #[non_exhaustive]
+    BlitDisturbed {
+        /// Which.
+        reg: Reg,
+        /// Who wrote it.
+        origin: Origin,
+    },
+    /// The display fetched a line of one bitplane.
+    #[non_exhaustive]
+    PlaneFetched {
+        /// About when: the middle of the fetches.
+        at: Slots,
+        /// The raster line.
+        line: u16,
+        /// The first word.
+        address: ChipAddr,
+        /// How many bytes.
+        bytes: u32,
+    },
+    /// A slot passed.
+    Slot(SlotRecord),
+    /// Something that is not emulated was used, for the first time.
+    #[non_exhaustive]
+    Lacking {
+        /// What.
+        feature: Lacking,
+        /// By whom.
+        origin: Origin,
+    },
+}
+
+/// Who made an access.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Origin {
+    /// Native code, through [`Chipset`](crate::Chipset)'s methods.
+    #[default]
+    Host,
+    /// The 68000 instruction at this address.
+    Cpu(ChipAddr),
+    /// The Copper instruction at this address.
+    Copper(ChipAddr),
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Host => f.write_str("the host"),
+            Self::Cpu(address) => write!(f, "the 68000 at {address}"),
+            Self::Copper(address) => write!(f, "the Copper at {address}"),
+        }
+    }
+}
+
+/// Who had the bus in a slot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub enum Owner {
+    /// Nobody. The blitter may have made an internal step.
+    #[default]
+    Free,
+    /// Memory refresh.
+    Refresh,
+    /// An audio channel.
+    Audio,
+    /// A hardware sprite.
+    Sprite,
+    /// A bitplane, from 1 to 6.
+    Bitplane(u8),
+    /// The Copper.
+    Copper,
+    /// Nobody, because the Copper asked for a slot that it cannot have.
+    Blocked,
+    /// The 68000, or native code standing in for it.
+    Cpu,
+    /// A channel of the blitter.
+    Blitter(Channel),
+}
+
+impl Owner {
+    /// One character, for a map of slots: `.rascxp`, a plane's digit or a channel's letter.
+    pub fn letter(self) -> char {
+        match self {
+            Self::Free => '.',
+            Self::Refresh => 'r',
+            Self::Audio => 'a',
+            Self::Sprite => 's',
+            Self::Bitplane(plane) => char::from(b'0' + plane % 10),
+            Self::Copper => 'c',
+            Self::Blocked => 'x',
+            Self::Cpu => 'p',
+            Self::Blitter(channel) => char::from(b'A' + channel as u8),
+        }
+    }
+}
+
+/// Everything about one slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SlotRecord {
+    /// When.
+    pub at: Slots,
+    /// The same, on the screen.
+    pub position: Position,
+    /// Who had the bus.
+    pub owner: Owner,
+    /// What the blitter did.
+    pub blitter: Activity,
+    /// What a read would see of the blitter.
+    pub signals: Signals,
+    /// The register written, if any.
+    pub write: Option<(Reg, u16)>,
+    /// The register read, if any.
+    pub read: Option<(Reg, u16)>,
+}
+
+/// A part of the Amiga that is not emulated. It prints as what happens instead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each is explained by its message")]
+pub enum Lacking {
+    SpriteDisplay,
+    Sound,
+    Disk,
+    Serial,
+    Interlace,
+    EcsDisplay,
+    InputAndCollisions,
+    Cia,
+    OtherMemory,
+}
+
+impl fmt::Display for Lacking {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::SpriteDisplay => "hardware sprites take their DMA slots but are not shown",
+            Self::Sound => {
+                "audio channels take their DMA slots but make no sound and no interrupts"
+            }
+            Self::Disk => "there is no disk drive",
+            Self::Serial => "there is no serial port",
+            Self::Interlace => "interlace is not emulated; every frame is a long one",
+            Self::EcsDisplay => "DIWHIGH, BEAMCON0, super-hires and AGA's FMODE are ignored",
+            Self::InputAndCollisions => "JOYxDAT, POTxDAT and CLXDAT always read 0",
+            Self::Cia => "there are no CIAs: no timers or keyboard, and no button is pressed",
+            Self::OtherMemory => {
+                "there is only chip RAM, no ROM or fast RAM: reads give 0 and writes are lost"
+            }
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Log {
+    pub detail: Detail,
+    pub events: Vec<Event>,
+    lacking: Vec<Lacking>,
+    /// Who is making the present access.
+    pub origin: Origin,
+    /// What is known of the present slot, at `Detail::Slots`.
+    pub slot: SlotNotes,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct SlotNotes {
+    pub owner: Option<Owner>,
+    pub blitter: Option<(Activity, Signals)>,
+    pub write: Option<(Reg, u16)>,
+    pub read: Option<(Reg, u16)>,
+}
+
+impl Log {
+    #[cold]
+    pub fn lack(&mut self, feature: Lacking) {
+        if !self.lacking.contains(&feature) {
+            self.lacking.push(feature);
+            self.events.push(Event::Lacking { feature, origin: self.origin });
+        }
+    }
+}

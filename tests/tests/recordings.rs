@@ -1,0 +1,311 @@
+//! The chipset against the whole-machine recordings, slot for slot.
+
+use blitbob_blitter::{Agnus, ChipAddr, Engine, Reg, Slots};
+use blitbob_chipset::{Chipset, Config, Cpu, Detail, Event, Owner, SlotRecord, Video};
+use blitbob_tests::{files, read};
+use blitbob_vectors::seeded_ram;
+use serde_json::{Value, json};
+
+/// Where a hardware sprite's words are. A sprite that bitplanes rob of one slot reads its own data
+/// as a position, so five recordings depend on this; it is the one round address that fits them.
+fn sprite_data(number: u32) -> ChipAddr {
+    ChipAddr(0x7_C000 + 0x800 * number)
+}
+
+const PROGRAM: ChipAddr = ChipAddr(0x6_0000);
+
+fn number(value: &Value) -> u32 {
+    value.as_u64().unwrap() as u32
+}
+
+fn assert_all(file: &str, count: usize, check: impl Fn(&Value) -> Result<(), String>) {
+    let text = read(format!("fixtures/chipset/{file}.jsonl"));
+    let cases: Vec<Value> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(cases.len(), count);
+    let judge = |case: &Value| check(case).err().map(|why| format!("{}: {why}\n", case["name"]));
+    let failures: Vec<_> = cases.iter().filter_map(judge).collect();
+    assert!(
+        failures.is_empty(),
+        "{} differ\n{}",
+        failures.len(),
+        failures[..failures.len().min(6)].concat()
+    );
+}
+
+fn same(what: &str, recorded: &Value, ours: impl Into<Value>) -> Result<(), String> {
+    let ours = ours.into();
+    if *recorded == ours { Ok(()) } else { Err(format!("{what}\n  {recorded}\n  {ours}")) }
+}
+
+fn poke(chips: &mut Chipset, name: &str, value: u32) {
+    if let Some(high) = Reg::from_name(&format!("{name}H")).filter(|_| name != "BLTSIZ") {
+        poke_long(chips, high, value);
+    } else {
+        let set = if name == "DMACON" { 0x8000 } else { 0 };
+        chips.poke(Reg::from_name(name).unwrap(), value as u16 | set);
+    }
+}
+
+fn poke_long(chips: &mut Chipset, high: Reg, value: u32) {
+    chips.poke(high, (value >> 16) as u16);
+    chips.poke(Reg(high.0 + 2), value as u16);
+}
+
+/// The case's machine at the top of its second frame.
+fn machine(case: &Value, engine: Engine) -> Chipset {
+    let mut config = Config::default();
+    config.agnus = if case["chipset"] == "ocs" { Agnus::Ocs } else { Agnus::Ecs };
+    config.video = if case["tv"] == "ntsc" { Video::Ntsc } else { Video::Pal };
+    config.engine = engine;
+    let mut chips = Chipset::new(config);
+    if case.get("blit").is_some() {
+        // The 68000 recordings give no seed; their BZERO shows only that RAM was not zero.
+        let (seed, len) = (case.get("seed").map_or(1, number), 512 << 10);
+        chips.ram_mut()[..len].copy_from_slice(&seeded_ram(seed, len));
+    }
+    for sprite in 0..8 {
+        chips.ram_mut().set_long(sprite_data(sprite), 0);
+    }
+    for sprite in case["sprites"].as_array().into_iter().flatten() {
+        let (start, stop) = (number(&sprite["vstart"]), number(&sprite["vstop"]));
+        let control = (start & 255) << 24 | (stop & 255) << 8 | start >> 8 << 2 | stop >> 8 << 1;
+        let data = sprite_data(number(&sprite["nr"]));
+        chips.ram_mut().set_long(data, control);
+        chips.ram_mut().set_long(data + 4 * (1 + stop - start), 0);
+    }
+    for channel in 0..4 {
+        chips.poke(Reg(0x0A6 + 16 * channel), case["audio_period"].as_u64().unwrap_or(0) as u16);
+    }
+    for (word, offset) in case["words"].as_array().into_iter().flatten().zip((0..).step_by(2)) {
+        let list = ChipAddr(number(&case["address"]));
+        chips.ram_mut().set_word(list + offset, number(word) as u16);
+        poke(&mut chips, "COP1LC", list.0);
+    }
+    for (name, value) in case["regs"].as_object().unwrap() {
+        poke(&mut chips, name, number(value));
+    }
+    if case["bltpri"] == 1 {
+        poke(&mut chips, "DMACON", 0x0400);
+    }
+    for (name, value) in case["blit"].as_object().into_iter().flatten() {
+        if name != "BLTSIZE" {
+            poke(&mut chips, name, number(value));
+        }
+    }
+    next_frame(&mut chips);
+    chips
+}
+
+fn next_frame(chips: &mut Chipset) {
+    chips.run_until(chips.next_vertical_blank());
+    for sprite in 0..8 {
+        poke_long(chips, Reg(Reg::SPR0PTH.0 + 4 * sprite), sprite_data(sprite.into()).0);
+    }
+}
+
+fn slots(chips: &mut Chipset) -> Vec<SlotRecord> {
+    chips
+        .drain_log()
+        .filter_map(|event| if let Event::Slot(slot) = event { Some(slot) } else { None })
+        .collect()
+}
+
+fn record_frame(chips: &mut Chipset) -> Vec<SlotRecord> {
+    chips.set_detail(Detail::Slots);
+    next_frame(chips);
+    slots(chips)
+}
+
+fn letters(slots: &[SlotRecord]) -> String {
+    slots.iter().map(|slot| slot.owner.letter()).collect()
+}
+
+#[test]
+fn every_slot_of_an_idle_frame_has_its_recorded_owner() {
+    assert_all("slots", 61, |case| {
+        let mut chips = machine(case, Engine::Batched);
+        // An NTSC frame has an odd number of lines, so only every other one begins with a short one.
+        next_frame(&mut chips);
+        chips.poke(Reg::INTREQ, 0x7FFF);
+        let frame = record_frame(&mut chips);
+        same("length", &case["frame_clocks"], frame.len())?;
+        for (v, line) in frame.chunk_by(|a, b| a.position.line == b.position.line).enumerate() {
+            let pattern = number(&case["frame"]["index"][v]) as usize;
+            same(&format!("line {v}"), &case["frame"]["patterns"][pattern], letters(line))?;
+        }
+        let position = chips.position();
+        same("VERTB", &case["vertb"], vec![position.line, position.slot])?;
+        same("INTREQR", &json!(0x20), chips.read(Reg::INTREQR))
+    });
+}
+
+/// Runs up to `early` slots before the case's BLTSIZE write.
+fn approach(case: &Value, engine: Engine, early: u32) -> Chipset {
+    let (start, mut chips) = (&case["start"], machine(case, engine));
+    let (line, slot) = (number(&start["v"]), number(&start["h"]));
+    if case["tv"] == "ntsc" && line % 2 == number(&start["long_line"]) {
+        next_frame(&mut chips);
+    }
+    let long_lines =
+        if case["tv"] == "ntsc" { (line + 1 - number(&start["long_line"])) / 2 } else { 0 };
+    chips.run_until(chips.now() + Slots((227 * line + long_lines + slot - early).into()));
+    chips
+}
+
+fn same_moments(case: &Value, slots: &[SlotRecord]) -> Result<(), String> {
+    let moment = |t: Option<usize>| {
+        t.map_or(
+            Value::Null,
+            |t| json!({"v": slots[t].position.line, "h": slots[t].position.slot, "t": t}),
+        )
+    };
+    let transfers = |slot: &SlotRecord| slot.blitter.took_bus();
+    same("first", &case["first_bus"], moment(slots.iter().position(transfers)))?;
+    same("last", &case["last_bus"], moment(slots.iter().rposition(transfers)))?;
+    same("count", &case["bus_count"], slots.iter().filter(|slot| transfers(slot)).count())?;
+    let fall = slots.iter().rposition(|slot| slot.signals.busy).map(|t| t + 1);
+    same("BBUSY", &case["busy_fall"], moment(fall))?;
+    same("interrupt", &case["irq"], moment(slots.iter().position(|slot| slot.signals.interrupt)))
+}
+
+#[test]
+fn blits_under_display_load_take_the_recorded_slots() {
+    assert_all("contended", 213, |case| {
+        let len = number(&case["owners_len"]);
+        let [mut stepped, mut batched] =
+            [Engine::Stepped, Engine::Batched].map(|e| approach(case, e, 0));
+        let start = stepped.now();
+        stepped.set_detail(Detail::Slots);
+        for chips in [&mut stepped, &mut batched] {
+            chips.write(Reg::BLTSIZE, number(&case["blit"]["BLTSIZE"]) as u16);
+        }
+        let end = start + Slots(len.into());
+        while stepped.next_vertical_blank() < end {
+            next_frame(&mut stepped);
+        }
+        stepped.run_until(end);
+        let slots = slots(&mut stepped);
+        let owners = letters(&slots);
+        same("head", &case["head"], &owners[..case["head"].as_str().unwrap().len()])?;
+        same("owners", &case["owners_crc"], crc32fast::hash(owners.as_bytes()))?;
+        same_moments(case, &slots)?;
+
+        // Left to itself, the lazy engine must end in the same slot with the same RAM.
+        let ended = slots.iter().rfind(|slot| slot.signals.working).unwrap().at + Slots(2);
+        while batched.next_vertical_blank() < ended {
+            next_frame(&mut batched);
+        }
+        assert!(batched.wait_blitter(Slots(len.into())));
+        same("batched end", &json!(ended.0), batched.now().0)?;
+        same("batched RAM", &json!(true), batched.ram() == stepped.ram())
+    });
+}
+
+#[test]
+fn a_68000_against_the_blitter_takes_the_recorded_slots() {
+    const NOP: u16 = 0x4E71;
+    const LEAD_IN: u32 = 240;
+    assert_all("cpu", 192, |case| {
+        let (body, filler): (&[u16], u16) = match case["program"].as_str().unwrap() {
+            "nop (repeated)" => (&[], NOP),
+            "move.w d1,(a0) (repeated)" => (&[], 0x3081),
+            "loop: bra.s loop" => (&[0x60FE], NOP),
+            text if text.contains("btst") => (&[0x082E, 6, 2, 0x66F8], NOP),
+            _ => (&[0x342E, 2, 0xD442, 0x6BF8], NOP),
+        };
+        // lea $dff000,a6; move.w #size,d0. These run beforehand, on a spare machine.
+        let size = number(&case["blit"]["BLTSIZE"]) as u16;
+        let set_up = [0x4DF9, 0x00DF, 0xF000, 0x303C, size];
+        let start = [NOP, NOP, NOP, NOP, 0x3D40, 0x0058];
+        let code = set_up.iter().chain(&start).chain(body).copied().chain([filler; 2000]);
+        let owners = case["owners"].as_str().unwrap();
+
+        let mut chips = approach(case, Engine::Batched, LEAD_IN);
+        let write = chips.now() + Slots(LEAD_IN.into());
+        for (word, offset) in code.zip((0..).step_by(2)) {
+            chips.ram_mut().set_word(PROGRAM + offset, word);
+        }
+        let (mut cpu, mut spare) = (Cpu::new(PROGRAM, PROGRAM), chips.clone());
+        while cpu.pc() < PROGRAM + 2 * set_up.len() as u32 {
+            let next = spare.cpu_ready() + Slots(1);
+            cpu.run_until(&mut spare, next).unwrap();
+        }
+        chips.set_detail(Detail::Slots);
+
+        // The recording dates the write, not the first NOP: find the start that leads to it.
+        let attempt = |wait: u32| {
+            let (mut chips, mut cpu) = (chips.clone(), cpu.clone());
+            chips.delay(Slots(wait.into()));
+            cpu.run_until(&mut chips, write + Slots(owners.len() as u64)).unwrap();
+            let slots = slots(&mut chips)[LEAD_IN as usize..][..owners.len()].to_vec();
+            slots[0].write.is_some().then_some(slots)
+        };
+        let slots = (0..LEAD_IN).rev().find_map(attempt).ok_or("no start leads to the write")?;
+        same("owners", &json!(owners.replace('-', ".")), letters(&slots))?;
+        if !case["dmaconr_reads"].as_array().unwrap().is_empty() {
+            let read =
+                |(t, slot): (usize, &SlotRecord)| slot.read.map(|(_, value)| json!([t, value]));
+            let reads: Vec<_> = slots.iter().enumerate().filter_map(read).collect();
+            same("DMACONR", &case["dmaconr_reads"], reads)?;
+        }
+        same_moments(case, &slots)
+    });
+}
+
+#[test]
+fn the_copper_takes_the_recorded_slots() {
+    assert_all("copper", 328, |case| {
+        let mut chips = machine(case, Engine::Batched);
+        next_frame(&mut chips);
+        let frame = record_frame(&mut chips);
+        let at = |slot: &SlotRecord| json!([slot.position.line, slot.position.slot]);
+        let owned =
+            |owner| frame.iter().filter(|slot| slot.owner == owner).map(at).collect::<Vec<_>>();
+        let listed = |field: &str| case.get(field).cloned().unwrap_or(json!([]));
+        let write = |slot: &SlotRecord| {
+            slot.write
+                .map(|(reg, value)| json!([slot.position.line, slot.position.slot, reg.0, value]))
+        };
+        same("moves", &case["moves"], frame.iter().filter_map(write).collect::<Vec<_>>())?;
+        same("slots", &case["slots"], owned(Owner::Copper))?;
+        same("blocked", &listed("blocked"), owned(Owner::Blocked))?;
+        let ends =
+            frame.windows(2).filter(|pair| pair[0].signals.working && !pair[1].signals.working);
+        same("blit ends", &listed("blit_end"), ends.map(|pair| at(&pair[1])).collect::<Vec<_>>())
+    });
+}
+
+#[test]
+fn each_program_shows_its_recorded_picture() {
+    let start = ChipAddr(0x1_0000);
+    let mut wrong = Vec::new();
+    for path in files("fixtures/chipset/programs", "hex") {
+        let code = blitbob_tests::from_hex(&read(&path));
+        let file = std::io::Cursor::new(std::fs::read(path.with_extension("png")).unwrap());
+        let mut reader = png::Decoder::new(file).read_info().unwrap();
+        let mut recorded = vec![0; reader.output_buffer_size().unwrap()];
+        let width = reader.next_frame(&mut recorded).unwrap().width;
+        for engine in [Engine::Stepped, Engine::Batched] {
+            let mut chips = Chipset::new(Config::default());
+            chips.set_engine(engine);
+            chips.ram_mut()[start.0 as usize..][..code.len()].copy_from_slice(&code);
+            let mut cpu = Cpu::new(start, ChipAddr(0x20_0000));
+            for frame in 0..=10 {
+                chips.set_scan_out(frame >= 9);
+                let end = chips.next_vertical_blank();
+                cpu.run_until(&mut chips, end).unwrap();
+            }
+            let screen = chips.screen().unwrap();
+            let first = screen.pixels.iter().zip(recorded.as_chunks().0).position(|(a, b)| a != b);
+            if first.is_some() || (screen.width, screen.pixels.len() * 3) != (width, recorded.len())
+            {
+                wrong.push((
+                    path.clone(),
+                    engine,
+                    first.map(|n| (n as u32 % width, n as u32 / width)),
+                ));
+            }
+        }
+    }
+    assert_eq!(wrong, []);
+}
