@@ -15,7 +15,7 @@ use crate::object::Object;
 use crate::stage::Stage;
 use crate::{Event, Helios, Hook, Host, Purpose, Rect, Slice, SpriteCtrl};
 
-/// The bit of HitMask that meets the background.
+/// The bit of `HitMask` that meets the background.
 const BACKGROUND: u32 = 1;
 
 /// An object as this pass placed it.

@@ -30,7 +30,7 @@ fn damaged(near: ChipAddr) -> Error {
     Error::Damaged { what: "list of pending erases", near }
 }
 
-/// Points SaveBMap and SavePlanes at a sprite's save buffer.
+/// Points `SaveBMap` and `SavePlanes` at a sprite's save buffer.
 fn publish<H: Host + ?Sized>(host: &mut H, object: Object, buffer: usize, save: ChipAddr) {
     SAVES[buffer].set(host, object.record, save);
     if !object.is_anim {

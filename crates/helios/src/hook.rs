@@ -16,9 +16,9 @@ pub enum Hook {
     Before,
     /// The end of its turn.
     After,
-    /// CountDown has ended.
+    /// `CountDown` has ended.
     CountDown,
-    /// It is outside its VisiZone.
+    /// It is outside its `VisiZone`.
     VisiZone,
     /// It has left the view.
     DispZone,
@@ -77,7 +77,7 @@ pub struct HookCall {
     pub hook: Hook,
     /// The sprite or animation whose field names the routine.
     pub owner: ChipAddr,
-    /// That field's name, such as "VisiForth" or "CollTable".
+    /// That field's name, such as `VisiForth` or `CollTable`.
     pub field: &'static str,
     /// The first argument (A0): the owner, but the image on show for an animation's zone and
     /// collision hooks.
@@ -105,7 +105,7 @@ impl Object {
         self.get(host, hook.forth_field()) != 0 || self.get(host, hook.code_field()) != NULL
     }
 
-    /// The routine in CollTable for the lowest bit of `mask`.
+    /// The routine in `CollTable` for the lowest bit of `mask`.
     fn table_entry<H: Host + ?Sized>(self, host: &H, mask: u32) -> Result<Named> {
         let field = SpriteCtrl::CollTable;
         let Some(table) = self.pointer(host, field, 2)? else { return Ok(None) };

@@ -61,7 +61,7 @@ pub enum Event {
         this: ChipAddr,
         /// The one installed later, or `None` for the background.
         other: Option<ChipAddr>,
-        /// The bits that their HitMask and MeMask share.
+        /// The bits that their `HitMask` and `MeMask` share.
         mask: u32,
         /// Where it happened.
         slice: Slice,
@@ -81,7 +81,7 @@ pub enum Event {
         clone: Sprite,
         /// The sprite that it was copied from.
         original: Sprite,
-        /// The pointer's name, such as "XAdd".
+        /// The pointer's name, such as `XAdd`.
         field: &'static str,
     },
 }

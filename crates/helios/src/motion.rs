@@ -8,7 +8,7 @@ use crate::object::Object;
 use crate::stage::Stage;
 use crate::{Field, Host, Rect, SpriteCtrl};
 
-/// The VisiZone that keeps an object inside.
+/// The `VisiZone` that keeps an object inside.
 pub(crate) const CLAMP: i16 = -4;
 
 struct AxisFields {
@@ -45,7 +45,7 @@ struct Axis<const N: usize> {
     length: i32,
     /// The view's first pixel, and the first past it.
     view: [i32; 2],
-    /// What WrapCorrect wraps at, if it is on.
+    /// What `WrapCorrect` wraps at, if it is on.
     period: Option<i32>,
     /// Whether the raster repeats after that period.
     repeats: bool,
@@ -86,7 +86,7 @@ impl<const N: usize> Axis<N> {
         [at, at + period, at - period].into_iter().find(meets_view).unwrap_or(at)
     }
 
-    /// Fetches, adds, wraps and clamps the position. Returns it and this axis's VisiHit bits.
+    /// Fetches, adds, wraps and clamps the position. Returns it and this axis's `VisiHit` bits.
     #[inline]
     fn advance<H: Host + ?Sized>(&self, host: &mut H, moves: bool) -> Result<(i16, u16)> {
         let (object, fields) = (self.object, Self::FIELDS);

@@ -50,7 +50,7 @@ fn used_up(flags: i16, rest: i16) -> i16 {
 }
 
 impl Object {
-    /// Turns FrameMask, and says whether this pass is one of the object's.
+    /// Turns `FrameMask`, and says whether this pass is one of the object's.
     #[inline]
     fn takes_part<H: Host + ?Sized>(self, host: &mut H) -> bool {
         let mask = self.get(host, SpriteCtrl::FrameMask);

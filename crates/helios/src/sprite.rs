@@ -90,7 +90,7 @@ impl Helios {
         }
     }
 
-    /// Allocates a sprite in one block with its three BitMaps, starting from a copy of `model`.
+    /// Allocates a sprite in one block with its three `BitMaps`, starting from a copy of `model`.
     pub(crate) fn blank_sprite<H: Host + ?Sized>(
         self,
         host: &mut H,

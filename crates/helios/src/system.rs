@@ -49,7 +49,7 @@ handle! {
     ///     }
     ///     fn wait_blitter(&mut self) -> bool {
     ///         self.1.finish(&mut self.0[..]);
-    ///         self.1.zero()
+    ///         self.1.signals().zero
     ///     }
     ///     fn call(&mut self, _: HookCall) -> Result<(), Error> { Ok(()) }
     /// }
@@ -142,7 +142,7 @@ impl Helios {
         serial
     }
 
-    /// Makes the value that a CollHandler field needs. [`free`](Self::free) frees it.
+    /// Makes the value that a `CollHandler` field needs. [`free`](Self::free) frees it.
     #[doc(alias = "GETCOLLHANDLER")]
     pub fn make_collision_handler<H: Host + ?Sized>(self, host: &mut H) -> Result<ChipAddr> {
         self.allocate(host, 4)
