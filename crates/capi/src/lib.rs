@@ -1,0 +1,18 @@
+//! The C interface of the blitbob blitter, as a static and a shared library.
+//!
+//! `include/blitbob.h` is generated from these sources; the rules that all functions share stand
+//! at its top. Rust programs should use `blitbob-blitter` itself.
+#![expect(unsafe_code, reason = "C passes raw pointers")]
+#![expect(
+    clippy::missing_safety_doc,
+    reason = "one contract, in the header, covers every function"
+)]
+
+mod chip;
+mod engines;
+mod raw;
+mod status;
+
+pub use chip::*;
+pub use engines::*;
+pub use status::*;
