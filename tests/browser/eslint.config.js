@@ -1,0 +1,24 @@
+// Paths are from the top of the repository, where .ci/report runs eslint.
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  js.configs.recommended,
+  { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
+  { files: ["tests/browser/*.js"], languageOptions: { globals: globals.node } },
+  {
+    files: ["crates/harness/report/*.js"],
+    languageOptions: { sourceType: "script" },
+    rules: {
+      // The page's scripts share one scope, which tsc checks as a whole.
+      "no-undef": "off",
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({
+          property,
+          message: "Users' text must stay text.",
+        })),
+      ],
+    },
+  },
+];
