@@ -211,10 +211,10 @@ impl Vm<'_> {
         // Inside a ready word, the call in the user's code says more.
         let callers = (1..=self.returns.depth).filter_map(|nth| self.nth_return(nth).ok());
         let callers = callers.filter(|&ip| self.follows_call(ip)).map(|ip| ip - 2);
-        let is_users = |&at: &u16| at >= self.get(Var::CoreEnd);
+        let is_users = |&at: &u16| at != 0 && at >= self.get(Var::CoreEnd);
         let at = [self.at].into_iter().chain(callers).find(is_users);
         let Some(at) = at else {
-            let place = self.cursor.and_then(|it| self.host.sources().place(it.file, it.line));
+            let place = self.place_in_text();
             let within = self.definition.as_ref().map(|it| self.name_text(it.header));
             return Error { place, word: self.token.clone(), within, fault };
         };
@@ -223,7 +223,7 @@ impl Vm<'_> {
             cell => OPS.get(usize::from(cell / 2)).map(|op| op.1.into()),
         };
         Error {
-            place: self.host.sources().place_of_code(at),
+            place: self.host.sources().place_of_code(at).or_else(|| self.place_in_text()),
             word: word.unwrap_or_else(|| "?".into()),
             within: self.headers().filter(|&it| it < Header(at)).max().map(|it| self.name_text(it)),
             fault,

@@ -2,12 +2,12 @@
 
 use blitbob_helios::Layout;
 
-use crate::Fault;
 use crate::dictionary::{COMPILE_ONLY, Header, IMMEDIATE};
 use crate::error::Result;
 use crate::inner::Op;
 use crate::sources::{Cursor, Sources};
 use crate::vm::{Var, Vm};
+use crate::{Fault, Place};
 
 /// The fuel that reading one token takes.
 const TOKEN_COST: u32 = 4;
@@ -58,6 +58,10 @@ impl Vm<'_> {
 
     pub fn line(&self) -> u32 {
         self.cursor.map_or(0, |cursor| cursor.line)
+    }
+
+    pub fn place_in_text(&self) -> Option<Place> {
+        self.cursor.and_then(|cursor| self.host.sources().place(cursor.file, cursor.line))
     }
 
     /// Reads on in the text, if there is one.

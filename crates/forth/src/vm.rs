@@ -57,6 +57,8 @@ const DICTIONARY: u32 = STACKS + 2 * stack::BYTES * LEVELS as u32;
 /// A long at the last dictionary address still lies inside.
 pub(crate) const SIZE: u32 = DICTIONARY + 0x1_0004;
 
+type HandlerResult<T> = std::result::Result<T, blitbob_helios::Error>;
+
 /// Why a run stops early.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stop {
@@ -142,7 +144,7 @@ impl<'a> Vm<'a> {
     pub fn handler<T>(
         &mut self,
         cost: u32,
-        call: impl FnOnce(Helios, &mut dyn ForthHost) -> std::result::Result<T, blitbob_helios::Error>,
+        call: impl FnOnce(Helios, &mut dyn ForthHost) -> HandlerResult<T>,
     ) -> Result<T> {
         self.burn(cost)?;
         let outer_fuel: u32 = self.get(Var::Fuel);

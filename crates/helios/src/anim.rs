@@ -5,7 +5,7 @@ use blitbob_blitter::ChipAddr;
 use crate::error::Result;
 use crate::field::{self, NULL, WILD, fits, handle, peek};
 use crate::object::{Object, SHOWN};
-use crate::{AnimCtrl, Error, Event, Helios, Host, SpriteCtrl, SpriteSet};
+use crate::{AnimCtrl, Event, Helios, Host, SpriteCtrl, SpriteSet};
 
 const ONCE: i16 = 1;
 const LOOP: i16 = 6;
@@ -172,11 +172,7 @@ impl Helios {
     /// Stops an animation, if it is installed. Each buffer is cleaned at its next turn.
     #[doc(alias = "REMOVESPRITEANIM")]
     pub fn remove_anim<H: Host + ?Sized>(self, host: &mut H, anim: SpriteAnim) -> Result {
-        match self.find(host, anim.0)? {
-            Some(object) if object.is_anim => self.remove(host, object),
-            Some(_) => Err(Error::BadHandle { address: anim.0, expected: "an animation" }),
-            None => Ok(()),
-        }
+        self.remove_at(host, anim.0, true)
     }
 
     /// Removes every animation without running its removal hooks.

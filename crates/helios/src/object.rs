@@ -161,13 +161,13 @@ impl Helios {
         Ok(self.search_index(host, at)?.map(|(object, _)| object))
     }
 
-    /// The object at `address`, which gets a record if it has none.
-    pub(crate) fn enrol<H: Host + ?Sized>(
+    /// The object at `address`, or `None` if one could be there but has no record.
+    fn find_kind<H: Host + ?Sized>(
         self,
-        host: &mut H,
+        host: &H,
         address: ChipAddr,
         is_anim: bool,
-    ) -> Result<Object> {
+    ) -> Result<Option<Object>> {
         let (expected, layout) = if is_anim {
             ("an animation", AnimCtrl::LAYOUT)
         } else {
@@ -177,9 +177,36 @@ impl Helios {
             !matches!(block.kind, Kind::User | Kind::Sprite) || block.room() < layout.size
         });
         match self.find(host, address)? {
-            Some(object) if object.is_anim == is_anim => return Ok(object),
-            None if !foreign && fits(host, address, layout.size) => {}
-            _ => return Err(Error::BadHandle { address, expected }),
+            Some(object) if object.is_anim == is_anim => Ok(Some(object)),
+            None if !foreign && fits(host, address, layout.size) => Ok(None),
+            _ => Err(Error::BadHandle { address, expected }),
+        }
+    }
+
+    /// Removes the object at `address` if it is installed. Null is accepted.
+    pub(crate) fn remove_at<H: Host + ?Sized>(
+        self,
+        host: &mut H,
+        address: ChipAddr,
+        is_anim: bool,
+    ) -> Result {
+        if address != NULL
+            && let Some(object) = self.find_kind(host, address, is_anim)?
+        {
+            self.remove(host, object)?;
+        }
+        Ok(())
+    }
+
+    /// The object at `address`, which gets a record if it has none.
+    pub(crate) fn enrol<H: Host + ?Sized>(
+        self,
+        host: &mut H,
+        address: ChipAddr,
+        is_anim: bool,
+    ) -> Result<Object> {
+        if let Some(object) = self.find_kind(host, address, is_anim)? {
+            return Ok(object);
         }
         let record = self.claim(host, RECORD_SIZE.into(), Kind::Record)?;
         let birth = self.serial(host);

@@ -307,13 +307,7 @@ impl Helios {
     /// Stops a sprite, if it is installed. Each buffer is cleaned at its next turn.
     #[doc(alias = "REMOVESPRITE")]
     pub fn remove_sprite<H: Host + ?Sized>(self, host: &mut H, sprite: Sprite) -> Result {
-        match self.find(host, sprite.0)? {
-            Some(object) if object.is_anim => {
-                Err(Error::BadHandle { address: sprite.0, expected: "a sprite" })
-            }
-            Some(object) => self.remove(host, object),
-            None => Ok(()),
-        }
+        self.remove_at(host, sprite.0, false)
     }
 
     /// Removes every sprite without running its removal hooks.

@@ -88,8 +88,10 @@ impl Vm<'_> {
         let Some(old) = self.find(name) else { return };
         let is_ready = old.0 < self.get(Var::CoreEnd) && self.cell(self.cfa(old)) == code::COLON;
         if !is_ready {
-            let place = self.cursor.and_then(|it| self.host.sources().place(it.file, it.line));
-            let place = place.map(|it| format!("{}:{}: ", it.file, it.line)).unwrap_or_default();
+            let place = self
+                .place_in_text()
+                .map(|it| format!("{}:{}: ", it.file, it.line))
+                .unwrap_or_default();
             self.host.warn(&format!("{place}`{name}` is defined again"));
         }
     }

@@ -31,7 +31,8 @@ words! { WORDS, vm, 0;
         or_null(vm.handler(cost, |it, host| it.make_sprite_set(host, sheet, first, count)))?
     };
     "INITSPRITESET" (slice: L, set: L) => {
-        vm.handler(SLOW, |it, host| it.init_sprite_set(host, Slice::at(slice), SpriteSet::at(set)))?;
+        let (slice, set) = (Slice::at(slice), SpriteSet::at(set));
+        vm.handler(SLOW, |it, host| it.init_sprite_set(host, slice, set))?;
     };
     "INITSPRITE" (slice: L, sprite: L) => {
         vm.handler(QUICK, |it, host| it.init_sprite(host, Slice::at(slice), Sprite::at(sprite)))?;

@@ -54,7 +54,8 @@ fn any_hook_may_free_its_own_sprite() {
             rig.put(sprite, hook.forth_field(), free);
             rig.put(sprite, hook.code_field(), ChipAddr(0x800));
             rig.pass();
-            rig.remove(sprite);
+            let removal = rig.attempt(|helios, rig| helios.remove_sprite(rig, sprite));
+            assert_eq!(removal.is_ok(), hook == Hook::Remove, "it is freed by now, or by this");
             rig.pass();
             assert_eq!(rig.fired(), [hook.forth_field().name()]);
             assert!(rig.refusal(|helios, rig| helios.free(rig, sprite)).contains("freed"));

@@ -119,7 +119,8 @@ fn crowded() -> (Rig, Sprite, blitbob_helios::SpriteAnim) {
 
 /// Puts the handler through its operations, and returns their errors.
 fn exercise(rig: &mut Rig, sprite: Sprite) -> Vec<Error> {
-    let steps: [&dyn Fn(Helios, &mut Rig) -> Result<(), Error>; 9] = [
+    type Step<'a> = &'a dyn Fn(Helios, &mut Rig) -> Result<(), Error>;
+    let steps: [Step; 9] = [
         &Helios::pass,
         &Helios::pass,
         &|helios, rig| helios.clone_sprite(rig, sprite).map(drop),

@@ -10,7 +10,7 @@ fn copper_list(rig: &Rig) -> Vec<(u16, u16)> {
     let last = |reg| u32::from(rig.writes.iter().rfind(|write| write.0 == reg).unwrap().1);
     let start = ChipAddr(last(Reg::COP1LCH) << 16 | last(Reg::COP1LCL));
     let word = |at| rig.word(start + at) as u16;
-    (0..).map(|n| (word(4 * n), word(4 * n + 2))).take_while(|it| it.0 != 0xFFFF).collect()
+    (0..1000).map(|n| (word(4 * n), word(4 * n + 2))).take_while(|it| it.0 != 0xFFFF).collect()
 }
 
 fn moves(rig: &Rig, reg: Reg) -> Vec<u16> {
