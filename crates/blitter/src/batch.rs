@@ -18,7 +18,8 @@ impl Blitter {
     /// had been given to [`tick`](Self::tick).
     ///
     /// It returns how many slots it ran, stopping early after one in which any of the
-    /// [`signals`](Self::signals) but `zero` changed, so that the host can act in that slot.
+    /// [`signals`](Self::signals) but `zero` changed, so that the host can act in that slot. BBUSY
+    /// rises in [`write`](Self::write) itself, except on an A1000, so that is not such a change.
     ///
     /// ```
     /// # use blitbob_blitter::{Agnus, Blitter, FreeSlots, Reg, Slots, Writer};

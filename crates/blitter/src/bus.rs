@@ -6,7 +6,7 @@ use crate::ChipAddr;
 
 /// Chip RAM as [`Blitter::tick`](crate::Blitter::tick) sees it. Addresses are even.
 ///
-/// A byte slice is a `Memory`: big-endian, and repeating beyond its end as too little RAM does.
+/// A slice, array or `Vec` of bytes is a `Memory`: big-endian, and repeating beyond its end as too little RAM does.
 pub trait Memory {
     /// The word at `address`.
     fn read_word(&mut self, address: ChipAddr) -> u16;
@@ -14,15 +14,15 @@ pub trait Memory {
     fn write_word(&mut self, address: ChipAddr, word: u16);
 }
 
-impl Memory for [u8] {
+impl<T: AsMut<[u8]> + ?Sized> Memory for T {
     #[inline]
     fn read_word(&mut self, address: ChipAddr) -> u16 {
-        cell(self, address).map_or(0, |bytes| u16::from_be_bytes(*bytes))
+        cell(self.as_mut(), address).map_or(0, |bytes| u16::from_be_bytes(*bytes))
     }
 
     #[inline]
     fn write_word(&mut self, address: ChipAddr, word: u16) {
-        if let Some(bytes) = cell(self, address) {
+        if let Some(bytes) = cell(self.as_mut(), address) {
             *bytes = word.to_be_bytes();
         }
     }

@@ -69,6 +69,22 @@ impl Registers {
         !self.is_line() && Con1(self.con1).has(Con1::DESC)
     }
 
+    /// The lowest address of each row that a channel visits in an area blit. They are not wrapped.
+    pub fn rows(&self, channel: Channel) -> impl Iterator<Item = ChipAddr> + Clone + use<> {
+        let row = 2 * i32::from(self.width);
+        let stride = row + i32::from(self.modulos[channel as usize]);
+        let (first, stride) = if self.is_descending() { (2 - row, -stride) } else { (0, stride) };
+        let start = self.pointers[channel as usize] + first as u32;
+        (0..i32::from(self.height)).map(move |n| start + n.wrapping_mul(stride) as u32)
+    }
+
+    /// The address of each word that a channel visits in an area blit, in order.
+    pub fn addresses(&self, channel: Channel) -> impl Iterator<Item = ChipAddr> + use<> {
+        let (width, descending) = (u32::from(self.width), self.is_descending());
+        let offset = move |n: u32| 2 * if descending { width - 1 - n } else { n };
+        self.rows(channel).flat_map(move |row| (0..width).map(move |n| row + offset(n)))
+    }
+
     fn write_flags(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names: &[&str] = if self.is_line() {
             &["LINE", "SING", "AUL", "SUL", "SUD", "OVF", "SIGN", "DOFF"]

@@ -26,8 +26,8 @@
 //! ] {
 //!     blitter.write(reg, value, Writer::Cpu);
 //! }
-//! while !blitter.is_idle() {
-//!     blitter.tick(&mut ram[..], true);
+//! while !blitter.is_idle() && !blitter.is_stuck() {
+//!     blitter.tick(&mut ram, true);
 //! }
 //! assert_eq!(ram[0x200..0x204], [0x0A, 0xBC, 0xD0, 0x00]);
 //! ```

@@ -45,6 +45,11 @@ impl Mode {
     }
 }
 
+/// How far BPLCON1 moves a plane to the right, in hires pixels.
+pub(crate) fn scroll_places(bplcon1: u16, plane: usize, hires: bool) -> u16 {
+    2 * (bplcon1 >> (4 * (plane % 2)) & if hires { 7 } else { 15 })
+}
+
 /// One line's fetches: groups of eight slots from `start` to `end`. By default, none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Fetch {
@@ -74,6 +79,12 @@ impl Fetch {
     /// The slots from one word of a plane to its next.
     pub fn word_slots(self) -> u16 {
         if self.hires { GROUP / 2 } else { GROUP }
+    }
+
+    /// Where a word shows before scrolling, in hires pixels: one lores pixel after the slots that
+    /// fetch it for all planes.
+    pub fn place(self, word: u16) -> u16 {
+        4 * (self.start + (word + 1) * self.word_slots()) + 2
     }
 
     pub fn is_possible(self) -> bool {
@@ -228,7 +239,9 @@ impl Chipset {
             let moved = bytes.wrapping_add_signed(self.planes.modulos[plane % 2].into());
             let address =
                 ChipAddr(self.ram.index(self.planes.pointers[plane] + moved.wrapping_neg()) as u32);
-            self.log.events.push(Event::PlaneFetched { at, line: self.beam.line, address, bytes });
+            let (line, hires) = (self.beam.line, fetch.hires);
+            let place = fetch.place(0) + scroll_places(self.planes.scroll, plane, hires);
+            self.log.events.push(Event::PlaneFetched { at, line, address, bytes, place, hires });
         }
     }
 }

@@ -1,12 +1,14 @@
 //! Driving the blitter lazily, by whichever engine is chosen.
 
-use blitbob_blitter::{Activity, Engine, Reg, Slots, Writer};
+use blitbob_blitter::{Activity, Agnus, Channel, Engine, Reg, Registers, Slots, Writer};
 
 use crate::interrupts::BLIT;
 use crate::{Chipset, Detail, Event};
 
 /// The last word lands no sooner than this after BBUSY falls.
 const TAIL: Slots = Slots(2);
+/// In words. The log does not keep what a larger blit covers.
+const LARGEST_BOB: usize = 1 << 15;
 
 impl Chipset {
     /// Gives the blitter every slot before `time`.
@@ -81,11 +83,25 @@ impl Chipset {
             self.log.events.push(Event::BlitDisturbed { reg, origin });
         }
         self.blitter.write(reg, value, writer);
-        let ecs = self.config.agnus == blitbob_blitter::Agnus::Ecs;
+        let ecs = self.config.agnus == Agnus::Ecs;
         if reg == Reg::BLTSIZE || reg == Reg::BLTSIZH && ecs {
             let (position, registers) = (self.beam.position(), self.blitter.registers());
-            self.log.events.push(Event::BlitStarted { at, position, origin, registers });
+            let covered = self.covered_by(&registers);
+            self.log.events.push(Event::BlitStarted { at, position, origin, registers, covered });
         }
+    }
+
+    fn covered_by(&self, registers: &Registers) -> Box<[u16]> {
+        let words = usize::from(registers.width) * usize::from(registers.height);
+        let channels = [Channel::A, Channel::C, Channel::D];
+        let bob_like =
+            !registers.is_line() && channels.iter().all(|&channel| registers.uses(channel));
+        let addresses = registers.addresses(Channel::D).take(if bob_like && words <= LARGEST_BOB {
+            words
+        } else {
+            0
+        });
+        addresses.map(|address| self.ram.word(address)).collect()
     }
 
     #[inline]

@@ -112,6 +112,11 @@ impl Chipset {
         self.beam.position()
     }
 
+    /// The slot of the latest vertical blank.
+    pub fn frame_start(&self) -> Slots {
+        self.beam.frame_start
+    }
+
     /// The slot of the next vertical blank.
     pub fn next_vertical_blank(&self) -> Slots {
         self.beam.frame_end(self.config.video)

@@ -20,7 +20,7 @@ pub enum Detail {
 }
 
 /// One entry of the log.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Event {
     /// BLTSIZE or BLTSIZH was written.
@@ -34,6 +34,9 @@ pub enum Event {
         origin: Origin,
         /// What the blit starts with.
         registers: Registers,
+        /// For a BOB-like blit (area mode, with A, C and D), the words that D is about to cover,
+        /// in the order of writing. Otherwise empty.
+        covered: Box<[u16]>,
     },
     /// The last word of a blit was written.
     #[non_exhaustive]
@@ -60,6 +63,10 @@ pub enum Event {
         address: ChipAddr,
         /// How many bytes.
         bytes: u32,
+        /// Where the first bit shows, in hires pixels: twice the window's coordinate.
+        place: u16,
+        /// Whether a bit is one hires pixel wide rather than two.
+        hires: bool,
     },
     /// A slot passed.
     Slot(SlotRecord),

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use blitbob_blitter::Reg;
 
-use crate::bitplanes::{Fetch, Mode};
+use crate::bitplanes::{Fetch, Mode, scroll_places};
 use crate::{Chipset, Video};
 
 const WIDTH: usize = 1024;
@@ -27,6 +27,10 @@ pub struct Screen {
     pub height: u32,
     /// The raster line of the top row.
     pub first_line: u16,
+    /// The leftmost pixel's coordinate, as DIWSTRT counts.
+    pub first_column: u16,
+    /// Whether there are two pixels for each lores pixel.
+    pub hires: bool,
     /// Row by row, with each 4-bit component times 17.
     pub pixels: Vec<[u8; 3]>,
 }
@@ -118,8 +122,7 @@ impl ScanOut {
     }
 
     pub fn fetched(&mut self, plane: usize, fetch: Fetch, word: u16, bits: u16) {
-        // A word shows one lores pixel after the slots that fetch it for all planes.
-        let place = 4 * usize::from(fetch.start + (word + 1) * fetch.word_slots()) + 2;
+        let place = fetch.place(word).into();
         self.words.push(Word { plane, place, hires: fetch.hires, bits });
     }
 
@@ -134,11 +137,9 @@ impl ScanOut {
                 current.set(reg, value);
             }
             if word.plane < current.mode.depth().into() {
-                let scroll = usize::from(
-                    current.scroll >> (4 * (word.plane % 2)) & if word.hires { 7 } else { 15 },
-                );
+                let scroll = usize::from(scroll_places(current.scroll, word.plane, word.hires));
                 let size = if word.hires { 1 } else { 2 };
-                let shown = pixels.iter_mut().skip(word.place + 2 * scroll).take(16 * size);
+                let shown = pixels.iter_mut().skip(word.place + scroll).take(16 * size);
                 for (n, pixel) in shown.enumerate() {
                     let bit = u8::from(word.bits << (n / size) & 0x8000 != 0);
                     *pixel = *pixel & !(1 << word.plane) | bit << word.plane;
@@ -196,6 +197,8 @@ impl ScanOut {
             width: places.len() as u32,
             height: lines.len() as u32,
             first_line: lines.start,
+            first_column: columns.start,
+            hires: step == 1,
             pixels: lines.flat_map(row).collect(),
         });
     }

@@ -28,7 +28,8 @@
  * @property {boolean} finished Whether this frame drew it.
  * @property {number} width
  * @property {number} height
- * @property {number} bytesPerRow
+ * @property {number} bytesPerRow of `data`
+ * @property {number} stride bytes from one row to the next in chip RAM
  * @property {number[]} planes Their addresses.
  * @property {string[]} data Each plane in base64.
  * @property {string[]} palette As `#rrggbb`.
@@ -86,7 +87,7 @@ function planesOf(bitmap) {
  * @param {Point} pixel
  */
 function wordAddress(bitmap, plane, { x, y }) {
-  return bitmap.planes[plane] + y * bitmap.bytesPerRow + (x >> 4) * 2;
+  return bitmap.planes[plane] + y * bitmap.stride + (x >> 4) * 2;
 }
 
 /**

@@ -73,15 +73,15 @@ function scalePicture(zoom) {
  * @param {number | null} plane
  * @param {Blit} blit
  */
-function wordsOutline({ planes, bytesPerRow, width, height }, plane, blit) {
+function wordsOutline({ planes, stride: rowBytes, width, height }, plane, blit) {
   // A spare column keeps the end of one row from touching the start of the next.
   const stride = Math.ceil(width / 16) + 1;
   /** @type {Set<number>} */
   const cells = new Set();
   for (const base of plane === null ? planes : [planes[plane]]) {
     for (const address of wordsWritten(blit)) {
-      const row = Math.floor((address - base) / bytesPerRow);
-      const column = ((address - base) % bytesPerRow) >> 1;
+      const row = Math.floor((address - base) / rowBytes);
+      const column = ((address - base) % rowBytes) >> 1;
       if (row >= 0 && row < height && column * 16 < width) cells.add(row * stride + column);
     }
   }

@@ -1,0 +1,275 @@
+//! The command line. The doc comments here are the `--help` text.
+
+use std::path::PathBuf;
+
+use blitbob::ChipAddr;
+use blitbob::blitter::Engine;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// A cycle-accurate Amiga blitter and BOB core, with a headless test harness
+#[derive(Parser)]
+#[command(
+    name = "blitbob",
+    version,
+    after_help = "Exit status: 0 good; 1 a mismatch, a missing golden or a failed assertion; 2 bad input or usage.\n\nExample:\n  blitbob demo"
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Play the built-in scene, and write its animation, its report and its files
+    #[command(after_help = "Example:\n  blitbob demo --out blitbob-out/demo")]
+    Demo {
+        /// The folder to write to
+        #[arg(long, value_name = "DIR", default_value = "blitbob-out/demo")]
+        out: PathBuf,
+    },
+    /// Run a scene and judge its assertions
+    #[command(
+        after_help = "Example:\n  blitbob run fixtures/scenes/bounce.toml --frames 10 --png-dir frames"
+    )]
+    Run {
+        /// The scene file
+        scene: PathBuf,
+        /// Take pictures of the screen as the beam showed it, tearing included
+        #[arg(long)]
+        screen: bool,
+        #[command(flatten)]
+        options: RunOptions,
+    },
+    /// Run scenes as tests, against their assertions and goldens
+    #[command(
+        after_help = "Example:\n  blitbob test fixtures/scenes --junit results.xml --shard 1/4"
+    )]
+    Test(TestOptions),
+    /// Run a raw 68000 program, with no ROM
+    #[command(
+        after_help = "Example:\n  blitbob exec fixtures/chipset/programs/bobs-a.hex --at 0x10000 --png-dir frames"
+    )]
+    Exec {
+        /// A raw binary, or hexadecimal text if its name ends in .hex
+        program: PathBuf,
+        /// Where it is loaded and started: 65536, 0x10000 or $10000
+        #[arg(long, value_name = "ADDRESS", default_value = "0x10000", value_parser = address)]
+        at: ChipAddr,
+        #[command(flatten)]
+        options: RunOptions,
+    },
+    /// Convert a picture, or preview a .sprite file, by the output's extension
+    #[command(after_help = "Example:\n  blitbob convert crates/blitbob/demo/lake.iff lake.png")]
+    Convert(ConvertOptions),
+    /// Describe pictures and .sprite files
+    #[command(after_help = "Example:\n  blitbob info crates/blitbob/demo/lake.iff")]
+    Info {
+        /// The files
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        raw: RawOptions,
+    },
+    /// Run or judge blitter test vectors
+    #[command(
+        subcommand,
+        after_help = "Example:\n  blitbob vectors check fixtures/vectors/area.jsonl"
+    )]
+    Vectors(VectorsCommand),
+    /// Print the layout of a HeliOS structure
+    #[command(after_help = "Example:\n  blitbob layout SpriteCtrl --format asm")]
+    Layout {
+        /// Which
+        #[arg(ignore_case = true)]
+        structure: Structure,
+        /// A table, an assembler include or a C header
+        #[arg(long, default_value = "tsv")]
+        format: LayoutFormat,
+    },
+    /// Print the JSON Schema of scene files
+    #[command(after_help = "Example:\n  blitbob schema > scene.schema.json")]
+    Schema,
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  blitbob completions bash > blitbob.bash")]
+    Completions {
+        /// Which shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args, Default)]
+pub struct RunOptions {
+    /// How many frames to run [default: the scene's, or 10 for a program]
+    #[arg(long, value_name = "N")]
+    pub frames: Option<u64>,
+    /// How the blitter is driven
+    #[arg(long, default_value = "batched")]
+    pub engine: EngineName,
+    /// Write frame-0001.png and on into this folder
+    #[arg(long, value_name = "DIR")]
+    pub png_dir: Option<PathBuf>,
+    /// Write the frames as one animation: GIF if the name ends in .gif, else APNG
+    #[arg(long, value_name = "FILE", aliases = ["apng", "gif"])]
+    pub movie: Vec<PathBuf>,
+    /// Mix the animations' sounds into a WAV file
+    #[arg(long, value_name = "FILE")]
+    pub wav: Option<PathBuf>,
+    /// Write an HTML report of up to 50 frames
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+    /// Write the bus, slot by slot, as a Value Change Dump
+    #[arg(long, value_name = "FILE")]
+    pub vcd: Option<PathBuf>,
+    /// Write the bus, slot by slot, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    pub jsonl: Option<PathBuf>,
+    /// Begin the report and the bus traces at this frame [default: 1]
+    #[arg(long, value_name = "FRAME")]
+    pub record_from: Option<u64>,
+}
+
+#[derive(Args)]
+pub struct TestOptions {
+    /// Scene files, or folders to search for them
+    #[arg(value_name = "PATH", default_value = ".")]
+    pub paths: Vec<PathBuf>,
+    /// Make the goldens match, and list what that changed
+    #[arg(long)]
+    pub bless: bool,
+    /// The folder for the pictures and reports of failures
+    #[arg(long, value_name = "DIR", default_value = "blitbob-out")]
+    pub out: PathBuf,
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Write the results as JSON
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Run only every Nth scene, beginning with the Ith; I counts from 1
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    pub shard: Option<(usize, usize)>,
+    /// How the blitter is driven
+    #[arg(long, default_value = "batched")]
+    pub engine: EngineName,
+    /// Fail if a golden belongs to no scene or frame
+    #[arg(long)]
+    pub deny_orphans: bool,
+}
+
+#[derive(Args)]
+pub struct ConvertOptions {
+    /// IFF, PNG, BMP, PPM, .vga, a .sprite file, or raw planes with --size and --depth
+    #[arg(value_name = "IN")]
+    pub input: PathBuf,
+    /// .iff, .png, .vga, .gif or .raw; for a .sprite file, .gif or .png
+    #[arg(value_name = "OUT")]
+    pub output: PathBuf,
+    /// Map to the nearest colours of this picture's palette; raw planes just take its colours
+    #[arg(long, value_name = "FILE")]
+    pub palette: Option<PathBuf>,
+    #[command(flatten)]
+    pub raw: RawOptions,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Raw bitplanes")]
+pub struct RawOptions {
+    /// Read the input as raw planes of this size
+    #[arg(long, value_name = "WxH", value_parser = size, requires = "depth")]
+    pub size: Option<(usize, usize)>,
+    /// The number of planes, not counting a mask
+    #[arg(long, value_name = "N")]
+    pub depth: Option<u8>,
+    /// A row of each plane in turn, instead of one plane after another
+    #[arg(long)]
+    pub interleaved: bool,
+    /// A mask plane follows the others
+    #[arg(long)]
+    pub mask: bool,
+}
+
+#[derive(Subcommand)]
+pub enum VectorsCommand {
+    /// Run stimuli and print one result a line
+    #[command(
+        after_help = "Example:\n  blitbob vectors run fixtures/vectors/line.jsonl > results.jsonl"
+    )]
+    Run {
+        /// Files of vectors
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Only stepped reports transfers; instant reports no times
+        #[arg(long, default_value = "stepped")]
+        engine: EngineName,
+    },
+    /// Hold our results, or another emulator's, against the recordings
+    #[command(
+        after_help = "Example:\n  blitbob vectors check fixtures/vectors/line.jsonl --engine batched"
+    )]
+    Check {
+        /// Files of vectors
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Judge the results in this file instead of running our blitter
+        #[arg(long, value_name = "FILE")]
+        results: Option<PathBuf>,
+        /// The engine to judge
+        #[arg(long, default_value = "stepped", conflicts_with = "results")]
+        engine: EngineName,
+        /// Explain this many failures in full
+        #[arg(long, value_name = "N", default_value_t = 5)]
+        explain: usize,
+    },
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum EngineName {
+    Stepped,
+    #[default]
+    Batched,
+    Instant,
+}
+
+impl From<EngineName> for Engine {
+    fn from(name: EngineName) -> Self {
+        match name {
+            EngineName::Stepped => Self::Stepped,
+            EngineName::Batched => Self::Batched,
+            EngineName::Instant => Self::Instant,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+#[value(rename_all = "verbatim")]
+pub enum Structure {
+    SpriteCtrl,
+    SpriteAnim,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum LayoutFormat {
+    Tsv,
+    Asm,
+    C,
+}
+
+fn address(text: &str) -> Result<ChipAddr, std::num::ParseIntError> {
+    let hexadecimal = ["0x", "0X", "$"].iter().find_map(|prefix| text.strip_prefix(prefix));
+    hexadecimal.map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16)).map(ChipAddr)
+}
+
+fn pair(text: &str, between: char) -> Option<(usize, usize)> {
+    let (first, second) = text.split_once(between)?;
+    first.parse().ok().zip(second.parse().ok())
+}
+
+fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    pair(text, '/')
+        .filter(|&(this, all)| (1..=all).contains(&this))
+        .ok_or("expected I/N with I from 1 to N, such as 2/4")
+}
+
+fn size(text: &str) -> Result<(usize, usize), &'static str> {
+    pair(text, 'x').ok_or("expected a width and a height, such as 320x256")
+}

@@ -1,0 +1,94 @@
+//! The `blitbob` program.
+
+mod arguments;
+mod convert;
+mod demo;
+mod run;
+mod test;
+mod test_output;
+mod vectors;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use blitbob::Scene;
+use blitbob::helios::Layout;
+use clap::{CommandFactory, Parser};
+
+use crate::arguments::{Arguments, Command, LayoutFormat, Structure};
+
+/// How a command ended. A later one wins over an earlier one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Good = 0,
+    Failed = 1,
+    BadInput = 2,
+}
+
+impl Status {
+    fn failed_if(failed: bool) -> Self {
+        if failed { Self::Failed } else { Self::Good }
+    }
+}
+
+type Result<T = Status> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// Prints to standard output. A reader that has gone away does not change the exit status.
+macro_rules! say {
+    ($($text:tt)*) => {{
+        let _ = std::io::Write::write_fmt(&mut std::io::stdout(), format_args!("{}\n", format_args!($($text)*)));
+    }};
+}
+pub(crate) use say;
+
+fn make_folder(path: &Path) -> Result<()> {
+    Ok(std::fs::create_dir_all(path).map_err(|error| format!("{}: {error}", path.display()))?)
+}
+
+/// Makes the folder that an output file goes into, and gives the file's path back.
+fn with_folder(path: &Path) -> Result<&Path> {
+    path.parent().map_or(Ok(()), make_folder).map(|()| path)
+}
+
+fn print(text: &[u8]) -> Result {
+    match io::stdout().write_all(text) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(Status::Good),
+    }
+}
+
+fn main() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::Demo { out } => demo::run(&out),
+        Command::Run { scene, screen, options } => run::scene(&scene, screen, &options),
+        Command::Exec { program, at, options } => run::program(&program, at, &options),
+        Command::Test(options) => test::run(&options),
+        Command::Convert(options) => convert::convert(&options),
+        Command::Info { files, raw } => Ok(convert::info(&files, &raw)),
+        Command::Vectors(command) => vectors::run(&command),
+        Command::Layout { structure, format } => {
+            let layout: Layout = match structure {
+                Structure::SpriteCtrl => blitbob::SpriteCtrl::LAYOUT,
+                Structure::SpriteAnim => blitbob::AnimCtrl::LAYOUT,
+            };
+            let text = match format {
+                LayoutFormat::Tsv => layout.to_tsv(),
+                LayoutFormat::Asm => layout.to_asm(),
+                LayoutFormat::C => layout.to_c(),
+            };
+            print(text.as_bytes())
+        }
+        Command::Schema => print(Scene::schema().as_bytes()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "blitbob", &mut script);
+            print(&script)
+        }
+    };
+    let status = result.unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        Status::BadInput
+    });
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,61 @@
+//! The results of `test` for other programs.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use blitbob::art::write_file;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use serde_json::json;
+
+use crate::test::Outcome;
+use crate::{Result, Status, with_folder};
+
+pub fn junit(outcomes: &[Outcome], path: &Path) -> Result<()> {
+    let case = |outcome: &Outcome| {
+        let details = outcome.details();
+        let mut status = match outcome.status() {
+            Status::Good => TestCaseStatus::success(),
+            Status::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            Status::BadInput => TestCaseStatus::non_success(NonSuccessKind::Error),
+        };
+        status.set_message(details.lines().next().unwrap_or_default()).set_description(&*details);
+        let mut case = TestCase::new(outcome.scene.display().to_string(), status);
+        case.set_classname("blitbob").set_time(outcome.time);
+        if outcome.status() == Status::Good && !details.is_empty() {
+            case.set_system_out(details);
+        }
+        case
+    };
+    let (mut report, mut suite) = (Report::new("blitbob"), TestSuite::new("scenes"));
+    suite.add_test_cases(outcomes.iter().map(case));
+    report.add_test_suite(suite);
+    Ok(write_file(with_folder(path)?, report.to_string()?)?)
+}
+
+pub fn json(outcomes: &[Outcome], orphans: &BTreeSet<PathBuf>, path: &Path) -> Result<()> {
+    fn names<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<String> {
+        paths.into_iter().map(|path| path.display().to_string()).collect()
+    }
+    let scene = |outcome: &Outcome| {
+        let verdict = outcome.verdict.as_ref().cloned().unwrap_or_default();
+        let failures = verdict
+            .failures
+            .iter()
+            .map(|it| json!({ "frame": it.frame(), "message": it.to_string() }));
+        let status = ["passed", "failed", "error"][outcome.status() as usize];
+        json!({
+            "scene": outcome.scene.display().to_string(),
+            "status": status,
+            "seconds": outcome.time.as_secs_f64(),
+            "error": outcome.verdict.as_ref().err().map(ToString::to_string),
+            "failures": failures.collect::<Vec<_>>(),
+            "warnings": verdict.warnings,
+            "orphans": names(&verdict.orphans),
+            "blessed": names(&verdict.blessed),
+            "removed": names(&verdict.removed),
+            "report": names(&verdict.report).pop(),
+        })
+    };
+    let results = json!({ "scenes": outcomes.iter().map(scene).collect::<Vec<_>>(), "orphans": names(orphans) });
+    Ok(write_file(with_folder(path)?, format!("{results:#}\n"))?)
+}

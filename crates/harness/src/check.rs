@@ -1,0 +1,354 @@
+//! Assertions about the latest frame.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use blitbob_blitter::{ChipAddr, Slots};
+use blitbob_helios::{Field, Rect, Value};
+
+use crate::text_picture::{self, letter};
+use crate::{Buffer, Error, Machine, Result};
+
+/// A test that did not hold. It prints as what was expected, what was found and where.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Failure {
+    frame: u64,
+    pub(crate) text: String,
+}
+
+impl Failure {
+    pub(crate) fn new(frame: u64, text: String) -> Self {
+        Self { frame, text }
+    }
+
+    /// The frame in which it failed.
+    pub fn frame(&self) -> u64 {
+        self.frame
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "frame {}: {}", self.frame, self.text)
+    }
+}
+
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Failure {}
+
+/// Something that should be true after a frame, for [`Machine::assert`] and [`Machine::check`].
+///
+/// Coordinates are those of the raster, as XPos and YPos are. Pixels come from the finished buffer
+/// of the first slice, or else the first declared bitmap, unless [`on`](Self::on) names another.
+///
+/// ```
+/// use blitbob_harness::Check;
+///
+/// let arrow = Check::region(40, 30, "..3.
+///                                    3333
+///                                    ..3.");
+/// let its_mask = Check::plane(0, 40, 30, "..#. #### ..#.").on("playfield");
+/// ```
+#[derive(Clone, Debug)]
+pub struct Check {
+    kind: Kind,
+    buffer: Option<String>,
+    negated: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Kind {
+    Pixel { at: [i32; 2], index: u8 },
+    Region { at: [i32; 2], plane: Option<u8>, text: String },
+    Clean(Option<Rect>),
+    Field { object: ChipAddr, name: &'static str, offset: u32, bytes: u32, value: i64 },
+    Collision(ChipAddr, Option<ChipAddr>),
+    Sound(PathBuf, Option<u8>),
+    Slots(Slots),
+    Lines(u64),
+}
+
+impl Check {
+    fn of(kind: Kind) -> Self {
+        Self { kind, buffer: None, negated: false }
+    }
+
+    /// A pixel has this colour index.
+    pub fn pixel(x: i32, y: i32, index: u8) -> Self {
+        Self::of(Kind::Pixel { at: [x, y], index })
+    }
+
+    /// The pixels from a corner on match a text picture. Rows are parted by any white space. `.`,
+    /// `1`-`9`, `a`-`z`, `A`-`Z`, `+` and `*` are colours 0 to 63; `#` is any but 0; `?` is any.
+    pub fn region(x: i32, y: i32, text: &str) -> Self {
+        Self::of(Kind::Region { at: [x, y], plane: None, text: text.into() })
+    }
+
+    /// The same for the bits of one plane, counted from 0.
+    pub fn plane(plane: u8, x: i32, y: i32, text: &str) -> Self {
+        Self::of(Kind::Region { at: [x, y], plane: Some(plane), text: text.into() })
+    }
+
+    /// An area, or with `None` the whole raster, holds the background that it was made with.
+    pub fn clean(area: Option<Rect>) -> Self {
+        Self::of(Kind::Clean(area))
+    }
+
+    /// A field of a sprite or an animation has this value, read as signed or as unsigned.
+    pub fn field<S, T: Value>(object: impl Into<ChipAddr>, field: Field<S, T>, value: i64) -> Self {
+        Self::field_at(object.into(), field.name(), field.offset(), size_of::<T>() as u32, value)
+    }
+
+    pub(crate) fn field_at(
+        object: ChipAddr,
+        name: &'static str,
+        offset: u32,
+        bytes: u32,
+        value: i64,
+    ) -> Self {
+        Self::of(Kind::Field { object, name, offset, bytes, value })
+    }
+
+    /// Two sprites or animations collided in this frame.
+    pub fn collision(this: impl Into<ChipAddr>, other: impl Into<ChipAddr>) -> Self {
+        Self::of(Kind::Collision(this.into(), Some(other.into())))
+    }
+
+    /// A sprite or an animation hit the slice's mask in this frame.
+    pub fn background_collision(this: impl Into<ChipAddr>) -> Self {
+        Self::of(Kind::Collision(this.into(), None))
+    }
+
+    /// A sound whose path ends in `file` started in this frame, at this volume if one is given.
+    pub fn sound(file: impl Into<PathBuf>, volume: Option<u8>) -> Self {
+        Self::of(Kind::Sound(file.into(), volume))
+    }
+
+    /// The frame's [blitter time](crate::Frame::blitter_time) is at most this.
+    pub fn within_slots(budget: Slots) -> Self {
+        Self::of(Kind::Slots(budget))
+    }
+
+    /// The frame's work is done within this many [raster lines](crate::Frame::lines).
+    pub fn within_lines(budget: u64) -> Self {
+        Self::of(Kind::Lines(budget))
+    }
+
+    /// Looks at the slice or declared bitmap of this name.
+    #[must_use]
+    pub fn on(self, name: &str) -> Self {
+        Self { buffer: Some(name.into()), ..self }
+    }
+}
+
+impl std::ops::Not for Check {
+    type Output = Self;
+
+    /// The check that holds when this one does not.
+    fn not(self) -> Self {
+        Self { negated: !self.negated, ..self }
+    }
+}
+
+/// Whether a check holds, and what was found either way.
+type Finding = (bool, String);
+
+impl Machine {
+    /// Judges the latest frame. An error means that the check itself makes no sense.
+    pub fn check(&self, check: &Check) -> Result<Option<Failure>> {
+        let (holds, found) = self.judge(check)?;
+        let text = if check.negated { format!("{found}, which should not be so") } else { found };
+        Ok((holds == check.negated).then(|| Failure::new(self.frame().number, text)))
+    }
+
+    /// The same, for `#[test]` functions.
+    ///
+    /// # Panics
+    /// Unless the check holds.
+    #[track_caller]
+    pub fn assert(&self, check: &Check) {
+        match self.check(check) {
+            Ok(None) => {}
+            Ok(Some(failure)) => panic!("{failure}"),
+            Err(error) => panic!("{error}"),
+        }
+    }
+
+    fn judge(&self, check: &Check) -> Result<Finding> {
+        let (frame, buffer) = (self.frame(), || self.buffer(check.buffer.as_deref()));
+        Ok(match &check.kind {
+            &Kind::Pixel { at: [x, y], index } => {
+                let found = self.pixels(&buffer()?, Rect::new(x, y, 1, 1))?[0];
+                let plane = (found ^ index).trailing_zeros();
+                let instead = if found == index {
+                    String::new()
+                } else {
+                    format!(", not {index}; plane {plane} is the first to differ")
+                };
+                (found == index, format!("pixel ({x}, {y}) is colour {found}{instead}"))
+            }
+            Kind::Region { at, plane, text } => self.compare(
+                &buffer()?,
+                *at,
+                *plane,
+                &text_picture::parse(text).map_err(Error::Argument)?,
+                "the text picture",
+            )?,
+            Kind::Clean(area) => self.compare_with_background(&buffer()?, *area)?,
+            &Kind::Field { object, name, offset, bytes, value } => {
+                let (ram, at) = (self.chips().ram(), object + offset);
+                let (unsigned, signed): (i64, i64) = match bytes {
+                    2 => (ram.word(at).into(), (ram.word(at) as i16).into()),
+                    _ => (ram.long(at).into(), (ram.long(at) as i32).into()),
+                };
+                let holds = value == unsigned || value == signed;
+                let instead = if holds { String::new() } else { format!(", not {value}") };
+                (holds, format!("{name} of `{}` is {signed}{instead}", self.name_of(object)))
+            }
+            &Kind::Collision(this, other) => {
+                let holds = frame.collisions.iter().any(|hit| {
+                    (hit.this, hit.other) == (this, other)
+                        || (Some(hit.this), hit.other) == (other, Some(this))
+                });
+                let other = other
+                    .map_or("the background".into(), |other| format!("`{}`", self.name_of(other)));
+                (
+                    holds,
+                    format!(
+                        "`{}` {} {other}",
+                        self.name_of(this),
+                        if holds { "hit" } else { "did not hit" }
+                    ),
+                )
+            }
+            Kind::Sound(file, volume) => {
+                let holds = frame
+                    .sounds
+                    .iter()
+                    .any(|s| s.path.ends_with(file) && volume.is_none_or(|v| v == s.volume));
+                let started: Vec<_> = frame
+                    .sounds
+                    .iter()
+                    .map(|s| format!("{} at volume {}", s.path.display(), s.volume))
+                    .collect();
+                let started =
+                    if started.is_empty() { "no sound".into() } else { started.join(" and ") };
+                (holds, format!("looking for {}: {started} started", file.display()))
+            }
+            Kind::Slots(_) if !frame.has_blits => {
+                return Err(Error::Argument("a budget in slots needs `Detail::Blits`".into()));
+            }
+            Kind::Slots(budget) => {
+                let (time, longest) =
+                    (frame.blitter_time(), frame.blits.iter().max_by_key(|blit| blit.duration()));
+                let longest = longest.map_or(String::new(), |blit| {
+                    format!("; the longest is the {blit}, with {}", blit.duration())
+                });
+                (
+                    time <= *budget,
+                    format!(
+                        "{} blits took {time} slots of a budget of {budget}{longest}",
+                        frame.blits.len()
+                    ),
+                )
+            }
+            Kind::Lines(budget) => (
+                frame.lines() <= *budget,
+                format!(
+                    "the frame's work took {} raster lines of a budget of {budget}",
+                    frame.lines()
+                ),
+            ),
+        })
+    }
+
+    fn pixels(&self, buffer: &Buffer, area: Rect) -> Result<Vec<u8>> {
+        let Rect { x, y, width, height, .. } = area;
+        let fits = |start: i32, len: i32, side: u16| {
+            start >= 0 && len > 0 && i64::from(start) + i64::from(len) <= side.into()
+        };
+        if !fits(x, width, buffer.size[0]) || !fits(y, height, buffer.size[1]) {
+            let ([wide, high], name) = (buffer.size, &buffer.name);
+            return Err(Error::Argument(format!(
+                "{width} x {height} pixels at ({x}, {y}) are not inside `{name}`, which is {wide} x {high}"
+            )));
+        }
+        Ok(buffer.indices(self.chips().ram(), area))
+    }
+
+    fn compare(
+        &self,
+        buffer: &Buffer,
+        at: [i32; 2],
+        plane: Option<u8>,
+        rows: &[Vec<char>],
+        what: &str,
+    ) -> Result<Finding> {
+        let width = rows[0].len();
+        let mut actual =
+            self.pixels(buffer, Rect::new(at[0], at[1], width as i32, rows.len() as i32))?;
+        if let Some(plane) = plane {
+            if usize::from(plane) >= buffer.planes.len() {
+                return Err(Error::Argument(format!(
+                    "`{}` has planes 0 to {}",
+                    buffer.name,
+                    buffer.planes.len() - 1
+                )));
+            }
+            actual.iter_mut().for_each(|index| *index = *index >> plane & 1);
+        }
+        let mut pairs = rows.iter().flatten().zip(&actual);
+        let Some(first) = pairs.position(|(&wanted, &found)| !text_picture::matches(wanted, found))
+        else {
+            return Ok((
+                true,
+                format!("`{}` matches {what} at ({}, {})", buffer.name, at[0], at[1]),
+            ));
+        };
+        let (column, row) = (first % width, first / width);
+        let differing =
+            text_picture::index_of(rows[row][column]).map_or(1, |wanted| wanted ^ actual[first]);
+        let first_plane = plane.unwrap_or(differing.trailing_zeros() as u8);
+        let (x, y) = (at[0] + column as i32, at[1] + row as i32);
+        let pictures =
+            text_picture::side_by_side(rows, &actual, at, [column, row], plane.is_some());
+        Ok((
+            false,
+            format!(
+                "`{}` differs from {what}, first in plane {first_plane} at ({x}, {y})\n{pictures}",
+                buffer.name
+            ),
+        ))
+    }
+
+    fn compare_with_background(&self, buffer: &Buffer, area: Option<Rect>) -> Result<Finding> {
+        let complaint = || {
+            Error::Argument(format!(
+                "the background of `{}` is not known: it was not made from a picture",
+                buffer.name
+            ))
+        };
+        let (background, area) =
+            (self.background(buffer).ok_or_else(complaint)?, area.unwrap_or(buffer.bounds()));
+        self.pixels(buffer, area)?;
+        let rows = background
+            .chunks(buffer.size[0].into())
+            .skip(area.y as usize)
+            .take(area.height as usize);
+        let text = |row: &[u8]| {
+            row[area.x as usize..area.right() as usize].iter().map(|&index| letter(index)).collect()
+        };
+        self.compare(
+            buffer,
+            [area.x, area.y],
+            None,
+            &rows.map(text).collect::<Vec<_>>(),
+            "its background",
+        )
+    }
+}

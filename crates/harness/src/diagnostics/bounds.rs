@@ -1,0 +1,121 @@
+//! Blits whose geometry is wrong: out of their bitmap, askew in it, or a word too narrow.
+
+use std::ops::Range;
+
+use blitbob_blitter::{Channel, ChipAddr, Registers};
+use blitbob_chipset::ChipRam;
+
+use crate::{Blit, Buffer};
+
+/// Why a blit strays from the declared bitmap that one of its channels works in.
+pub(super) fn stray(blit: &Blit, declared: &[Buffer]) -> Option<String> {
+    let registers = &blit.registers;
+    if declared.is_empty() {
+        return None;
+    } else if registers.is_line() {
+        let start = registers.pointers[Channel::C as usize].0;
+        let buffer = declared.iter().find(|buffer| buffer.extent().contains(&start))?;
+        let outside =
+            blit.written().into_iter().find(|word| !buffer.extent().contains(&word.start))?;
+        let (at, name) = (ChipAddr(outside.start), &buffer.name);
+        return Some(format!(
+            "the line writes {at}, outside `{name}`; check BLTSIZE, BLTCMOD and the octant in BLTCON1"
+        ));
+    }
+    let channels = [Channel::D, Channel::C, Channel::A, Channel::B];
+    channels.into_iter().filter(|&channel| registers.uses(channel)).find_map(|channel| {
+        let rows = rows_that_matter(registers, channel);
+        let holds = |buffer: &&Buffer, row: &Range<u32>| {
+            let extent = buffer.extent();
+            row.start < extent.end && extent.start < row.end
+        };
+        let first = registers.pointers[channel as usize].0;
+        let buffer = declared.iter().find(|buffer| holds(buffer, &(first..first + 2)));
+        let buffer = buffer
+            .or_else(|| declared.iter().find(|buffer| rows.iter().any(|row| holds(buffer, row))))?;
+        misfit(registers, channel, &rows, buffer, declared)
+    })
+}
+
+/// A channel's rows, without an end word that a zero mask makes harmless.
+fn rows_that_matter(registers: &Registers, channel: Channel) -> Vec<Range<u32>> {
+    let (first, last) = (registers.first_mask == 0, registers.last_mask == 0);
+    let (low, high) = if registers.is_descending() { (last, first) } else { (first, last) };
+    // A shift moves real pixels into the spare word of the destination.
+    let shifted_into = matches!(channel, Channel::C | Channel::D) && registers.con0 >> 12 != 0;
+    let trim = |spare: bool| if spare && !shifted_into { 2 } else { 0 };
+    let bytes = 2 * u32::from(registers.width);
+    registers.rows(channel).map(|row| (row + trim(low)).0..(row + (bytes - trim(high))).0).collect()
+}
+
+fn misfit(
+    registers: &Registers,
+    channel: Channel,
+    rows: &[Range<u32>],
+    buffer: &Buffer,
+    declared: &[Buffer],
+) -> Option<String> {
+    let (name, extent, row_bytes) = (&buffer.name, buffer.extent(), buffer.row_bytes());
+    let modulo = i32::from(registers.modulos[channel as usize]);
+    let (blit_bytes, pointer) =
+        (2 * i32::from(registers.width), registers.pointers[channel as usize]);
+    let verb = if channel == Channel::D { "writes" } else { "reads" };
+
+    // With no modulo a blit treats the bitmap as one run of words, as clears and save buffers do.
+    let askew = (blit_bytes + modulo) % row_bytes as i32 != 0;
+    if askew
+        && registers.height > 1
+        && (modulo != 0 || registers.uses(Channel::C) && channel >= Channel::C)
+    {
+        return Some(format!(
+            "BLT{channel}MOD is {modulo}, so rows of {blit_bytes} bytes do not follow those of `{name}`; it should be {}",
+            row_bytes as i32 - blit_bytes
+        ));
+    }
+    let declared_word = |at: u32| declared.iter().any(|other| other.extent().contains(&at));
+    let inside = |at: u32| {
+        extent.contains(&at) || modulo == 0 && !registers.uses(Channel::C) && declared_word(at)
+    };
+    let (number, outside) =
+        (0..).zip(rows).filter(|(_, row)| !row.is_empty()).find_map(|(number, row)| {
+            [row.start, row.end - 2]
+                .into_iter()
+                .find(|&at| !inside(at))
+                .map(|at| (number, ChipAddr(at)))
+        })?;
+    let advice = match number {
+        0 if registers.is_descending() => {
+            format!("BLT{channel}PT is {pointer}, but a descending blit starts at its last word")
+        }
+        0 => format!("BLT{channel}PT is {pointer}"),
+        _ => format!(
+            "BLTSIZE has {} rows, but from BLT{channel}PT {pointer} only {number} fit",
+            registers.height
+        ),
+    };
+    let (start, end) = (ChipAddr(extent.start), ChipAddr(extent.end));
+    Some(format!(
+        "channel {channel} {verb} {outside}, outside `{name}` ({start} to {end}): {advice}"
+    ))
+}
+
+/// Why a cookie cut carries pixels from the end of one row to the start of the next.
+pub(super) fn lost_shift(blit: &Blit, ram: &ChipRam) -> Option<String> {
+    let registers = &blit.registers;
+    let shift = registers.con0 >> 12;
+    if !blit.is_cookie_cut() || shift == 0 {
+        return None;
+    }
+    let pushed_out = if registers.is_descending() { !(0xFFFF >> shift) } else { (1 << shift) - 1 };
+    let kept = pushed_out
+        & registers.last_mask
+        & if registers.width == 1 { registers.first_mask } else { !0 };
+    let last_words = registers.addresses(Channel::A).skip(usize::from(registers.width) - 1);
+    last_words.step_by(registers.width.into()).any(|at| ram.word(at) & kept != 0).then(|| {
+        format!(
+            "ASH is {shift}, which shifts pixels out of each row's last word and into the next row; \
+             make BLTSIZE one word wider than {}, with BLTALWM 0 and the modulos 2 less",
+            registers.width
+        )
+    })
+}

@@ -1,0 +1,206 @@
+//! The record of one frame: where its time went and what happened in it.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::ops::Range;
+
+use blitbob_art::Sound;
+use blitbob_blitter::{
+    Activity, Agnus, Blitter, Channel, ChipAddr, Memory, Reg, Registers, Slots, Writer,
+};
+use blitbob_chipset::{Origin, Position, SlotRecord};
+use blitbob_helios::Purpose;
+
+use crate::Diagnostic;
+
+/// One frame: a pass of the handler while HeliOS is on, and otherwise a video frame.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Frame {
+    /// Counted from 1.
+    pub number: u64,
+    /// Its vertical blank.
+    pub start: Slots,
+    /// From then until the handler's pass ended or, without HeliOS, the last blit.
+    pub busy: Slots,
+    /// The handler's and Forth's own CPU time. It comes from the [`Costs`](crate::Costs) and is
+    /// not emulated.
+    pub modelled: Slots,
+    /// Whether the pass outlasted its video frames, and so delayed the swap.
+    pub overran: bool,
+    /// The blits that started in it, from [`Detail::Blits`](blitbob_chipset::Detail) on.
+    pub blits: Vec<Blit>,
+    /// Each of its slots, at [`Detail::Slots`](blitbob_chipset::Detail).
+    pub slots: Vec<SlotRecord>,
+    /// The collisions that the handler found.
+    pub collisions: Vec<Collision>,
+    /// The sounds that animations started.
+    pub sounds: Vec<Sound>,
+    /// What looks wrong in it.
+    pub diagnostics: Vec<Diagnostic>,
+    /// What Forth printed.
+    pub printed: String,
+    pub(crate) fetches: Vec<Fetched>,
+    pub(crate) has_blits: bool,
+}
+
+impl Frame {
+    /// The emulated time from each blit's start to its end, added up.
+    pub fn blitter_time(&self) -> Slots {
+        Slots(self.blits.iter().map(|blit| blit.duration().0).sum())
+    }
+
+    /// The [`busy`](Self::busy) time in raster lines, rounded up.
+    pub fn lines(&self) -> u64 {
+        self.busy.0.div_ceil(227)
+    }
+
+    /// Starts the next frame's record, keeping the allocations.
+    pub(crate) fn reset(&mut self) {
+        (self.busy, self.modelled, self.overran) = (Slots(0), Slots(0), false);
+        self.blits.clear();
+        self.slots.clear();
+        self.collisions.clear();
+        self.sounds.clear();
+        self.diagnostics.clear();
+        self.printed.clear();
+        self.fetches.clear();
+    }
+}
+
+/// Two objects that touched, or one that touched the background.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Collision {
+    /// The sprite or animation installed first.
+    pub this: ChipAddr,
+    /// The other, or `None` for the background.
+    pub other: Option<ChipAddr>,
+    /// The bits that their masks share.
+    pub mask: u32,
+}
+
+/// A line of one bitplane that the display read.
+#[derive(Clone, Debug)]
+pub(crate) struct Fetched {
+    pub at: Slots,
+    pub line: u16,
+    pub bytes: Range<u32>,
+    pub place: u16,
+    pub hires: bool,
+}
+
+/// One blit. It prints as who started it and why.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Blit {
+    /// The slot of the write that started it.
+    pub start: Slots,
+    /// The slot of its last word, or the end of the frame if it was still running then.
+    pub end: Slots,
+    /// Where the beam was at its start.
+    pub position: Position,
+    /// Who started it.
+    pub origin: Origin,
+    /// What it started with.
+    pub registers: Registers,
+    /// What the handler wanted of it, and in which plane.
+    pub purpose: Option<(Purpose, u8)>,
+    /// The name, or else the address, of the sprite that it served.
+    pub sprite: Option<String>,
+    pub(crate) covered: Box<[u16]>,
+}
+
+impl Blit {
+    /// From its start to its end.
+    pub fn duration(&self) -> Slots {
+        self.end - self.start
+    }
+
+    /// The bytes that D writes, a range for each row or, in a line, each pixel.
+    pub(crate) fn written(&self) -> Vec<Range<u32>> {
+        let registers = &self.registers;
+        if registers.is_line() {
+            return plotted(registers).into_iter().map(|at| at..at + 2).collect();
+        }
+        let rows = registers.rows(Channel::D).filter(|_| registers.uses(Channel::D));
+        rows.map(|row| row.0..row.0.saturating_add(2 * u32::from(registers.width))).collect()
+    }
+
+    /// Whether it cuts a shape into what is there, rather than replacing a rectangle.
+    pub(crate) fn is_cookie_cut(&self) -> bool {
+        let Registers { con0, pointers, .. } = self.registers;
+        // Where A is 0 the result is C.
+        !self.covered.is_empty() && pointers[2] == pointers[3] && con0 & 0x0F == 0x0A
+    }
+
+    /// Whether it copies one source unchanged, or clears.
+    pub(crate) fn is_plain_copy(&self) -> bool {
+        !self.registers.is_line()
+            && self.registers.uses(Channel::D)
+            && matches!(self.registers.con0 as u8, 0x00 | 0xF0 | 0xCC | 0xAA)
+    }
+
+    /// Its slots among those of its frame.
+    pub(crate) fn slots<'a>(&self, frame: &'a Frame) -> &'a [SlotRecord] {
+        let after = |time: Slots| frame.slots.partition_point(|slot| slot.at <= time);
+        &frame.slots[after(self.start)..after(self.end.max(self.start))]
+    }
+}
+
+/// The words that a line touches, found by running it on a blitter of its own.
+fn plotted(registers: &Registers) -> BTreeSet<u32> {
+    struct Nowhere;
+    impl Memory for Nowhere {
+        fn read_word(&mut self, _: ChipAddr) -> u16 {
+            0
+        }
+        fn write_word(&mut self, _: ChipAddr, _: u16) {}
+    }
+    let mut blitter = Blitter::new(Agnus::Ecs);
+    let mut set = |reg: Reg, value: u16| blitter.write(reg, value, Writer::Cpu);
+    set(Reg::DMACON, 0x8240);
+    set(Reg::BLTCON0, registers.con0);
+    set(Reg::BLTCON1, registers.con1);
+    for (n, channel) in (0..).zip([Channel::C, Channel::B, Channel::A, Channel::D]) {
+        let pointer = registers.pointers[channel as usize].0;
+        set(Reg(Reg::BLTCPTH.0 + 4 * n), (pointer >> 16) as u16);
+        set(Reg(Reg::BLTCPTL.0 + 4 * n), pointer as u16);
+        set(Reg(Reg::BLTCMOD.0 + 2 * n), registers.modulos[channel as usize] as u16);
+    }
+    // Any width above two visits the same words as three does.
+    set(Reg::BLTSIZV, registers.height);
+    set(Reg::BLTSIZH, registers.width.min(3));
+    let mut words = BTreeSet::new();
+    while !blitter.is_idle() {
+        if let Activity::Transfer(transfer) = blitter.tick(&mut Nowhere, true)
+            && transfer.channel == Channel::D
+        {
+            words.insert(transfer.address.0);
+        }
+    }
+    words
+}
+
+impl fmt::Display for Blit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some((purpose, plane)) = self.purpose else {
+            return match self.origin {
+                Origin::Host => write!(f, "blit to {}", self.registers.pointers[3]),
+                origin => write!(f, "blit started by {origin}"),
+            };
+        };
+        f.write_str(match purpose {
+            Purpose::Restore => "restore",
+            Purpose::Save => "save",
+            Purpose::Draw => "draw",
+            Purpose::Collision => "collision test",
+            Purpose::Backdrop => "backdrop copy",
+            _ => "set-up",
+        })?;
+        if let Some(sprite) = &self.sprite {
+            write!(f, " of `{sprite}`")?;
+        }
+        write!(f, ", plane {plane}")
+    }
+}

@@ -1,0 +1,75 @@
+//! Finding the blit behind a pixel.
+
+use blitbob_blitter::{Channel, ChipAddr};
+use blitbob_chipset::ChipRam;
+
+use crate::{Blit, Machine};
+
+/// Names the last blit that put the pixel there. `words` holds it in each plane, and `planes` has
+/// a bit for those that are wrong.
+pub(super) fn describe(
+    machine: &Machine,
+    earlier: &[Blit],
+    words: &[(ChipAddr, u16)],
+    planes: u8,
+) -> String {
+    let frame = machine.frame();
+    if !frame.has_blits {
+        return "blits are not being recorded, so none can be named".into();
+    }
+    let wrong: Vec<_> = (0..)
+        .zip(words)
+        .filter(|(plane, _)| planes >> plane & 1 != 0)
+        .map(|(_, word)| *word)
+        .collect();
+    let latest = |test: &dyn Fn(&Blit, ChipAddr, u16) -> bool| {
+        let mut blits = earlier.iter().chain(&frame.blits).rev();
+        blits.find(|blit| wrong.iter().any(|&(word, bit)| test(blit, word, bit)))
+    };
+    let writes =
+        |blit: &Blit, word: ChipAddr, _| blit.written().iter().any(|row| row.contains(&word.0));
+    let ram = machine.chips().ram();
+    let sets =
+        latest(&|blit, word, bit| writes(blit, word, bit) && !is_transparent(blit, ram, word, bit));
+    let passes_over =
+        latest(&writes).filter(|blit| sets.is_none_or(|sets| sets.start != blit.start));
+
+    let name = |blit: &Blit| {
+        let when = if blit.start < frame.start { " of an earlier frame" } else { "" };
+        format!("the {blit}, at {}{when}", blit.position)
+    };
+    let mut lines = vec![sets.map_or("no recent blit set that pixel".into(), |blit| {
+        format!("that pixel was last set by {}", name(blit))
+    })];
+    lines
+        .extend(passes_over.map(|blit| format!("it lies in a transparent part of {}", name(blit))));
+    if let Some(blit) = sets.or(passes_over) {
+        lines.extend(blit.registers.to_string().lines().map(|line| format!("  {line}")));
+    }
+    lines.join("\n  ")
+}
+
+/// Whether a cookie cut's mask, shifted, is clear at a bit of a word that it writes.
+fn is_transparent(blit: &Blit, ram: &ChipRam, word: ChipAddr, bit: u16) -> bool {
+    let registers = &blit.registers;
+    let Some(n) =
+        registers.addresses(Channel::D).position(|at| at == word).filter(|_| blit.is_cookie_cut())
+    else {
+        return false;
+    };
+    let width = usize::from(registers.width);
+    let mask = |n: usize| {
+        let first = if n.is_multiple_of(width) { registers.first_mask } else { !0 };
+        let last = if n % width == width - 1 { registers.last_mask } else { !0 };
+        u32::from(
+            registers.addresses(Channel::A).nth(n).map_or(0, |at| ram.word(at)) & first & last,
+        )
+    };
+    let (previous, shift) = (n.checked_sub(1).map_or(0, mask), registers.con0 >> 12);
+    let shifted = if registers.is_descending() {
+        (mask(n) << 16 | previous) >> (16 - shift)
+    } else {
+        (previous << 16 | mask(n)) >> shift
+    };
+    shifted as u16 & bit == 0
+}

@@ -1,0 +1,207 @@
+//! Golden pictures: comparing a frame with the one on file, and blessing a new one.
+
+mod culprit;
+mod difference;
+mod timing;
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use blitbob_art::{Format, Picture, read_file, write_file};
+
+use self::difference::Difference;
+use crate::{Blit, Error, Failure, Machine, Result, Source};
+
+/// A PNG file that a frame must equal, in its indices and, apart from them, in its palette.
+///
+/// [`assert_golden!`](crate::assert_golden) is the short way to use one.
+///
+/// ```
+/// # use blitbob_harness::{Golden, Machine};
+/// # let folder = std::env::temp_dir().join(format!("blitbob-doc-{}", std::process::id()));
+/// # let mut machine = Machine::default();
+/// # machine.add_slice(&blitbob_art::Picture::from_indices(16, 1, vec![0; 16], vec![])?, |_| {})?;
+/// machine.run_frame()?;
+/// let golden = Golden::new(folder.join("title.png")).with_timing();
+/// assert!(golden.check(&machine, &folder)?.is_some(), "a missing golden fails");
+/// golden.bless(&machine)?;
+/// assert_eq!(golden.check(&machine, &folder)?, None);
+/// # std::fs::remove_dir_all(folder)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Golden {
+    path: PathBuf,
+    source: Source,
+    timing: bool,
+}
+
+/// A file that blessing would write.
+pub(crate) struct Update {
+    pub path: PathBuf,
+    bytes: Vec<u8>,
+}
+
+impl Update {
+    pub fn apply(&self) -> Result {
+        write_into_folder(&self.path, &self.bytes)
+    }
+}
+
+/// Writes a file atomically, making its folder first.
+pub(crate) fn write_into_folder(path: &Path, bytes: &[u8]) -> Result {
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder).map_err(|error| Error::io(error, folder))?;
+    }
+    Ok(write_file(path, bytes)?)
+}
+
+impl Golden {
+    /// The golden at `path`, of the [view](Source::View).
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), source: Source::View, timing: false }
+    }
+
+    /// The same of another picture.
+    #[must_use]
+    pub fn of(self, source: Source) -> Self {
+        Self { source, ..self }
+    }
+
+    /// The same with each blit's start and length, which are kept beside it as `.timing`.
+    #[must_use]
+    pub fn with_timing(self) -> Self {
+        Self { timing: true, ..self }
+    }
+
+    /// Compares the latest frame. On a mismatch, expected, actual and difference pictures go into
+    /// the folder `out`. The golden itself is never changed.
+    pub fn check(&self, machine: &Machine, out: &Path) -> Result<Option<Failure>> {
+        self.explain(machine, &[], out)
+    }
+
+    /// Makes the latest frame the golden, and lists the files that this changed.
+    pub fn bless(&self, machine: &Machine) -> Result<Vec<PathBuf>> {
+        self.updates(machine)?
+            .into_iter()
+            .map(|update| update.apply().map(|()| update.path))
+            .collect()
+    }
+
+    /// Checks it, or blesses it if the program was built by [`assert_golden!`](crate::assert_golden)
+    /// and `BLITBOB_BLESS` is 1.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn assert(&self, machine: &Machine, out: &Path) {
+        if std::env::var_os("BLITBOB_BLESS").is_some_and(|value| value == "1") {
+            for path in self.bless(machine).unwrap_or_else(|error| panic!("{error}")) {
+                println!("blessed {}", path.display());
+            }
+        } else if let Some(failure) =
+            self.check(machine, out).unwrap_or_else(|error| panic!("{error}"))
+        {
+            panic!("{failure}\nIf the new frame is right, run the test with BLITBOB_BLESS=1.");
+        }
+    }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        [self.path.clone()].into_iter().chain(self.timing.then(|| self.timing_path()))
+    }
+
+    fn timing_path(&self) -> PathBuf {
+        self.path.with_extension("timing")
+    }
+
+    /// The files that differ from the latest frame, or cannot be read.
+    pub(crate) fn updates(&self, machine: &Machine) -> Result<Vec<Update>> {
+        let mut updates = Vec::new();
+        let actual = machine.picture(&self.source)?;
+        if !Picture::load(&self.path)
+            .is_ok_and(|expected| Difference::between(&expected, &actual).is_none())
+        {
+            updates.push(Update { path: self.path.clone(), bytes: actual.to_bytes(Format::Png)? });
+        }
+        if self.timing {
+            let (path, actual) = (self.timing_path(), timing::describe(machine.frame())?);
+            if !read_file(&path).is_ok_and(|expected| timing::compare(&expected, &actual).is_none())
+            {
+                updates.push(Update { path, bytes: actual.into_bytes() });
+            }
+        }
+        Ok(updates)
+    }
+
+    /// `earlier` are blits of the frames before, oldest first, in case none of this one is at fault.
+    pub(crate) fn explain(
+        &self,
+        machine: &Machine,
+        earlier: &[Blit],
+        out: &Path,
+    ) -> Result<Option<Failure>> {
+        let fail = |text: String| Ok(Some(Failure::new(machine.frame().number, text)));
+        let actual = machine.picture(&self.source)?;
+        let save = |kind: &str, picture: &Picture| {
+            let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+            let path = out.join(format!("{stem}.{kind}.png"));
+            write_into_folder(&path, &picture.to_bytes(Format::Png)?)
+                .map(|()| format!("\n  {kind:<10} {}", path.display()))
+        };
+        if let Some(missing) = self.files().find(|file| !file.exists()) {
+            return fail(format!(
+                "the golden {} is missing{}",
+                missing.display(),
+                save("actual", &actual)?
+            ));
+        }
+        let expected = Picture::load(&self.path)?;
+        if let Some(difference) = Difference::between(&expected, &actual) {
+            let mut text = format!("differs from {}: {difference}", self.path.display());
+            if let Some([x, y]) = difference.first_pixel() {
+                let words = machine.words_behind(&self.source, x, y)?;
+                let _ = write!(
+                    text,
+                    "\n  {}",
+                    culprit::describe(machine, earlier, &words, difference.planes())
+                );
+            }
+            text += &save("expected", &expected)?;
+            text += &save("actual", &actual)?;
+            text += &save("difference", &difference::picture(&expected, &actual)?)?;
+            return fail(text);
+        }
+        if self.timing {
+            let path = self.timing_path();
+            if let Some(why) =
+                timing::compare(&read_file(&path)?, &timing::describe(machine.frame())?)
+            {
+                return fail(format!(
+                    "the picture matches, but the timing differs from {}: {why}",
+                    path.display()
+                ));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Asserts that a machine's latest frame equals a golden PNG, whose path is relative to the
+/// calling crate. Further arguments are methods of [`Golden`].
+///
+/// With `BLITBOB_BLESS=1` in the environment it blesses instead. Pictures of a mismatch go to
+/// `target/blitbob` in the calling crate.
+///
+/// ```no_run
+/// # use blitbob_harness::{Machine, Source, assert_golden};
+/// # let machine = Machine::default();
+/// assert_golden!(machine, "tests/goldens/title.png");
+/// assert_golden!(machine, "tests/goldens/bars.png", of(Source::Screen), with_timing());
+/// ```
+#[macro_export]
+macro_rules! assert_golden {
+    ($machine:expr, $path:expr $(, $method:ident($($argument:expr),*))* $(,)?) => {{
+        let root = ::std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+        $crate::Golden::new(root.join($path))
+            $(.$method($($argument),*))*
+            .assert(&$machine, &root.join("target/blitbob"));
+    }};
+}

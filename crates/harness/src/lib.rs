@@ -1,0 +1,32 @@
+//! The blitbob machine, with scenes, assertions, goldens, diagnostics and reports.
+//!
+//! A [`Machine`] is the chipset with a sprite handler, a Forth and a 68000 to drive it. A [`Scene`]
+//! is a file that sets one up. [`Check`]s and [`Golden`]s judge what it draws, and a [`Report`] or
+//! a [`Trace`] shows how it got there.
+#![forbid(unsafe_code)]
+
+mod buffer;
+mod check;
+mod diagnostics;
+mod error;
+mod frame;
+mod golden;
+pub mod limits;
+mod machine;
+mod report;
+mod scene;
+mod text_picture;
+mod trace;
+
+pub use buffer::Buffer;
+pub use check::{Check, Failure};
+pub use diagnostics::{Diagnostic, Fault};
+pub use error::{Error, SceneError};
+pub use frame::{Blit, Collision, Frame};
+pub use golden::Golden;
+pub use machine::{Costs, Machine, Source};
+pub use report::Report;
+pub use scene::{Play, Scene, TestOptions, Verdict, find_scenes};
+pub use trace::Trace;
+
+type Result<T = ()> = std::result::Result<T, Error>;

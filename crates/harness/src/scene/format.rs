@@ -1,0 +1,366 @@
+//! The keys of a scene file. The doc comments here are the JSON Schema's descriptions.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::Fault;
+
+/// A value that remembers where in the file it stands.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(transparent)]
+pub(super) struct At<T>(pub Spanned<T>);
+
+impl<T> At<T> {
+    pub fn span(&self) -> std::ops::Range<usize> {
+        self.0.span()
+    }
+}
+
+impl<T> std::ops::Deref for At<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0.get_ref()
+    }
+}
+
+impl<T: JsonSchema> JsonSchema for At<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        T::schema_name()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        generator.subschema_for::<T>()
+    }
+}
+
+pub(super) type Table<T> = BTreeMap<At<String>, At<T>>;
+
+/// A table's entries in the order of the file.
+pub(super) fn in_order<T>(table: &Table<T>) -> Vec<(&At<String>, &At<T>)> {
+    let mut entries: Vec<_> = table.iter().collect();
+    entries.sort_by_key(|(key, _)| key.span().start);
+    entries
+}
+
+macro_rules! tables {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, Deserialize, JsonSchema)]
+        #[serde(deny_unknown_fields, rename_all = "snake_case")]
+        $item
+    )*};
+}
+
+tables! {
+    /// A blitbob scene. Paths are relative to the scene file.
+    #[schemars(title = "blitbob scene")]
+    pub(super) struct File {
+        /// How many frames to run. By default, up to the last one that the scene mentions.
+        pub frames: Option<At<u64>>,
+        /// A Forth file. It starts before frame 1, and resumes after each frame if it waits.
+        pub forth: Option<At<String>>,
+        /// The seed of Forth's RND.
+        #[serde(default)]
+        pub seed: u32,
+        /// FRAMERATE: video frames to a pass.
+        pub framerate: Option<u16>,
+        /// What a frame's picture shows: "view", "screen", or the name of a slice or bitmap.
+        pub capture: Option<At<String>>,
+        /// Which Amiga.
+        pub machine: Option<At<MachineKeys>>,
+        /// The CPU time charged for native work, in slots.
+        pub costs: Option<At<CostKeys>>,
+        /// The one slice.
+        pub slice: Option<At<SliceKeys>>,
+        /// Several slices, by name, from the top of the display down.
+        #[serde(default)]
+        pub slices: Table<SliceKeys>,
+        /// Sprite sets, by name.
+        #[serde(default)]
+        pub sets: Table<SetKeys>,
+        /// Sprites and animations, installed in this order.
+        #[serde(default)]
+        pub sprites: Vec<At<SpriteKeys>>,
+        /// Bitplanes at addresses of your own, by name.
+        #[serde(default)]
+        pub bitmaps: Table<BitmapKeys>,
+        /// Raw data to put into chip RAM.
+        #[serde(default)]
+        pub load: Vec<At<LoadKeys>>,
+        /// A 68000 program.
+        pub program: Option<At<ProgramKeys>>,
+        /// Changes, each applied just before its frame.
+        #[serde(default)]
+        pub events: Vec<At<EventKeys>>,
+        /// Assertions, each judged just after its frame.
+        #[serde(default)]
+        pub assert: Vec<At<AssertKeys>>,
+        /// Which diagnostics fail the scene. The others are warnings.
+        #[serde(default)]
+        pub diagnostics: DiagnosticKeys,
+        /// Golden pictures, kept beside NAME.toml in NAME.golden.
+        pub golden: Option<GoldenKeys>,
+    }
+
+    pub(super) struct MachineKeys {
+        /// "ecs" by default.
+        pub chipset: Option<ChipsetName>,
+        /// "pal" by default.
+        pub video: Option<VideoName>,
+        /// Chip RAM in KiB: 512, 1024 or 2048. By default all that the chipset reaches.
+        pub ram: Option<At<u32>>,
+        /// The first address of HeliOS's heap and the one after its last.
+        pub heap: Option<At<[u32; 2]>>,
+    }
+
+    pub(super) enum ChipsetName { A1000, Ocs, Ecs }
+    pub(super) enum VideoName { Pal, Ntsc }
+    pub(super) enum BufferingName { Single, Double, Triple }
+    pub(super) enum PlayName { Once, Loop, PingPong }
+    pub(super) enum Switch { Up, Down, Left, Right, Fire }
+
+    pub(super) struct CostKeys {
+        /// For each sprite in each pass.
+        pub sprite: Option<u64>,
+        /// For working out each blit.
+        pub blit: Option<u64>,
+        /// For each pair whose masks are compared.
+        pub pair: Option<u64>,
+        /// For each step of Forth.
+        pub forth_step: Option<u64>,
+    }
+
+    pub(super) struct SliceKeys {
+        /// A picture, which gives the raster's size, depth and palette.
+        pub background: Option<At<String>>,
+        /// The size of a blank raster, instead of a background.
+        pub size: Option<[u16; 2]>,
+        /// Planes, from 1 to 6.
+        pub depth: Option<At<u8>>,
+        /// A picture or palette file whose colours replace the background's.
+        pub palette: Option<At<String>>,
+        /// Map the background to the nearest colours of `palette` instead of keeping its indices.
+        #[serde(default)]
+        pub remap: bool,
+        /// The view's size. By default the raster, at most 320 x 256.
+        pub view: Option<[u16; 2]>,
+        /// "double" by default.
+        pub buffering: Option<BufferingName>,
+        /// The border on each side of the playfield.
+        #[serde(default)]
+        pub margin: [u16; 2],
+        /// Whether the raster scrolls like a barrel, in x and in y.
+        #[serde(default)]
+        pub wrap: [bool; 2],
+        /// Where the view's corner starts.
+        pub scroll: Option<[i16; 2]>,
+        /// Display in hires. By default lores, whatever the picture says.
+        #[serde(default)]
+        pub hires: bool,
+        /// Make the slice mask, for collisions with the background.
+        #[serde(default)]
+        pub mask: bool,
+    }
+
+    pub(super) struct SetKeys {
+        /// A picture, or a [SPRITE] animation file.
+        pub image: At<String>,
+        /// The first image's corner in the picture.
+        pub origin: Option<[u16; 2]>,
+        /// Each image's size. By default the whole picture.
+        pub size: Option<[u16; 2]>,
+        /// How many images, left to right and then down. 1 by default.
+        pub count: Option<u16>,
+        /// Map to the nearest colours of the slice instead of keeping the indices.
+        #[serde(default)]
+        pub remap: bool,
+        /// Let XPos and YPos place the brush's hot spot, or else the image's centre.
+        #[serde(default)]
+        pub hot_spot: bool,
+        /// The slice that it is for. By default the first.
+        pub slice: Option<At<String>>,
+    }
+
+    pub(super) struct SpriteKeys {
+        /// For events, assertions, messages and Forth.
+        pub name: Option<At<String>>,
+        /// The set to take it from.
+        pub set: At<String>,
+        /// Which image, from 0.
+        pub index: Option<At<u16>>,
+        /// Stored in `UserData1` and `UserData2`, with `XAdd` and `YAdd` pointing there.
+        pub velocity: Option<[i16; 2]>,
+        /// Play the set's images. A [SPRITE] file is played without this, unless `index` is given.
+        pub animate: Option<AnimateKeys>,
+        /// Set `CollFlag`, give it a `CollHandler`, and set `HitMask` and `MeMask` to 2.
+        #[serde(default)]
+        pub collide: bool,
+        /// false leaves it for an event or Forth to install.
+        pub install: Option<bool>,
+        /// Any fields of SpriteCtrl, or of SpriteAnim for an animation.
+        #[serde(default)]
+        pub fields: Table<FieldValue>,
+    }
+
+    pub(super) struct AnimateKeys {
+        /// Frames that pass between two images.
+        pub speed: Option<u16>,
+        /// The step through the images. 1 by default.
+        pub skip: Option<i16>,
+        /// "loop" by default.
+        pub play: Option<PlayName>,
+    }
+
+    pub(super) struct BitmapKeys {
+        /// Where its first plane begins.
+        pub address: u32,
+        /// A picture to load into it, which gives its size, depth and palette.
+        pub image: Option<At<String>>,
+        /// Load the picture's mask, as one plane, instead of its colours.
+        #[serde(default)]
+        pub mask: bool,
+        /// Its size in pixels.
+        pub size: Option<[u16; 2]>,
+        /// Its planes. 1 by default.
+        pub depth: Option<u8>,
+        /// A row of each plane in turn, instead of one plane after another.
+        #[serde(default)]
+        pub interleaved: bool,
+        /// A picture or palette file that gives its colours.
+        pub palette: Option<At<String>>,
+    }
+
+    pub(super) struct LoadKeys {
+        /// Where.
+        pub address: u32,
+        /// A binary file, or hexadecimal text if its name ends in .hex.
+        pub file: Option<At<String>>,
+        /// Words, instead of a file.
+        pub words: Option<Vec<u16>>,
+    }
+
+    pub(super) struct ProgramKeys {
+        /// A raw binary, or hexadecimal text if its name ends in .hex.
+        pub file: At<String>,
+        /// Where it is loaded and started. 0x10000 by default.
+        pub address: Option<u32>,
+    }
+
+    pub(super) struct EventKeys {
+        /// The frame, from 1.
+        pub frame: At<u64>,
+        /// The sprite that `fields`, `velocity` and `install` apply to.
+        pub sprite: Option<At<String>>,
+        /// Fields to set.
+        #[serde(default)]
+        pub fields: Table<FieldValue>,
+        /// A new velocity.
+        pub velocity: Option<[i16; 2]>,
+        /// true installs the sprite, false removes it.
+        pub install: Option<bool>,
+        /// The slice that `scroll` applies to. By default the first.
+        pub slice: Option<At<String>>,
+        /// Moves the view's corner here.
+        pub scroll: Option<[i16; 2]>,
+        /// Sets SPRITEFLAGS.
+        pub sprite_flags: Option<i16>,
+        /// Switches HeliOS on or off.
+        pub helios: Option<bool>,
+        /// What is held on the joystick from now on.
+        pub joystick: Option<Vec<Switch>>,
+        /// The raw key code from now on.
+        pub key: Option<u8>,
+        /// A character for ?TERMINAL.
+        pub typed: Option<u8>,
+        /// Custom registers to write, in this order. A pointer such as BLTAPT is written whole.
+        #[serde(default)]
+        pub registers: Table<RegisterValue>,
+        /// false writes the registers without waiting for the blitter first.
+        pub wait: Option<bool>,
+        /// Forth to run.
+        pub forth: Option<At<String>>,
+    }
+
+    pub(super) struct AssertKeys {
+        /// The frame. Without it, every frame.
+        pub frame: Option<At<u64>>,
+        /// The slice or bitmap to look at. By default the first.
+        pub on: Option<At<String>>,
+        /// The pixel, or the region's corner, in the raster.
+        pub at: Option<[i32; 2]>,
+        /// The pixel has this colour index.
+        pub pixel: Option<u8>,
+        /// The region matches this text picture.
+        pub picture: Option<At<String>>,
+        /// Compare `picture` with this plane alone, counted from 0.
+        pub plane: Option<u8>,
+        /// Whether the region, or the whole raster, holds only its background.
+        pub clean: Option<bool>,
+        /// The size of the region for `clean`.
+        pub size: Option<[u16; 2]>,
+        /// The sprite that `fields`, `hits` and `misses` apply to.
+        pub sprite: Option<At<String>>,
+        /// Its fields have these values.
+        #[serde(default)]
+        pub fields: Table<i64>,
+        /// It collided with this sprite, or with "background".
+        pub hits: Option<At<String>>,
+        /// It did not.
+        pub misses: Option<At<String>>,
+        /// A sound whose path ends like this started.
+        pub sound: Option<String>,
+        /// That sound's volume.
+        pub volume: Option<u8>,
+        /// The blits took at most this many slots in all.
+        pub max_slots: Option<u64>,
+        /// The frame's work was done within this many raster lines.
+        pub max_lines: Option<u64>,
+    }
+
+    #[derive(Default)]
+    pub(super) struct DiagnosticKeys {
+        /// The scene fails if any of these appears.
+        #[serde(default)]
+        pub deny: Vec<Fault>,
+        /// The scene fails unless each of these appears.
+        #[serde(default)]
+        pub expect: Vec<Fault>,
+        /// These are not reported.
+        #[serde(default)]
+        pub allow: Vec<Fault>,
+    }
+
+    pub(super) struct GoldenKeys {
+        /// The frames to compare.
+        pub frames: Vec<At<u64>>,
+        /// Also compare each blit's start and length.
+        #[serde(default)]
+        pub timing: bool,
+    }
+}
+
+/// A number, or for a *Forth field the name of a Forth word.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a whole number, or for a *Forth field the name of a word")]
+pub(super) enum FieldValue {
+    Number(i64),
+    Word(String),
+}
+
+/// A number, a bitmap's name with an optional offset such as "screen + 42", or for BLTSIZE the
+/// words in a row and the rows.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a whole number, a bitmap's name, or [words, rows]")]
+pub(super) enum RegisterValue {
+    Number(i64),
+    Address(String),
+    Size([u16; 2]),
+}

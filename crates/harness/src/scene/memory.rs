@@ -1,0 +1,180 @@
+//! Setting up the bare machine: its kind, and the data, bitmaps and program in its RAM.
+
+use std::ops::Range;
+
+use blitbob_art::Picture;
+use blitbob_blitter::{Agnus, ChipAddr, Reg, Slots};
+use blitbob_chipset::{Config, RamSize, Video};
+
+use super::format::{At, BitmapKeys, ChipsetName, VideoName, in_order};
+use super::{Scene, source_text};
+use crate::{Buffer, Costs, Machine, Result};
+
+const PROGRAM_ADDRESS: u32 = 0x1_0000;
+/// What the heap leaves free at the bottom of RAM for vectors, and at the top for a program's stack.
+const VECTORS: u32 = 0x1000;
+const STACK: u32 = 0x4000;
+const HUNK_HEADER: [u8; 4] = [0, 0, 3, 0xF3];
+/// DMACON: DMAEN, BLTEN and BLTPRI.
+const BLITTER_ON: u16 = 0x8640;
+
+impl Scene {
+    pub(super) fn new_machine(&self) -> Result<Machine> {
+        let mut config = Config::default();
+        config.engine = self.engine;
+        if let Some(keys) = &self.file.machine {
+            config.agnus = match keys.chipset {
+                Some(ChipsetName::A1000) => Agnus::A1000,
+                Some(ChipsetName::Ocs) => Agnus::Ocs,
+                Some(ChipsetName::Ecs) | None => Agnus::Ecs,
+            };
+            config.video =
+                if matches!(keys.video, Some(VideoName::Ntsc)) { Video::Ntsc } else { Video::Pal };
+            if let Some(kib) = &keys.ram {
+                let sizes = [RamSize::Kib512, RamSize::Mib1, RamSize::Mib2].into_iter();
+                match sizes
+                    .filter(|size| size.bytes() <= config.agnus.reach())
+                    .find(|size| size.bytes() >> 10 == **kib)
+                {
+                    Some(size) => config.ram = size,
+                    None => {
+                        return self
+                            .refuse(kib, "chip RAM is 512 KiB, or with ECS also 1024 or 2048");
+                    }
+                }
+            }
+        }
+        let mut machine = Machine::new(config);
+        if let Some(keys) = &self.file.costs {
+            let mut costs = Costs::default();
+            let given = [keys.sprite, keys.blit, keys.pair, keys.forth_step];
+            for (cost, slots) in
+                [&mut costs.sprite, &mut costs.blit, &mut costs.pair, &mut costs.forth_step]
+                    .into_iter()
+                    .zip(given)
+            {
+                *cost = slots.map_or(*cost, Slots);
+            }
+            self.blame(keys, machine.set_costs(costs))?;
+        }
+        Ok(machine)
+    }
+
+    /// Loads everything that has an address of its own, and gives the room that is left for a heap.
+    pub(super) fn fill_memory(
+        &self,
+        machine: &mut Machine,
+        warnings: &mut Vec<String>,
+    ) -> Result<Range<ChipAddr>> {
+        let top = machine.chips().ram().len() as u32;
+        let mut used = vec![0..VECTORS, top..top];
+        let mut load = |machine: &mut Machine, address: u32, bytes: &[u8]| {
+            machine
+                .load(ChipAddr(address), bytes)
+                .map(|()| used.push(address..address + bytes.len() as u32))
+        };
+        for keys in &self.file.load {
+            let bytes = match (&keys.file, &keys.words) {
+                (Some(file), None) => self.binary(file)?,
+                (None, Some(words)) => words.iter().flat_map(|word| word.to_be_bytes()).collect(),
+                _ => return self.refuse(keys, "give either `file` or `words`"),
+            };
+            self.blame(keys, load(machine, keys.address, &bytes))?;
+        }
+        if let Some(keys) = &self.file.program {
+            let (code, address) =
+                (self.binary(&keys.file)?, keys.address.unwrap_or(PROGRAM_ADDRESS));
+            let flaws = [
+                (
+                    code.starts_with(&HUNK_HEADER),
+                    "is a hunk executable, which needs AmigaOS; assemble it as a raw binary",
+                ),
+                (code.is_empty(), "is empty"),
+                (address % 2 == 1, "cannot start at an odd address"),
+            ];
+            let flaw = flaws
+                .iter()
+                .find(|flaw| flaw.0)
+                .map(|(_, flaw)| format!("the program {} {flaw}", *keys.file));
+            self.blame(keys, flaw.map_or(Ok(()), |flaw| Err(crate::Error::Argument(flaw))))?;
+            self.blame(keys, load(machine, address, &code))?;
+            machine.start_program(ChipAddr(address));
+            used.push(top - STACK..top);
+        } else {
+            machine.chips_mut().poke(Reg::DMACON, BLITTER_ON);
+        }
+        for (name, keys) in in_order(&self.file.bitmaps) {
+            let (buffer, picture) = self.bitmap(name, keys, warnings)?;
+            used.push(buffer.extent());
+            self.blame(name, machine.declare(buffer, picture.as_ref()))?;
+        }
+
+        let given = self.file.machine.as_ref().and_then(|keys| keys.heap.as_deref());
+        let heap = given.map_or_else(|| largest_gap(used), |&[start, end]| start..end);
+        Ok(ChipAddr(heap.start)..ChipAddr(heap.end))
+    }
+
+    fn binary(&self, name: &At<String>) -> Result<Vec<u8>> {
+        let (path, bytes) = self.open(name)?;
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("hex")) {
+            return Ok(bytes);
+        }
+        let digits: String =
+            source_text(&path, &bytes)?.trim_start_matches('\u{FEFF}').split_whitespace().collect();
+        let decoded = hex::decode(digits)
+            .map_err(|why| crate::Error::Argument(format!("{}: {why}", path.display())));
+        self.blame(name, decoded)
+    }
+
+    fn bitmap(
+        &self,
+        name: &At<String>,
+        keys: &BitmapKeys,
+        warnings: &mut Vec<String>,
+    ) -> Result<(Buffer, Option<Picture>)> {
+        let mut picture = None;
+        if let Some(image) = &keys.image {
+            let loaded = self.picture(image, warnings)?;
+            let mask = || loaded.mask().into_iter().map(u8::from).collect();
+            let indexed = if keys.mask {
+                Picture::from_indices(
+                    loaded.width(),
+                    loaded.height(),
+                    mask(),
+                    vec![[0; 3], [255; 3]],
+                )
+            } else {
+                loaded.to_indexed()
+            };
+            picture = Some(self.blame(image, indexed)?);
+        }
+        let Some(size) =
+            keys.size.or(picture.as_ref().map(|it| [it.width() as u16, it.height() as u16]))
+        else {
+            return self.refuse(name, "a bitmap needs an `image` or a `size`");
+        };
+        let depth = keys.depth.or(picture.as_ref().map(Picture::depth)).unwrap_or(1);
+        let mut buffer =
+            self.blame(name, Buffer::new(name, ChipAddr(keys.address), size, depth))?;
+        if keys.interleaved {
+            buffer = buffer.interleaved();
+        }
+        let colours = keys.palette.as_ref().map(|file| self.picture(file, warnings)).transpose()?;
+        if let Some(colours) = colours.as_ref().or(picture.as_ref()) {
+            buffer = buffer.with_palette(colours.palette());
+        }
+        Ok((buffer, picture))
+    }
+}
+
+fn largest_gap(mut used: Vec<Range<u32>>) -> Range<u32> {
+    used.sort_by_key(|range| range.start);
+    let (mut largest, mut reached) = (0..0, 0);
+    for range in used {
+        if (reached..range.start).len() > largest.len() {
+            largest = reached..range.start;
+        }
+        reached = reached.max(range.end);
+    }
+    largest
+}

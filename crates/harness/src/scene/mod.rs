@@ -1,0 +1,263 @@
+//! Scenes: files that set a machine up, change it as it runs, and say what it must show.
+
+mod assertions;
+mod events;
+mod find;
+mod format;
+mod memory;
+mod play;
+mod sprites;
+mod test;
+
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use blitbob_art::{Picture, read_file};
+use blitbob_blitter::{ChipAddr, Engine};
+
+pub use self::find::find_scenes;
+use self::format::{At, File, ProgramKeys};
+pub use self::play::Play;
+pub use self::test::{TestOptions, Verdict};
+use crate::error::unknown;
+use crate::limits::{MAX_FRAMES, MAX_SOURCE_BYTES};
+use crate::{Error, Result, SceneError, Source};
+
+type Reader = dyn Fn(&Path) -> std::result::Result<Vec<u8>, blitbob_art::Error> + Send + Sync;
+
+/// A scene file, read and understood. [`start`](Self::start) runs it; [`test`](Self::test) judges it.
+///
+/// ```
+/// use blitbob_harness::Scene;
+///
+/// let scene = Scene::parse("stripe.toml", r#"
+///     bitmaps.screen = { address = 0x20000, size = [32, 4] }
+///     events = [{ frame = 1, registers = { BLTCON0 = 0x01FF, BLTDPT = "screen", BLTSIZE = [1, 1] } }]
+///     assert = [{ at = [14, 0], picture = "11.." }]
+/// "#)?;
+/// let mut play = scene.start()?;
+/// while play.run_frame()? {}
+/// assert!(play.failures().is_empty());
+/// # Ok::<(), blitbob_harness::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Scene {
+    path: PathBuf,
+    text: String,
+    file: File,
+    frames: u64,
+    engine: Engine,
+    source: Source,
+    read: Arc<Reader>,
+}
+
+impl Scene {
+    /// Reads a scene file. The files that it names are read when it starts.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::parse(&path, &source_text(path.as_ref(), &read_file(&path)?)?)
+    }
+
+    /// The scene that `text` would be if it stood in the file at `path`.
+    pub fn parse(path: impl AsRef<Path>, text: &str) -> Result<Self> {
+        let (path, text) = (path.as_ref(), text.trim_start_matches('\u{FEFF}'));
+        let file: File = toml::from_str(text).map_err(|error| {
+            let span = error.span().unwrap_or_default();
+            Error::Scene(Box::new(SceneError::new(
+                path,
+                text,
+                span,
+                &with_suggestion(error.message()),
+            )))
+        })?;
+        let source = match file.capture.as_deref().map(String::as_str) {
+            Some("screen")
+                if !file.bitmaps.keys().any(|name| **name == "screen")
+                    || file.program.is_some() =>
+            {
+                Source::Screen
+            }
+            Some("view") => Source::View,
+            Some(name) => Source::Named(name.into()),
+            None if file.slice.is_some() || !file.slices.is_empty() => Source::View,
+            None => {
+                match format::in_order(&file.bitmaps).first().filter(|_| file.program.is_none()) {
+                    Some((name, _)) => Source::Named(String::clone(name)),
+                    None => Source::Screen,
+                }
+            }
+        };
+        let read = Arc::new(|path: &Path| read_file(path));
+        let mut scene = Self {
+            path: path.into(),
+            text: text.into(),
+            file,
+            frames: 0,
+            engine: Engine::default(),
+            source,
+            read,
+        };
+        scene.frames = scene.count_frames()?;
+        Ok(scene)
+    }
+
+    /// A scene of nothing but a 68000 program, as `blitbob exec` runs it.
+    pub fn of_program(path: impl AsRef<Path>, address: ChipAddr) -> Result<Self> {
+        let (path, mut scene) = (path.as_ref().to_owned(), Self::parse(&path, "")?);
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let program =
+            ProgramKeys { file: At(toml::Spanned::new(0..0, name)), address: Some(address.0) };
+        scene.file.program = Some(At(toml::Spanned::new(0..0, program)));
+        Ok(scene.with_reader(move |_| read_file(&path)))
+    }
+
+    /// The same, with its files fetched by `read` instead of from the disk.
+    #[must_use]
+    pub fn with_reader(
+        self,
+        read: impl Fn(&Path) -> std::result::Result<Vec<u8>, blitbob_art::Error> + Send + Sync + 'static,
+    ) -> Self {
+        Self { read: Arc::new(read), ..self }
+    }
+
+    /// The same on another engine.
+    #[must_use]
+    pub fn with_engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// The same with pictures of something else.
+    #[must_use]
+    pub fn with_source(self, source: Source) -> Self {
+        Self { source, ..self }
+    }
+
+    /// The same for another number of frames.
+    pub fn with_frames(self, frames: u64) -> Result<Self> {
+        check_frame(frames, MAX_FRAMES).map_err(Error::Argument)?;
+        Ok(Self { frames, ..self })
+    }
+
+    /// Its file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// How many frames it runs.
+    pub fn frames(&self) -> u64 {
+        self.frames
+    }
+
+    /// The bytes of a file, fetched as the scene's own are.
+    pub fn read(&self, path: &Path) -> std::result::Result<Vec<u8>, blitbob_art::Error> {
+        (self.read)(path)
+    }
+
+    /// The JSON Schema of scene files, for editors.
+    pub fn schema() -> String {
+        format!("{:#}\n", schemars::schema_for!(File).as_value())
+    }
+
+    fn count_frames(&self) -> Result<u64> {
+        let file = &self.file;
+        let judged = file.assert.iter().filter_map(|keys| keys.frame.as_ref());
+        let judged = judged.chain(file.golden.iter().flat_map(|golden| &golden.frames));
+        let events = file.events.iter().map(|event| &event.frame);
+        for frame in file.frames.iter().chain(events.clone()).chain(judged.clone()) {
+            check_frame(**frame, MAX_FRAMES).or_else(|why| self.refuse(frame, why))?;
+        }
+        let last = events.chain(judged.clone()).map(|frame| **frame).max().unwrap_or(1);
+        let frames = file.frames.as_deref().copied().unwrap_or(last);
+        match judged.into_iter().find(|frame| ***frame > frames) {
+            Some(frame) => self.refuse(
+                frame,
+                format!("frame {} never comes: the scene ends with frame {frames}", **frame),
+            ),
+            None => Ok(frames),
+        }
+    }
+
+    /// An error with a caret under `place`.
+    fn refuse<T, U>(&self, place: &At<U>, message: impl fmt::Display) -> Result<T> {
+        Err(Error::Scene(Box::new(SceneError::new(
+            &self.path,
+            &self.text,
+            place.span(),
+            &message.to_string(),
+        ))))
+    }
+
+    /// Puts the blame for a failed step on a place in the file.
+    fn blame<T, E: Into<Error>, U>(
+        &self,
+        place: &At<U>,
+        result: std::result::Result<T, E>,
+    ) -> Result<T> {
+        result.map_err(|error| match error.into() {
+            error @ Error::Scene(_) => error,
+            error if self.text.is_empty() => error,
+            error => {
+                let mut placed =
+                    SceneError::new(&self.path, &self.text, place.span(), &error.to_string());
+                placed.cause = Some(error);
+                Error::Scene(Box::new(placed))
+            }
+        })
+    }
+
+    fn line_of(&self, span: &Range<usize>) -> usize {
+        self.text.as_bytes()[..span.start].split(|&byte| byte == b'\n').count()
+    }
+
+    /// The path and the bytes of a file that the scene names.
+    fn open(&self, name: &At<String>) -> Result<(PathBuf, Vec<u8>)> {
+        let path = self.path.parent().unwrap_or(Path::new("")).join(&**name);
+        let bytes = self.blame(name, self.read(&path))?;
+        Ok((path, bytes))
+    }
+
+    fn picture(&self, name: &At<String>, warnings: &mut Vec<String>) -> Result<Picture> {
+        let (path, bytes) = self.open(name)?;
+        let picture = self.blame(name, Picture::from_bytes(&bytes, &path))?;
+        warnings.extend(
+            picture.warnings().iter().map(|warning| format!("{}: {warning}", path.display())),
+        );
+        Ok(picture)
+    }
+}
+
+impl fmt::Debug for Scene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Scene").field(&self.path).finish()
+    }
+}
+
+fn check_frame(frame: u64, most: u64) -> std::result::Result<(), String> {
+    if (1..=most).contains(&frame) {
+        Ok(())
+    } else {
+        Err(format!("frames count from 1 to at most {most}, not {frame}"))
+    }
+}
+
+fn source_text(path: &Path, bytes: &[u8]) -> Result<String> {
+    if bytes.len() > MAX_SOURCE_BYTES {
+        return Err(Error::Argument(format!(
+            "{}: it has {} bytes, and the limit is {MAX_SOURCE_BYTES}",
+            path.display(),
+            bytes.len()
+        )));
+    }
+    Ok(String::from_utf8_lossy(bytes).into_owned())
+}
+
+/// Turns serde's "unknown field `a`, expected one of `b`, `c`" into a suggestion.
+fn with_suggestion(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    match (message.split_once(" `"), quoted.next()) {
+        (Some(("unknown field", _)), Some(name)) => unknown("key", name, quoted),
+        (Some(("unknown variant", _)), Some(name)) => unknown("value", name, quoted),
+        _ => message.replace("missing field", "missing key"),
+    }
+}

@@ -1,0 +1,208 @@
+//! A scene in progress.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use blitbob_art::Picture;
+use blitbob_chipset::Detail;
+use blitbob_helios::Helios;
+
+use super::format::{AssertKeys, At, BufferingName, EventKeys, FieldValue};
+use super::sprites::{Actor, Cast};
+use super::{Scene, source_text};
+use crate::limits::MAX_FINDINGS;
+use crate::{Check, Diagnostic, Error, Failure, Fault, Machine, Result, Source};
+
+/// A [`Scene`] on its machine, run frame by frame.
+#[derive(Debug)]
+pub struct Play<'a> {
+    scene: &'a Scene,
+    machine: Machine,
+    cast: Cast,
+    events: BTreeMap<u64, Vec<&'a At<EventKeys>>>,
+    /// By frame. Those of frame 0 are for every frame.
+    checks: BTreeMap<u64, Vec<(&'a At<AssertKeys>, Check)>>,
+    failures: Vec<Failure>,
+    warnings: Vec<String>,
+    /// What has been reported, so that a mistake made in every frame is told once.
+    told: BTreeSet<(Fault, String)>,
+    seen: BTreeSet<Fault>,
+}
+
+impl Scene {
+    /// Sets a machine up as the scene says, ready for frame 1.
+    pub fn start(&self) -> Result<Play<'_>> {
+        let (mut machine, mut warnings) = (self.new_machine()?, Vec::new());
+        machine.set_detail(Detail::Off);
+        let heap = self.fill_memory(&mut machine, &mut warnings)?;
+        let mut actors = Vec::new();
+        if self.has_helios() {
+            let started = machine.start_helios(heap);
+            let helios = match &self.file.machine {
+                Some(keys) => self.blame(keys, started)?,
+                None => started?,
+            };
+            helios.set(&mut machine, Helios::FRAMERATE, self.file.framerate.unwrap_or(1));
+            if self.uses_forth() {
+                machine.start_forth(self.file.seed)?;
+            }
+            actors = self.make_sprites(&mut machine, &mut warnings)?;
+        }
+        if let Some(name) = &self.file.forth {
+            let (path, bytes) = self.open(name)?;
+            machine.forth()?.start(
+                &mut machine,
+                &path.display().to_string(),
+                &source_text(&path, &bytes)?,
+            )?;
+        }
+        for &(actor, keys) in &actors {
+            self.set_fields(&mut machine, actor, &keys.fields, |value| {
+                matches!(value, FieldValue::Word(_))
+            })?;
+        }
+        let named =
+            actors.iter().filter_map(|(actor, keys)| Some((keys.name.as_deref()?.clone(), *actor)));
+        self.play(machine, named.collect(), warnings)
+    }
+
+    /// Goes on with a machine that this scene made, such as one from a snapshot.
+    pub fn resume(&self, machine: Machine) -> Result<Play<'_>> {
+        // Setting up is deterministic, so doing it again finds where each sprite is.
+        let Play { cast, .. } = self.start()?;
+        let stranger = |(name, actor): (&String, &Actor)| machine.name_of(actor.address) != *name;
+        if cast.iter().any(stranger) {
+            return Err(Error::Argument(format!(
+                "{}: the machine was not made by this scene",
+                self.path.display()
+            )));
+        }
+        self.play(machine, cast, Vec::new())
+    }
+
+    fn play(&self, mut machine: Machine, cast: Cast, warnings: Vec<String>) -> Result<Play<'_>> {
+        let (mut events, mut checks) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+        for event in &self.file.events {
+            self.check_event(&machine, &cast, event)?;
+            events.entry(*event.frame).or_default().push(event);
+        }
+        for keys in &self.file.assert {
+            let made = self.checks(&cast, keys)?.into_iter().map(|check| (keys, check));
+            checks.entry(keys.frame.as_deref().copied().unwrap_or(0)).or_default().extend(made);
+        }
+        if let (Some(capture), Source::Named(_) | Source::View) = (&self.file.capture, &self.source)
+        {
+            self.blame(capture, machine.picture(&self.source))?;
+        }
+        machine.set_detail(self.detail());
+        let (failures, told, seen) = Default::default();
+        Ok(Play { scene: self, machine, cast, events, checks, failures, warnings, told, seen })
+    }
+
+    /// The handler alone, in hidden buffers, can make no mistake that needs a record of its blits.
+    pub(super) fn detail(&self) -> Detail {
+        let file = &self.file;
+        let mut slices = file.slice.iter().chain(file.slices.values());
+        let needs_blits = file.program.is_some()
+            || !file.load.is_empty()
+            || file.events.iter().any(|event| !event.registers.is_empty())
+            || slices.any(|slice| matches!(slice.buffering, Some(BufferingName::Single)))
+            || file.assert.iter().any(|keys| keys.max_slots.is_some())
+            || file.golden.as_ref().is_some_and(|golden| golden.timing);
+        if needs_blits { Detail::Blits } else { Detail::Off }
+    }
+}
+
+impl Play<'_> {
+    /// The machine, with the record of its latest frame.
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// The machine, to change it or what it records.
+    pub fn machine_mut(&mut self) -> &mut Machine {
+        &mut self.machine
+    }
+
+    /// Says whether [`picture`](Self::picture)s will be asked for from the next frame on. It
+    /// matters only for the screen, whose scan-out takes time.
+    pub fn want_pictures(&mut self, wanted: bool) {
+        self.machine.chips_mut().set_scan_out(wanted && self.scene.source == Source::Screen);
+    }
+
+    /// The scene's picture of the latest frame.
+    pub fn picture(&self) -> Result<Picture> {
+        self.machine.picture(&self.scene.source)
+    }
+
+    /// The assertions that have failed so far, and the diagnostics that the scene does not accept.
+    pub fn failures(&self) -> &[Failure] {
+        &self.failures
+    }
+
+    /// The other diagnostics so far, each once, and what was odd about the scene's files.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Applies the next frame's events, runs it and judges it. `false` if the scene was over.
+    pub fn run_frame(&mut self) -> Result<bool> {
+        let (scene, frame) = (self.scene, self.machine.frame().number + 1);
+        if frame > scene.frames {
+            return Ok(false);
+        }
+        for event in self.events.get(&frame).into_iter().flatten() {
+            scene.blame(event, scene.apply(&mut self.machine, &self.cast, event))?;
+        }
+        if let Err(error) = self.machine.run_frame() {
+            return Err(Error::InFrame { path: scene.path.clone(), frame, error: Box::new(error) });
+        }
+        self.judge(frame)?;
+        for place in 0..self.machine.frame().diagnostics.len() {
+            self.tell(frame, &self.machine.frame().diagnostics[place].clone());
+        }
+        if frame == scene.frames {
+            let absent =
+                scene.file.diagnostics.expect.iter().filter(|fault| !self.seen.contains(fault));
+            let failure = |fault| {
+                Failure::new(frame, format!("the expected diagnostic `{fault}` never appeared"))
+            };
+            self.failures.extend(absent.map(failure));
+        }
+        Ok(true)
+    }
+
+    fn judge(&mut self, frame: u64) -> Result {
+        let scene = self.scene;
+        for (keys, check) in [0, frame].iter().filter_map(|frame| self.checks.get(frame)).flatten()
+        {
+            let failure = scene.blame(keys, self.machine.check(check))?;
+            if let Some(mut failure) = failure.filter(|_| self.failures.len() < MAX_FINDINGS) {
+                failure.text = format!(
+                    "{}:{}: {}",
+                    scene.path.display(),
+                    scene.line_of(&keys.span()),
+                    failure.text
+                );
+                self.failures.push(failure);
+            }
+        }
+        Ok(())
+    }
+
+    fn tell(&mut self, frame: u64, diagnostic: &Diagnostic) {
+        let (keys, fault) = (&self.scene.file.diagnostics, diagnostic.fault);
+        let is_first = self.seen.insert(fault);
+        // Positions and times change from frame to frame; who is at fault does not.
+        let who = match fault {
+            Fault::Overrun | Fault::Beam => "",
+            _ => diagnostic.text.split(": ").next().unwrap_or_default(),
+        };
+        let is_new =
+            (is_first || self.told.len() < MAX_FINDINGS) && self.told.insert((fault, who.into()));
+        if is_new && keys.deny.contains(&fault) {
+            self.failures.push(Failure::new(frame, diagnostic.to_string()));
+        } else if is_new && !keys.allow.contains(&fault) {
+            self.warnings.push(format!("frame {frame}: {diagnostic}"));
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Running a scene as a test: its assertions, its diagnostics and its goldens.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use blitbob_chipset::Detail;
+
+use super::Scene;
+use super::find::entries;
+use crate::{Error, Failure, Golden, Report, Result};
+
+/// How many frames before the first bad one go into the report and the search for a blit.
+const FRAMES_BEFORE: u64 = 3;
+
+/// How [`Scene::test`] runs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TestOptions {
+    /// The folder for the pictures and the report of a failure. It is made only then.
+    pub out: PathBuf,
+    /// Make the goldens match instead of comparing them. Off by default.
+    pub bless: bool,
+}
+
+impl TestOptions {
+    /// Comparing, with the evidence of a failure going to `out`.
+    pub fn new(out: impl Into<PathBuf>) -> Self {
+        Self { out: out.into(), bless: false }
+    }
+}
+
+/// The outcome of [`Scene::test`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// What did not hold, by frame. The test passed if this is empty.
+    pub failures: Vec<Failure>,
+    /// Diagnostics that do not fail it.
+    pub warnings: Vec<String>,
+    /// Files among its goldens that it does not use.
+    pub orphans: Vec<PathBuf>,
+    /// The goldens that blessing wrote.
+    pub blessed: Vec<PathBuf>,
+    /// The orphans that blessing removed.
+    pub removed: Vec<PathBuf>,
+    /// The report of the frames up to the first failure.
+    pub report: Option<PathBuf>,
+}
+
+impl Scene {
+    /// Runs the whole scene and judges it. An error means bad input, and then nothing is blessed.
+    pub fn test(&self, options: &TestOptions) -> Result<Verdict> {
+        let goldens = self.goldens();
+        let (mut play, mut updates) = (self.start()?, BTreeMap::new());
+        for frame in 1..=self.frames {
+            play.want_pictures(goldens.range(frame..=frame + 1).next().is_some());
+            play.run_frame()?;
+            if let Some(golden) = goldens.get(&frame) {
+                let mut differing = golden.updates(play.machine())?;
+                if !differing.is_empty() {
+                    differing.retain(|_| options.bless);
+                    updates.insert(frame, differing);
+                }
+            }
+        }
+
+        let mut verdict = Verdict {
+            failures: play.failures().to_vec(),
+            warnings: play.warnings().to_vec(),
+            ..Verdict::default()
+        };
+        verdict.orphans = self.orphans(&goldens)?;
+        if options.bless {
+            for update in std::mem::take(&mut updates).into_values().flatten() {
+                update.apply()?;
+                verdict.blessed.push(update.path);
+            }
+            (verdict.removed, verdict.orphans) =
+                verdict.orphans.into_iter().partition(|path| is_golden_file(path));
+            verdict.removed.iter().try_for_each(|path| {
+                std::fs::remove_file(path).map_err(|error| Error::io(error, path))
+            })?;
+        }
+        let bad_goldens = updates.keys().map(|frame| (*frame, &goldens[frame])).collect();
+        self.investigate(&bad_goldens, &mut verdict, &options.out)?;
+        Ok(verdict)
+    }
+
+    fn goldens(&self) -> BTreeMap<u64, Golden> {
+        let Some(keys) = &self.file.golden else { return BTreeMap::new() };
+        let golden = |frame: u64| {
+            let path = self.path.with_extension("golden").join(format!("frame-{frame:04}.png"));
+            let golden = Golden::new(path).of(self.source.clone());
+            (frame, if keys.timing { golden.with_timing() } else { golden })
+        };
+        keys.frames.iter().map(|frame| golden(**frame)).collect()
+    }
+
+    fn orphans(&self, goldens: &BTreeMap<u64, Golden>) -> Result<Vec<PathBuf>> {
+        let folder = self.path.with_extension("golden");
+        let mut files = if folder.is_dir() { entries(&folder)? } else { Vec::new() };
+        let used: std::collections::BTreeSet<_> =
+            goldens.values().flat_map(Golden::files).collect();
+        files.retain(|file| !used.contains(file));
+        Ok(files)
+    }
+
+    /// Runs again, this time recording around what went wrong, to say why and to write the report.
+    fn investigate(
+        &self,
+        bad_goldens: &BTreeMap<u64, &Golden>,
+        verdict: &mut Verdict,
+        out: &Path,
+    ) -> Result {
+        let Some(first) =
+            verdict.failures.iter().map(Failure::frame).chain(bad_goldens.keys().copied()).min()
+        else {
+            return Ok(());
+        };
+        let last = bad_goldens.keys().next_back().map_or(first, |&frame| frame.max(first));
+        let (mut play, mut report) = (self.start()?, Report::new(&self.path.display().to_string()));
+        let mut earlier = Vec::new();
+        for frame in 1..=last {
+            let reported = (frame..=frame + FRAMES_BEFORE).contains(&first);
+            let watched =
+                reported || bad_goldens.range(frame..=frame + FRAMES_BEFORE).next().is_some();
+            let detail = if reported {
+                Detail::Slots
+            } else if watched {
+                Detail::Blits
+            } else {
+                self.detail()
+            };
+            play.machine_mut().set_detail(detail);
+            play.want_pictures(watched);
+            play.run_frame()?;
+            let machine = play.machine();
+            if reported {
+                report.add_frame(machine)?;
+            }
+            if let Some(golden) = bad_goldens.get(&frame) {
+                verdict.failures.extend(golden.explain(machine, &earlier, out)?);
+            }
+            let video_frame = machine.chips().position().frame;
+            earlier.retain(|blit: &crate::Blit| {
+                watched && blit.position.frame + 4 * FRAMES_BEFORE >= video_frame
+            });
+            earlier.extend_from_slice(&machine.frame().blits);
+        }
+        verdict.failures.sort_by_key(Failure::frame);
+        verdict.failures.iter().for_each(|failure| report.add_failure(failure));
+        report.save(verdict.report.insert(out.join("report.html")))
+    }
+}
+
+/// Blessing removes only files that it could have written.
+fn is_golden_file(path: &Path) -> bool {
+    let number = path
+        .file_stem()
+        .and_then(|stem| stem.to_str()?.strip_prefix("frame-")?.parse::<u64>().ok());
+    number.is_some()
+        && path.extension().is_some_and(|extension| extension == "png" || extension == "timing")
+}
