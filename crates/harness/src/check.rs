@@ -300,7 +300,9 @@ impl Machine {
                     buffer.planes.len() - 1
                 )));
             }
-            actual.iter_mut().for_each(|index| *index = *index >> plane & 1);
+            for index in &mut actual {
+                *index = *index >> plane & 1;
+            }
         }
         let mut pairs = rows.iter().flatten().zip(&actual);
         let Some(first) = pairs.position(|(&wanted, &found)| !text_picture::matches(wanted, found))

@@ -8,7 +8,7 @@ use blitbob_chipset::ChipRam;
 use crate::{Blit, Buffer};
 
 /// Why a blit strays from the declared bitmap that one of its channels works in.
-pub(super) fn stray(blit: &Blit, declared: &[Buffer]) -> Option<String> {
+pub(super) fn stray(blit: &Blit, ram: &ChipRam, declared: &[Buffer]) -> Option<String> {
     let registers = &blit.registers;
     if declared.is_empty() {
         return None;
@@ -24,7 +24,7 @@ pub(super) fn stray(blit: &Blit, declared: &[Buffer]) -> Option<String> {
     }
     let channels = [Channel::D, Channel::C, Channel::A, Channel::B];
     channels.into_iter().filter(|&channel| registers.uses(channel)).find_map(|channel| {
-        let rows = rows_that_matter(registers, channel);
+        let rows = rows_that_matter(registers, channel, ram);
         let holds = |buffer: &&Buffer, row: &Range<u32>| {
             let extent = buffer.extent();
             row.start < extent.end && extent.start < row.end
@@ -37,15 +37,50 @@ pub(super) fn stray(blit: &Blit, declared: &[Buffer]) -> Option<String> {
     })
 }
 
-/// A channel's rows, without an end word that a zero mask makes harmless.
-fn rows_that_matter(registers: &Registers, channel: Channel) -> Vec<Range<u32>> {
-    let (first, last) = (registers.first_mask == 0, registers.last_mask == 0);
-    let (low, high) = if registers.is_descending() { (last, first) } else { (first, last) };
-    // A shift moves real pixels into the spare word of the destination.
-    let shifted_into = matches!(channel, Channel::C | Channel::D) && registers.con0 >> 12 != 0;
-    let trim = |spare: bool| if spare && !shifted_into { 2 } else { 0 };
+/// A channel's rows, without an end word that the mask makes harmless.
+fn rows_that_matter(registers: &Registers, channel: Channel, ram: &ChipRam) -> Vec<Range<u32>> {
+    let keeps_c = registers.con0 & 0x0F == 0x0A && registers.uses(Channel::C);
+    let in_place = keeps_c && registers.pointers[2] == registers.pointers[3];
+    let spare = |row: u32, column: u16, mask: u16| match channel {
+        Channel::A => mask == 0,
+        Channel::B => mask == 0 && keeps_c,
+        _ => {
+            in_place
+                && shifted_a(registers, ram, row * u32::from(registers.width) + u32::from(column))
+                    == 0
+        }
+    };
     let bytes = 2 * u32::from(registers.width);
-    registers.rows(channel).map(|row| (row + trim(low)).0..(row + (bytes - trim(high))).0).collect()
+    let trimmed = |(n, row): (u32, ChipAddr)| {
+        let first = 2 * u32::from(spare(n, 0, registers.first_mask));
+        let last = 2 * u32::from(spare(n, registers.width - 1, registers.last_mask));
+        let (low, high) = if registers.is_descending() { (last, first) } else { (first, last) };
+        (row + low).0..(row + (bytes - high)).0
+    };
+    (0..).zip(registers.rows(channel)).map(trimmed).collect()
+}
+
+/// The nth word of A in an area blit, after the masks and the shift.
+pub(crate) fn shifted_a(registers: &Registers, ram: &ChipRam, n: u32) -> u16 {
+    let width = u32::from(registers.width);
+    let masked = |n: u32| {
+        let offset = (n / width).wrapping_mul(registers.modulos[0] as u32).wrapping_add(2 * n);
+        let offset = if registers.is_descending() { offset.wrapping_neg() } else { offset };
+        let word = if registers.uses(Channel::A) {
+            ram.word(registers.pointers[0] + offset)
+        } else {
+            registers.data[0]
+        };
+        let first = if n.is_multiple_of(width) { registers.first_mask } else { !0 };
+        let last = if n % width == width - 1 { registers.last_mask } else { !0 };
+        u32::from(word & first & last)
+    };
+    let (previous, shift) = (n.checked_sub(1).map_or(0, masked), registers.con0 >> 12);
+    if registers.is_descending() {
+        ((masked(n) << 16 | previous) >> (16 - shift)) as u16
+    } else {
+        ((previous << 16 | masked(n)) >> shift) as u16
+    }
 }
 
 fn misfit(
@@ -72,9 +107,13 @@ fn misfit(
             row_bytes as i32 - blit_bytes
         ));
     }
-    let declared_word = |at: u32| declared.iter().any(|other| other.extent().contains(&at));
+    // A clear or copy of whole bitmaps may run on into the next one, but a save may not.
+    let is_linear =
+        |other: Channel| !registers.uses(other) || registers.modulos[other as usize] == 0;
+    let may_run_on = !registers.uses(Channel::C) && Channel::ALL.into_iter().all(is_linear);
     let inside = |at: u32| {
-        extent.contains(&at) || modulo == 0 && !registers.uses(Channel::C) && declared_word(at)
+        extent.contains(&at)
+            || may_run_on && declared.iter().any(|other| other.extent().contains(&at))
     };
     let (number, outside) =
         (0..).zip(rows).filter(|(_, row)| !row.is_empty()).find_map(|(number, row)| {
@@ -84,9 +123,9 @@ fn misfit(
                 .map(|at| (number, ChipAddr(at)))
         })?;
     let advice = match number {
-        0 if registers.is_descending() => {
-            format!("BLT{channel}PT is {pointer}, but a descending blit starts at its last word")
-        }
+        _ if registers.is_descending() => format!(
+            "BLT{channel}PT is {pointer}; a descending blit starts at its last word and works back"
+        ),
         0 => format!("BLT{channel}PT is {pointer}"),
         _ => format!(
             "BLTSIZE has {} rows, but from BLT{channel}PT {pointer} only {number} fit",

@@ -8,6 +8,7 @@ use std::fmt;
 
 use blitbob_chipset::ChipRam;
 
+pub(crate) use self::bounds::shifted_a;
 pub(crate) use self::trails::Trails;
 use crate::{Buffer, Frame};
 
@@ -77,7 +78,7 @@ pub(crate) fn examine(frame: &Frame, ram: &ChipRam, declared: &[Buffer]) -> Vec<
     // The handler clips its own blits, and its property tests hold it to that.
     for (place, blit) in frame.blits.iter().enumerate().filter(|(_, blit)| blit.purpose.is_none()) {
         let findings = [
-            (Fault::Stray, bounds::stray(blit, declared)),
+            (Fault::Stray, bounds::stray(blit, ram, declared)),
             (Fault::ShiftWord, bounds::lost_shift(blit, ram)),
         ];
         for (fault, why) in findings {

@@ -3,6 +3,7 @@
 use blitbob_blitter::{Channel, ChipAddr};
 use blitbob_chipset::ChipRam;
 
+use crate::diagnostics::shifted_a;
 use crate::{Blit, Machine};
 
 /// Names the last blit that put the pixel there. `words` holds it in each plane, and `planes` has
@@ -50,26 +51,8 @@ pub(super) fn describe(
 }
 
 /// Whether a cookie cut's mask, shifted, is clear at a bit of a word that it writes.
-fn is_transparent(blit: &Blit, ram: &ChipRam, word: ChipAddr, bit: u16) -> bool {
-    let registers = &blit.registers;
-    let Some(n) =
-        registers.addresses(Channel::D).position(|at| at == word).filter(|_| blit.is_cookie_cut())
-    else {
-        return false;
-    };
-    let width = usize::from(registers.width);
-    let mask = |n: usize| {
-        let first = if n.is_multiple_of(width) { registers.first_mask } else { !0 };
-        let last = if n % width == width - 1 { registers.last_mask } else { !0 };
-        u32::from(
-            registers.addresses(Channel::A).nth(n).map_or(0, |at| ram.word(at)) & first & last,
-        )
-    };
-    let (previous, shift) = (n.checked_sub(1).map_or(0, mask), registers.con0 >> 12);
-    let shifted = if registers.is_descending() {
-        (mask(n) << 16 | previous) >> (16 - shift)
-    } else {
-        (previous << 16 | mask(n)) >> shift
-    };
-    shifted as u16 & bit == 0
+fn is_transparent(blit: &Blit, ram: &ChipRam, word: ChipAddr, pixel: u16) -> bool {
+    let place = blit.registers.addresses(Channel::D).position(|at| at == word);
+    blit.is_cookie_cut()
+        && place.is_some_and(|n| shifted_a(&blit.registers, ram, n as u32) & pixel == 0)
 }

@@ -72,7 +72,9 @@ impl Scene {
         if !writes.is_empty() && event.wait != Some(false) && !chips.wait_blitter(MAX_BLIT_TIME) {
             return Err(Error::BlitterStuck);
         }
-        writes.into_iter().for_each(|(reg, value)| chips.write(reg, value));
+        for (reg, value) in writes {
+            chips.write(reg, value);
+        }
         match &event.forth {
             Some(code) => {
                 let name = format!("the event of frame {}", *event.frame);
@@ -103,7 +105,8 @@ impl Scene {
                     ((rows % 1024) << 6 | (words % 64)).into()
                 }
                 RegisterValue::Size(_) => {
-                    return self.refuse(value, "only BLTSIZE takes [words, rows], up to [64, 1024]");
+                    return self
+                        .refuse(value, "only BLTSIZE takes [words, rows], up to [64, 1024]");
                 }
             };
             let bits = if pointer.is_some() { 32 } else { 16 };

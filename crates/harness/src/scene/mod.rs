@@ -156,7 +156,10 @@ impl Scene {
 
     /// The JSON Schema of scene files, for editors.
     pub fn schema() -> String {
-        format!("{:#}\n", schemars::schema_for!(File).as_value())
+        // Sorted, so that the text does not depend on serde_json's `preserve_order` feature.
+        let mut schema = schemars::schema_for!(File).to_value();
+        schema.sort_all_objects();
+        format!("{schema:#}\n")
     }
 
     fn count_frames(&self) -> Result<u64> {

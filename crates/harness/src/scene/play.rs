@@ -104,6 +104,7 @@ impl Scene {
         let mut slices = file.slice.iter().chain(file.slices.values());
         let needs_blits = file.program.is_some()
             || !file.load.is_empty()
+            || file.diagnostics.expect.contains(&Fault::Overrun)
             || file.events.iter().any(|event| !event.registers.is_empty())
             || slices.any(|slice| matches!(slice.buffering, Some(BufferingName::Single)))
             || file.assert.iter().any(|keys| keys.max_slots.is_some())
@@ -195,6 +196,8 @@ impl Play<'_> {
         // Positions and times change from frame to frame; who is at fault does not.
         let who = match fault {
             Fault::Overrun | Fault::Beam => "",
+            // One missing wait disturbs a blit with many writes; the first tells enough.
+            Fault::BusyWrite => diagnostic.text.split(" while ").last().unwrap_or_default(),
             _ => diagnostic.text.split(": ").next().unwrap_or_default(),
         };
         let is_new =

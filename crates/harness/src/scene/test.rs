@@ -138,6 +138,11 @@ impl Scene {
             if reported {
                 report.add_frame(machine)?;
             }
+            if frame == first {
+                // With blits on record, the same failures can name them.
+                verdict.failures.retain(|failure| failure.frame() != first);
+                verdict.failures.extend_from_slice(play.failures());
+            }
             if let Some(golden) = bad_goldens.get(&frame) {
                 verdict.failures.extend(golden.explain(machine, &earlier, out)?);
             }
