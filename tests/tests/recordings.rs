@@ -1,9 +1,10 @@
 //! The chipset against the whole-machine recordings, slot for slot.
 
-use blitbob_blitter::{Agnus, ChipAddr, Engine, Reg, Slots};
-use blitbob_chipset::{Chipset, Config, Cpu, Detail, Event, Owner, SlotRecord, Video};
+use blitbob::Picture;
+use blitbob::blitter::{Agnus, ChipAddr, Engine, Reg, Slots};
+use blitbob::chipset::{Chipset, Config, Cpu, Detail, Event, Owner, SlotRecord, Video};
 use blitbob_tests::{files, read};
-use blitbob_vectors::seeded_ram;
+use blitbob::vectors::seeded_ram;
 use serde_json::{Value, json};
 
 /// Where a hardware sprite's words are. A sprite that bitplanes rob of one slot reads its own data
@@ -281,10 +282,8 @@ fn each_program_shows_its_recorded_picture() {
     let mut wrong = Vec::new();
     for path in files("fixtures/chipset/programs", "hex") {
         let code = blitbob_tests::from_hex(&read(&path));
-        let file = std::io::Cursor::new(std::fs::read(path.with_extension("png")).unwrap());
-        let mut reader = png::Decoder::new(file).read_info().unwrap();
-        let mut recorded = vec![0; reader.output_buffer_size().unwrap()];
-        let width = reader.next_frame(&mut recorded).unwrap().width;
+        let picture = Picture::load(path.with_extension("png")).unwrap();
+        let (recorded, width) = (picture.to_rgb(), picture.width() as u32);
         for engine in [Engine::Stepped, Engine::Batched] {
             let mut chips = Chipset::new(Config::default());
             chips.set_engine(engine);
@@ -296,8 +295,8 @@ fn each_program_shows_its_recorded_picture() {
                 cpu.run_until(&mut chips, end).unwrap();
             }
             let screen = chips.screen().unwrap();
-            let first = screen.pixels.iter().zip(recorded.as_chunks().0).position(|(a, b)| a != b);
-            if first.is_some() || (screen.width, screen.pixels.len() * 3) != (width, recorded.len())
+            let first = screen.pixels.iter().zip(&recorded).position(|(a, b)| a != b);
+            if first.is_some() || (screen.width, screen.pixels.len()) != (width, recorded.len())
             {
                 wrong.push((
                     path.clone(),

@@ -1,15 +1,15 @@
-\ Everything here repeats after 400 frames, so that the animation loops.
+\ Everything here repeats after 360 frames, so that the animation loops.
 
 \ A hook: what flies off at the right comes back from the left.
 : COME-ROUND ( anim-l -- )
-  SpriteAnim_XPos D+ DDUP @L 340 > IF -400 -ROT +!L ELSE DDROP THEN ;
+  SpriteAnim_XPos D+ DDUP @L 316 > IF -360 -ROT +!L ELSE DDROP THEN ;
 
 \ A smooth swing from 0 to size and back, a parabola each way.
 : SWING ( phase size -- n )
-  SWAP 400 MOD DUP 200 > IF 400 SWAP - THEN
-  DUP 100 > IF 200 SWAP - DUP * OVER 20000 */ - ELSE DUP * 20000 */ THEN ;
+  SWAP 360 MOD DUP 180 > IF 360 SWAP - THEN
+  DUP 90 > IF 180 SWAP - DUP * OVER 16200 */ - ELSE DUP * 16200 */ THEN ;
 
-: AFTER ( frames -- phase ) FRAMECOUNT@ 400 MOD + ;
+: AFTER ( frames -- phase ) FRAMECOUNT@ 360 MOD + ;
 
 : PLACE ( x y sprite-l -- )
   SETSTRUCTURE1  SpriteCtrl_YPos STRUCTURE1 !L  SpriteCtrl_XPos STRUCTURE1 !L ;

@@ -1,7 +1,7 @@
 //! Area mode: fetching the sources, computing a word, and writing it one word late.
 
 use crate::control::Con1;
-use crate::datapath::{Minterm, fill, shift};
+use crate::datapath::{combine, fill, shift};
 use crate::sequencer::P1;
 use crate::state::State;
 use crate::{Activity, Channel, ChipAddr, Memory, Transfer};
@@ -9,14 +9,18 @@ use crate::{Activity, Channel, ChipAddr, Memory, Transfer};
 impl State {
     /// The channel that the coming step serves.
     #[inline]
-    pub(crate) fn area_channel(&self) -> Option<Channel> {
-        let writes = self.d_due && self.markers & P1 == 0;
-        self.wanted_source(self.markers).or(writes.then_some(Channel::D))
+    pub(crate) fn area_channel(&self, markers: u8) -> Option<Channel> {
+        let writes = self.d_due && markers & P1 == 0;
+        self.wanted_source(markers).or(writes.then_some(Channel::D))
     }
 
-    #[inline]
-    pub(crate) fn area_step<M: Memory + ?Sized>(&mut self, memory: &mut M) -> Activity {
-        match self.area_channel() {
+    #[inline(always)]
+    pub(crate) fn area_step<M: Memory + ?Sized>(
+        &mut self,
+        memory: &mut M,
+        markers: u8,
+    ) -> Activity {
+        match self.area_channel(markers) {
             None => Activity::Internal,
             Some(Channel::D) => self.write_result(memory),
             Some(source) => {
@@ -90,7 +94,7 @@ impl State {
         (if first { self.first_mask } else { !0 }) & (if last { self.last_mask } else { !0 })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn compute_result(&mut self) {
         let masked = self.data[0] & self.edge_mask(self.column == 0, self.in_last_column());
         let a = shift(self.previous_a, masked, self.con0.shift(), self.con1.has(Con1::DESC));
@@ -108,6 +112,6 @@ impl State {
     /// The minterm of `a` and the B and C that stand ready.
     #[inline]
     pub(crate) fn combine(&self, a: u16) -> u16 {
-        Minterm::new(self.con0.minterm(), 0, !0).apply(a, self.shifted_b, self.data[2])
+        combine(self.con0.minterm(), a, self.shifted_b, self.data[2])
     }
 }

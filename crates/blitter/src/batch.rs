@@ -22,7 +22,7 @@ impl Blitter {
     /// rises in [`write`](Self::write) itself, except on an A1000, so that is not such a change.
     ///
     /// ```
-    /// # use blitbob_blitter::{Agnus, Blitter, FreeSlots, Reg, Slots, Writer};
+    /// # use blitbob_blitter::{Blitter, FreeSlots, Reg, Slots, Writer};
     /// # let (mut blitter, mut ram) = (Blitter::new(Agnus::Ocs), vec![0; 512 << 10]);
     /// blitter.write(Reg::DMACON, 0x8240, Writer::Cpu);
     /// blitter.write(Reg::BLTCON0, 0x0100, Writer::Cpu);
@@ -60,6 +60,12 @@ impl Blitter {
                 let (words, taken) = state.words_that_fit(rest);
                 state.leap(ram, words, kernels);
                 rest = rest.skip(taken);
+            } else if state.is_cleanly_started()
+                && !before.interrupt
+                && let Some(taken) = start_up_slots(rest)
+            {
+                state.leap_start_up();
+                rest = rest.skip(taken);
             } else if state.ignores_slots() {
                 state.zero_seen = state.zero;
                 return slots.len();
@@ -74,6 +80,12 @@ impl Blitter {
     }
 
     pub(crate) fn finish_with(&mut self, ram: &mut [u8], kernels: Kernels) -> bool {
+        if self.0.is_cleanly_started() {
+            self.0.leap_start_up();
+            self.0.leap(ram, self.0.words_left(), kernels);
+            self.0.leap_tail(ram);
+            return true;
+        }
         let mut ended = false;
         while !self.is_idle() && !self.0.is_stuck() {
             let state = &mut self.0;
@@ -88,7 +100,51 @@ impl Blitter {
     }
 }
 
+/// The slot after the start, and the two free ones that start-up needs, if the span has them.
+#[inline]
+fn start_up_slots(slots: FreeSlots) -> Option<Slots> {
+    let mut rest = slots.skip(Slots(1));
+    for _ in 0..2 {
+        while !rest.pop()? {}
+    }
+    Some(slots.len() - rest.len())
+}
+
 impl State {
+    /// Whether a start has just been written, BBUSY is up, and nothing is left to do of an earlier
+    /// blit.
+    #[inline]
+    fn is_cleanly_started(&self) -> bool {
+        self.start_written
+            && self.stage == Stage::Idle
+            && self.busy
+            && self.is_drained()
+            && !self.interrupt.is_coming()
+            && self.pointer_write.is_none()
+            && self.late.is_settled()
+            && self.late.now().dma_on()
+    }
+
+    /// From a clean start to the first word.
+    #[inline]
+    fn leap_start_up(&mut self) {
+        self.clear_latches();
+        self.begin_start_up();
+        (self.stage, self.markers, self.previous_phases) = (Stage::Running, P1, self.phases);
+        (self.was_busy, self.zero, self.zero_seen) = (true, true, true);
+        (self.interrupt, self.undisturbed) = (Pulse::NONE, true);
+    }
+
+    /// From the last word of an undisturbed blit to its interrupt.
+    #[inline]
+    fn leap_tail(&mut self, ram: &mut [u8]) {
+        if self.d_pipeline {
+            self.write_result(ram);
+        }
+        (self.stage, self.was_busy, self.zero_seen) = (Stage::Idle, false, self.zero);
+        (self.word_ended, self.interrupt) = (Pulse::NONE, Pulse::OUT);
+    }
+
     #[inline]
     fn is_between_words(&self) -> bool {
         self.undisturbed && self.markers == P1

@@ -29,7 +29,7 @@ impl<T: AsMut<[u8]> + ?Sized> Memory for T {
 }
 
 #[inline]
-fn cell(ram: &mut [u8], address: ChipAddr) -> Option<&mut [u8; 2]> {
+pub(crate) fn cell(ram: &mut [u8], address: ChipAddr) -> Option<&mut [u8; 2]> {
     let (words, _) = ram.as_chunks_mut();
     let index = address.0 as usize / 2;
     if index < words.len() {
@@ -79,6 +79,7 @@ pub struct Transfer {
 /// What the blitter did in one slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[repr(u8)] // A tag of its own is quicker to test than one hidden in the channel.
 pub enum Activity {
     /// It made no step: it has no work, DMA is off, or the slot was not free.
     None,

@@ -14,31 +14,62 @@ pub(crate) fn shift(previous: u16, word: u16, count: u32, descending: bool) -> u
     shifted as u16
 }
 
-/// A minterm with each of its eight bits spread over a whole value, so that it applies to all
-/// bits at once without a branch.
+/// A minterm, ready to apply to all bits of a value at once without a branch.
+///
+/// Any function of three bits is the XOR of some of 1, c, b, bc, a, ac, ab and abc. Each entry is
+/// all ones if that term is part of it.
 #[derive(Clone, Copy)]
 pub(crate) struct Minterm<T>([T; 8]);
 
-#[expect(clippy::inline_always, reason = "a constant minterm must fold into its kernel")]
-impl<T: Copy + BitAnd<Output = T> + BitXor<Output = T>> Minterm<T> {
+impl<T: Copy> Minterm<T> {
     #[inline(always)]
-    pub fn new(minterm: u8, zeros: T, ones: T) -> Self {
-        let bit = |n: u8| if minterm >> n & 1 == 0 { zeros } else { ones };
-        Self([bit(0), bit(1), bit(2), bit(3), bit(4), bit(5), bit(6), bit(7)])
+    pub const fn new(minterm: u8, zeros: T, ones: T) -> Self {
+        // Each round leaves, where one input is set, only the difference that it makes.
+        let terms = minterm ^ (minterm & 0x55) << 1;
+        let terms = terms ^ (terms & 0x33) << 2;
+        let terms = terms ^ (terms & 0x0F) << 4;
+        let (mut masks, mut n) = ([zeros; 8], 0);
+        while n < 8 {
+            masks[n] = if terms >> n & 1 == 0 { zeros } else { ones };
+            n += 1;
+        }
+        Self(masks)
     }
 
     /// Each bit of the result is bit `4a + 2b + c` of the minterm.
     #[inline(always)]
-    pub fn apply(&self, a: T, b: T, c: T) -> T {
-        let bit = &self.0;
-        let without_a = select(b, select(c, bit[3], bit[2]), select(c, bit[1], bit[0]));
-        let with_a = select(b, select(c, bit[7], bit[6]), select(c, bit[5], bit[4]));
-        select(a, with_a, without_a)
+    pub fn apply(&self, a: T, b: T, c: T) -> T
+    where
+        T: BitAnd<Output = T> + BitXor<Output = T>,
+    {
+        let term = &self.0;
+        let without_a = term[0] ^ c & term[1] ^ b & (term[2] ^ c & term[3]);
+        let with_a = term[4] ^ c & term[5] ^ b & (term[6] ^ c & term[7]);
+        without_a ^ a & with_a
     }
 }
 
+/// A minterm applied to one word. Stepping cannot afford to prepare it again each time, so all are
+/// prepared beforehand, with the terms packed so that each input takes a single AND and XOR.
+#[inline(always)]
+pub(crate) fn combine(minterm: u8, a: u16, b: u16, c: u16) -> u16 {
+    static PACKED: [[u64; 2]; 256] = {
+        let (mut all, mut n) = ([[0; 2]; 256], 0);
+        while n < all.len() {
+            let Minterm(term) = Minterm::new(n as u8, 0u64, 0xFFFF);
+            all[n][0] = term[0] | term[4] << 16 | term[2] << 32 | term[6] << 48;
+            all[n][1] = term[1] | term[5] << 16 | term[3] << 32 | term[7] << 48;
+            n += 1;
+        }
+        all
+    };
+    let [without_c, with_c] = PACKED[usize::from(minterm)];
+    let four = without_c ^ with_c & (u64::from(c) * 0x0001_0001_0001_0001);
+    let two = four as u32 ^ (four >> 32) as u32 & (u32::from(b) * 0x0001_0001);
+    two as u16 ^ (two >> 16) as u16 & a
+}
+
 /// The bits of `set` where `mask` has a one, and of `clear` elsewhere.
-#[expect(clippy::inline_always, reason = "vector code must stay inside its target features")]
 #[inline(always)]
 pub(crate) fn select<T>(mask: T, set: T, clear: T) -> T
 where

@@ -12,7 +12,6 @@ use crate::Slots;
 /// // A raster line of 227 slots, of which refresh takes 1, 3, 5 and 226.
 /// let bits = [!0b10_1010, !0, !0, !(1 << (226 - 192))];
 /// let line = FreeSlots::new(&bits, Slots(227));
-/// assert_eq!(line.first_free(Slots(3)), (Slots(3), Slots(5)));
 /// assert_eq!(line.skip(Slots(200)).len(), Slots(27));
 /// ```
 #[derive(Clone, Copy, Debug)]
@@ -51,29 +50,33 @@ impl<'a> FreeSlots<'a> {
     /// Looks for `wanted` free slots. Gives how many it found, and how many slots that took: up to
     /// and including the last one wanted, or the whole span if there are too few.
     #[inline]
-    pub fn first_free(self, wanted: Slots) -> (Slots, Slots) {
+    pub(crate) fn first_free(self, wanted: Slots) -> (Slots, Slots) {
         if wanted.0 == 0 {
             return (wanted, wanted);
         }
-        let mut found = 0;
-        let mut at = self.start;
+        let (mut missing, mut at) = (wanted.0, self.start);
         while at < self.end {
+            // Words that cannot hold the last slot wanted are counted in one go.
+            let words = ((missing - 1) / 64).min(((self.end - at) / 64) as u64) as usize;
+            if at.is_multiple_of(64) && words > 0 {
+                let counts =
+                    self.bits[at / 64..][..words].iter().map(|word| u64::from(word.count_ones()));
+                (missing, at) = (missing - counts.sum::<u64>(), at + 64 * words);
+                continue;
+            }
             let width = (64 - at % 64).min(self.end - at);
             let word = self.bits[at / 64] >> (at % 64) & u64::MAX >> (64 - width);
-            let here = if word == u64::MAX { 64 } else { u64::from(word.count_ones()) };
-            if found + here >= wanted.0 {
-                let last = at + nth_one(word, (wanted.0 - found - 1) as u32) as usize;
+            let here = u64::from(word.count_ones());
+            if here >= missing {
+                let last = at + nth_one(word, missing as u32 - 1) as usize;
                 return (wanted, Slots((last + 1 - self.start) as u64));
             }
-            found += here;
-            at += width;
+            (missing, at) = (missing - here, at + width);
         }
-        (Slots(found), self.len())
+        (Slots(wanted.0 - missing), self.len())
     }
-}
 
-/// Whether each slot in turn is free.
-impl FreeSlots<'_> {
+    /// Takes the first slot off, and says whether it is free.
     #[inline]
     pub(crate) fn pop(&mut self) -> Option<bool> {
         let at = self.start;

@@ -26,7 +26,7 @@ impl Settings {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Late {
     stages: [Settings; 4],
-    /// Slots until all stages are equal again.
+    /// The last stage in use: the slots until the newest settings are seen.
     settling: u8,
 }
 
@@ -45,12 +45,12 @@ impl Late {
 
     #[inline]
     pub fn next(&self) -> &Settings {
-        &self.stages[1]
+        &self.stages[usize::from(self.settling.min(1))]
     }
 
     #[inline]
     pub fn newest(&self) -> &Settings {
-        &self.stages[3]
+        &self.stages[usize::from(self.settling % 4)]
     }
 
     #[inline]
@@ -61,12 +61,20 @@ impl Late {
     /// Makes a change that the next `delay` slots do not see.
     #[inline]
     pub fn change(&mut self, delay: u8, change: impl Fn(&mut Settings)) {
-        if delay == 0 {
-            self.stages.iter_mut().for_each(change);
+        if delay == 0 && self.is_settled() {
+            change(&mut self.stages[0]);
         } else {
-            self.stages[usize::from(delay)..].iter_mut().for_each(change);
-            self.settling = self.settling.max(delay);
+            self.change_later(delay, change);
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn change_later(&mut self, delay: u8, change: impl Fn(&mut Settings)) {
+        let (newest, last) = (*self.newest(), self.settling.max(delay));
+        self.stages[usize::from(self.settling)..].fill(newest);
+        self.stages[usize::from(delay)..].iter_mut().for_each(change);
+        self.settling = last;
     }
 
     /// Ends a slot. New modulos are held back only by an unbroken run of steps.
@@ -85,10 +93,7 @@ impl Late {
     #[cfg(feature = "snapshot")]
     pub fn is_possible(&self) -> bool {
         let sized = |s: &Settings| (1..=2048).contains(&s.width) && (1..=32768).contains(&s.height);
-        let settled = self.stages.get(usize::from(self.settling)..).unwrap_or_default();
         let even = |s: &Settings| s.modulos.iter().all(|modulo| modulo % 2 == 0);
-        self.stages.iter().all(|stage| sized(stage) && even(stage))
-            && !settled.is_empty()
-            && settled.iter().all(|stage| stage == self.newest())
+        self.stages.iter().all(|stage| sized(stage) && even(stage)) && self.settling < 4
     }
 }

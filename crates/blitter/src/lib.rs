@@ -33,6 +33,10 @@
 //! ```
 #![cfg_attr(not(test), no_std)]
 #![forbid(unsafe_code)]
+#![expect(
+    clippy::inline_always,
+    reason = "special cases are made by folding constants into general code"
+)]
 
 mod area;
 mod batch;

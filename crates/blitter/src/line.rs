@@ -23,27 +23,31 @@ const D: usize = Channel::D as usize;
 
 impl State {
     /// The channel whose pointer the coming step uses. A's holds the error term.
-    #[inline]
-    pub(crate) fn line_channel(&self) -> Option<Channel> {
+    #[inline(always)]
+    pub(crate) fn line_channel(&self, markers: u8) -> Option<Channel> {
         if !self.in_last_column() {
-            self.wanted_source(self.markers)
-        } else if self.markers & P1 != 0 {
+            self.wanted_source(markers)
+        } else if markers & P1 != 0 {
             None
         } else {
-            let plots = self.markers & P3 != 0 && self.con0.uses(Channel::C);
+            let plots = markers & P3 != 0 && self.con0.uses(Channel::C);
             let plots = plots && self.pen.plot.is_some();
-            self.wanted_source(self.markers & !P3).or(plots.then_some(Channel::D))
+            self.wanted_source(markers & !P3).or(plots.then_some(Channel::D))
         }
     }
 
-    #[inline]
-    pub(crate) fn line_step<M: Memory + ?Sized>(&mut self, memory: &mut M) -> Activity {
-        match self.line_channel() {
+    #[inline(always)]
+    pub(crate) fn line_step<M: Memory + ?Sized>(
+        &mut self,
+        memory: &mut M,
+        markers: u8,
+    ) -> Activity {
+        match self.line_channel(markers) {
             Some(Channel::B) => self.fetch_texture(memory),
             Some(Channel::C) => self.fetch_background(memory),
             Some(Channel::D) => self.plot(memory),
             _ => {
-                if self.markers & P1 != 0 {
+                if markers & P1 != 0 {
                     if self.column == 0 {
                         self.begin_pixel();
                     }
@@ -56,7 +60,7 @@ impl State {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin_pixel(&mut self) {
         self.pen.drawable = !(self.con1.has(Con1::SING) && self.pen.row_drawn);
         self.pen.row_drawn = true;
@@ -77,7 +81,7 @@ impl State {
         activity
     }
 
-    #[inline]
+    #[inline(always)]
     fn fetch_background<M: Memory + ?Sized>(&mut self, memory: &mut M) -> Activity {
         if self.column == 1 && self.moves_y_early() {
             self.move_y();
@@ -93,7 +97,7 @@ impl State {
         activity
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_pixel(&mut self) {
         self.previous_a =
             shift(self.previous_a, self.data[0] & self.first_mask, self.con0.shift(), false);
@@ -117,27 +121,27 @@ impl State {
         self.zero &= fetched || self.result == 0;
     }
 
-    #[inline]
+    #[inline(always)]
     fn plot<M: Memory + ?Sized>(&mut self, memory: &mut M) -> Activity {
         self.pen
             .plot
             .map_or(Activity::Internal, |(address, word)| self.store(memory, address, word))
     }
 
-    #[inline]
+    #[inline(always)]
     fn compute_pixel(&mut self, mask: u16) {
         self.shifted_b = if self.pen.texture { !0 } else { 0 };
         self.result = self.combine((self.data[0] & mask) >> self.con0.shift());
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn sample_texture(&mut self) {
         self.pen.texture = self.data[1] >> self.con1.shift() & 1 != 0;
     }
 
-    #[inline]
+    #[inline(always)]
     fn move_x(&mut self) {
-        let (x, _) = self.con1.pixel_move(self.con1.has(Con1::SIGN));
+        let x = self.con1.move_along(true, self.con1.has(Con1::SIGN));
         if x != 0 {
             self.pen.shift_change = x as i8;
             let words = (self.con0.shift() as i32 + x) >> 4;
@@ -145,9 +149,9 @@ impl State {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn move_y(&mut self) {
-        let (_, y) = self.con1.pixel_move(self.con1.has(Con1::SIGN));
+        let y = self.con1.move_along(false, self.con1.has(Con1::SIGN));
         if y != 0 {
             self.pen.row_drawn = false;
             self.move_pointer(Channel::C, y * self.line_modulo(Channel::C));
@@ -155,26 +159,28 @@ impl State {
     }
 
     /// A steep line wider than two words moves in y before its second C fetch.
-    #[inline]
+    #[inline(always)]
     fn moves_y_early(&self) -> bool {
         self.late.now().width > 2 && !self.con1.has(Con1::SUD)
     }
 
     /// These additions see a new modulo one slot sooner than transfers do.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn line_modulo(&self, channel: Channel) -> i32 {
         self.late.next().modulos[channel as usize].into()
     }
 }
 
 impl Con1 {
-    /// The move in x and y: always along the major axis, and along the minor one when the error
+    /// The move in x or in y: always along the major axis, and along the minor one when the error
     /// term is not negative.
-    #[inline]
-    pub(crate) fn pixel_move(self, negative: bool) -> (i32, i32) {
+    #[inline(always)]
+    pub(crate) fn move_along(self, x: bool, negative: bool) -> i32 {
         let toward = |backwards: u16| if self.has(backwards) { -1 } else { 1 };
-        let major = toward(Self::AUL);
-        let minor = if negative { 0 } else { toward(Self::SUL) };
-        if self.has(Self::SUD) { (major, minor) } else { (minor, major) }
+        match (self.has(Self::SUD) == x, negative) {
+            (true, _) => toward(Self::AUL),
+            (false, false) => toward(Self::SUL),
+            (false, true) => 0,
+        }
     }
 }

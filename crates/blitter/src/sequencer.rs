@@ -40,34 +40,37 @@ impl Blitter {
 }
 
 impl State {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn tick<M: Memory + ?Sized>(&mut self, memory: &mut M, free: bool) -> Activity {
         self.zero_seen = self.zero;
-        self.word_ended.advance();
-        if self.word_ended.is_out() {
-            self.word_ended.take();
-            self.d_due |= self.has_d_pipeline();
+        if self.word_ended.advance_and_take() {
+            self.d_due |= self.d_pipeline;
         }
         if !self.undisturbed {
-            self.eventful_slot(memory, free)
-        } else if free {
-            self.plain_step(memory)
-        } else {
-            Activity::None
+            return self.eventful_slot(memory, free);
+        }
+        // Naming each marker lets the compiler make a step of its own for it.
+        match self.markers {
+            _ if !free => Activity::None,
+            P1 => self.plain_step(memory, P1),
+            P2 => self.plain_step(memory, P2),
+            P3 => self.plain_step(memory, P3),
+            _ => self.plain_step(memory, P4),
         }
     }
 
     /// The short path: one marker in an unchanged chain, and no write in flight.
-    #[inline]
-    fn plain_step<M: Memory + ?Sized>(&mut self, memory: &mut M) -> Activity {
-        let marker = self.markers;
-        let activity = self.work(memory);
-        let later = self.phases & (marker - 1);
-        if later == 0 {
-            self.markers = 0;
+    #[inline(always)]
+    fn plain_step<M: Memory + ?Sized>(&mut self, memory: &mut M, marker: u8) -> Activity {
+        let activity = self.work(memory, marker);
+        self.markers = match marker {
+            P1 if self.phases & P2 != 0 => P2,
+            P1 | P2 => P3,
+            P3 => self.phases & P4,
+            _ => 0,
+        };
+        if self.markers == 0 {
             self.end_word();
-        } else {
-            self.markers = 1 << later.ilog2();
         }
         activity
     }
@@ -102,7 +105,7 @@ impl State {
     #[inline]
     fn step<M: Memory + ?Sized>(&mut self, memory: &mut M) -> Activity {
         let stage = self.stage;
-        let activity = self.work(memory);
+        let activity = self.work(memory, self.markers);
         let word_ends = self.move_markers();
         match stage {
             Stage::FirstStartUp => {
@@ -133,9 +136,13 @@ impl State {
     }
 
     /// The step's transfer, chosen by where the markers stand.
-    #[inline]
-    fn work<M: Memory + ?Sized>(&mut self, memory: &mut M) -> Activity {
-        if self.con1.has(Con1::LINE) { self.line_step(memory) } else { self.area_step(memory) }
+    #[inline(always)]
+    fn work<M: Memory + ?Sized>(&mut self, memory: &mut M, markers: u8) -> Activity {
+        if self.con1.has(Con1::LINE) {
+            self.line_step(memory, markers)
+        } else {
+            self.area_step(memory, markers)
+        }
     }
 
     /// Moves every marker one cell, and says whether one left the chain.
@@ -155,7 +162,7 @@ impl State {
         pass(P4, open & P4) || pass(P3, bypassed & P4)
     }
 
-    #[inline]
+    #[inline(always)]
     fn compute_word(&mut self) {
         if !self.con1.has(Con1::LINE) {
             self.compute_result();
@@ -165,7 +172,7 @@ impl State {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_word(&mut self) {
         self.compute_word();
         if self.in_last_column() {
@@ -195,14 +202,14 @@ impl State {
     }
 
     #[inline]
-    fn clear_latches(&mut self) {
+    pub(crate) fn clear_latches(&mut self) {
         (self.previous_a, self.previous_b) = (0, 0);
         (self.pen.row_drawn, self.pen.drawable) = (false, false);
         self.fill_carry = self.con1.has(Con1::FCI);
     }
 
     #[inline]
-    fn begin_start_up(&mut self) {
+    pub(crate) fn begin_start_up(&mut self) {
         self.start_written = false;
         self.stage = Stage::FirstStartUp;
         self.busy |= self.agnus != Agnus::A1000;
@@ -212,7 +219,11 @@ impl State {
     }
 
     fn next_channel(&self) -> Option<Channel> {
-        if self.con1.has(Con1::LINE) { self.line_channel() } else { self.area_channel() }
+        if self.con1.has(Con1::LINE) {
+            self.line_channel(self.markers)
+        } else {
+            self.area_channel(self.markers)
+        }
     }
 
     /// The source that the markers ask for. Several at once come out as C.
@@ -227,18 +238,14 @@ impl State {
     }
 
     #[inline]
-    fn is_drained(&self) -> bool {
+    pub(crate) fn is_drained(&self) -> bool {
         self.markers == 0 && !self.d_due && self.word_ended == Pulse::NONE
     }
 
     #[inline]
-    pub(crate) fn has_d_pipeline(&self) -> bool {
-        self.con0.uses(Channel::D) && !self.con1.has(Con1::LINE)
-    }
-
-    #[inline]
     pub(crate) fn derive_phases(&mut self) {
-        let with_p4 = self.has_d_pipeline() && (self.con0.uses(Channel::C) || self.con1.fills());
+        self.d_pipeline = self.con0.uses(Channel::D) && !self.con1.has(Con1::LINE);
+        let with_p4 = self.d_pipeline && (self.con0.uses(Channel::C) || self.con1.fills());
         self.phases = P1 | self.con0.channels() & P2 | P3 | (u8::from(with_p4) * P4);
     }
 

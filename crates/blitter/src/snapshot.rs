@@ -62,13 +62,11 @@ impl Blitter {
             _ => {}
         }
         let (body, checksum) = bytes.split_at(CHECKED);
-        let mut state = postcard::from_bytes::<State>(&body[HEADER..])
-            .ok()
-            .filter(|state| checksum == crc32fast::hash(body).to_be_bytes() && state.is_possible())
-            .ok_or(SnapshotError::Damaged)?;
-        state.derive_phases();
-        state.derive_undisturbed();
-        Ok(Self(state))
+        let mut state: State =
+            postcard::from_bytes(&body[HEADER..]).or(Err(SnapshotError::Damaged))?;
+        state.derive_all();
+        let sound = checksum == crc32fast::hash(body).to_be_bytes() && state.is_possible();
+        if sound { Ok(Self(state)) } else { Err(SnapshotError::Damaged) }
     }
 }
 
@@ -78,7 +76,7 @@ impl State {
         addresses.all(|at| self.offset(at, 0) == at)
             && self.late.is_possible()
             && self.late.newest().descending == self.con1.has(crate::control::Con1::DESC)
-            && (self.has_d_pipeline() || !self.d_due)
+            && (self.d_pipeline || !self.d_due)
             && self.markers < 16
             && self.pen.shift_change.unsigned_abs() <= 1
             && self.word_ended.is_possible()

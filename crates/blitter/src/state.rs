@@ -55,6 +55,12 @@ pub(crate) struct State {
     /// Derived, for speed: the phases that BLTCON0 and BLTCON1 ask for.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub phases: u8,
+    /// Derived, for speed: USED is set in area mode.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub d_pipeline: bool,
+    /// Derived, for speed: the bits of a pointer that Agnus has.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub address_mask: u32,
     /// Derived, for speed: a blit is running and nothing else is in flight.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub undisturbed: bool,
@@ -92,16 +98,24 @@ impl State {
             zero_seen: false,
             interrupt: Pulse(0),
             phases: 0,
+            d_pipeline: false,
+            address_mask: 0,
             undisturbed: false,
         };
-        state.derive_phases();
+        state.derive_all();
         state
+    }
+
+    pub fn derive_all(&mut self) {
+        self.address_mask = self.agnus.reach() - 2;
+        self.derive_phases();
+        self.derive_undisturbed();
     }
 
     /// `bytes` on from `address`, wrapping as Agnus does.
     #[inline]
     pub fn offset(&self, address: ChipAddr, bytes: i32) -> ChipAddr {
-        ChipAddr(address.0.wrapping_add_signed(bytes) & (self.agnus.reach() - 2))
+        ChipAddr(address.0.wrapping_add_signed(bytes) & self.address_mask)
     }
 
     #[inline]
@@ -155,6 +169,7 @@ pub(crate) struct Pulse<const DELAY: u8>(u8);
 
 impl<const DELAY: u8> Pulse<DELAY> {
     pub const NONE: Self = Self(0);
+    pub const OUT: Self = Self(1);
     pub const JUST_SENT: Self = Self(1 << DELAY);
 
     #[inline]
@@ -167,10 +182,12 @@ impl<const DELAY: u8> Pulse<DELAY> {
         self.0 >>= 1;
     }
 
-    /// Ends the pulse that is out.
+    /// Advances, and takes the pulse away if it comes out.
     #[inline]
-    pub fn take(&mut self) {
-        self.0 &= !1;
+    pub fn advance_and_take(&mut self) -> bool {
+        let out = self.0 & 2 != 0;
+        self.0 = self.0 >> 1 & !1;
+        out
     }
 
     #[inline]

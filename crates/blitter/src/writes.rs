@@ -23,24 +23,6 @@ impl Blitter {
     }
 }
 
-impl Reg {
-    /// The order of the channels in each group of registers.
-    const CHANNELS: [Channel; 4] = [Channel::C, Channel::B, Channel::A, Channel::D];
-
-    const fn pointer_channel(self) -> Channel {
-        Self::CHANNELS[(self.0 - Self::BLTCPTH.0) as usize / 4 % 4]
-    }
-
-    /// The channel of a modulo or data register.
-    const fn word_channel(self) -> Channel {
-        Self::CHANNELS[self.0 as usize / 2 % 4]
-    }
-
-    const fn is_high_half(self) -> bool {
-        self.0 & 2 == 0
-    }
-}
-
 /// The low `bits` of a size field, in which zero stands for one more than the largest value.
 const fn size(field: u16, bits: u16) -> u16 {
     (field.wrapping_sub(1) & ((1 << bits) - 1)) + 1
@@ -49,6 +31,9 @@ const fn size(field: u16, bits: u16) -> u16 {
 impl State {
     #[inline]
     fn write(&mut self, reg: Reg, value: u16, writer: Writer) {
+        use Channel::{A, B, C, D};
+        const HIGH: bool = true;
+        const LOW: bool = false;
         let ecs = self.agnus == Agnus::Ecs;
         match reg {
             Reg::BLTCON0 => {
@@ -57,34 +42,42 @@ impl State {
             }
             Reg::BLTCON1 => {
                 self.con1 = Con1(if ecs { value } else { value & !Con1::DOFF });
-                self.change_late(1, |late| late.descending = value & Con1::DESC != 0);
+                self.change_late(1, move |late| late.descending = value & Con1::DESC != 0);
                 self.control_written();
             }
             Reg::BLTCON0L if ecs => self.con0 = Con0(self.con0.0 & 0xFF00 | value & 0x00FF),
             Reg::BLTAFWM => self.first_mask = value,
             Reg::BLTALWM => self.last_mask = value,
-            Reg(0x048..0x058) => self.write_pointer(reg, value),
+            Reg::BLTAPTH => self.write_pointer(A, HIGH, value),
+            Reg::BLTAPTL => self.write_pointer(A, LOW, value),
+            Reg::BLTBPTH => self.write_pointer(B, HIGH, value),
+            Reg::BLTBPTL => self.write_pointer(B, LOW, value),
+            Reg::BLTCPTH => self.write_pointer(C, HIGH, value),
+            Reg::BLTCPTL => self.write_pointer(C, LOW, value),
+            Reg::BLTDPTH => self.write_pointer(D, HIGH, value),
+            Reg::BLTDPTL => self.write_pointer(D, LOW, value),
             Reg::BLTSIZE => {
                 let (width, height) = (size(value, 6), size(value >> 6, 10));
-                self.change_late(1, |late| (late.width, late.height) = (width, height));
+                self.change_late(1, move |late| (late.width, late.height) = (width, height));
                 self.start();
             }
-            Reg::BLTSIZV if ecs => self.change_late(1, |late| late.height = size(value, 15)),
+            Reg::BLTSIZV if ecs => self.change_late(1, move |late| late.height = size(value, 15)),
             Reg::BLTSIZH if ecs => {
-                self.change_late(1, |late| late.width = size(value, 11));
+                self.change_late(1, move |late| late.width = size(value, 11));
                 self.start();
             }
-            Reg(0x060..0x068) => {
-                let delay = if writer == Writer::Copper { 3 } else { 1 };
-                let channel = reg.word_channel() as usize;
-                self.change_late(delay, |late| late.modulos[channel] = value as i16 & !1);
-            }
-            Reg(0x070..0x076) => self.load(reg.word_channel(), value),
+            Reg::BLTAMOD => self.write_modulo(A, value, writer),
+            Reg::BLTBMOD => self.write_modulo(B, value, writer),
+            Reg::BLTCMOD => self.write_modulo(C, value, writer),
+            Reg::BLTDMOD => self.write_modulo(D, value, writer),
+            Reg::BLTADAT => self.load(A, value),
+            Reg::BLTBDAT => self.load(B, value),
+            Reg::BLTCDAT => self.load(C, value),
             Reg::DMACON => {
                 let (old, bits) = (self.late.newest().dmacon, value & Settings::DMA_ON);
                 let dmacon = if value & 0x8000 == 0 { old & !bits } else { old | bits };
                 let delay = if writer == Writer::Copper { 1 } else { 2 };
-                self.change_late(delay, |late| late.dmacon = dmacon);
+                self.change_late(delay, move |late| late.dmacon = dmacon);
             }
             _ => {}
         }
@@ -97,9 +90,14 @@ impl State {
     }
 
     #[inline]
-    fn write_pointer(&mut self, reg: Reg, value: u16) {
-        let write =
-            PointerWrite { channel: reg.pointer_channel(), high_half: reg.is_high_half(), value };
+    fn write_modulo(&mut self, channel: Channel, value: u16, writer: Writer) {
+        let delay = if writer == Writer::Copper { 3 } else { 1 };
+        self.change_late(delay, move |late| late.modulos[channel as usize] = value as i16 & !1);
+    }
+
+    #[inline]
+    fn write_pointer(&mut self, channel: Channel, high_half: bool, value: u16) {
+        let write = PointerWrite { channel, high_half, value };
         if !self.is_working() {
             self.set_pointer(write);
         } else if let Some(earlier) = self.pointer_write.replace(write) {
@@ -132,7 +130,7 @@ impl State {
             self.fill_carry = self.con1.has(Con1::FCI);
         }
         self.pen.shift_change = i8::from(self.con1.has(Con1::OVF));
-        self.d_due &= self.has_d_pipeline();
         self.derive_phases();
+        self.d_due &= self.d_pipeline;
     }
 }

@@ -42,6 +42,20 @@ impl Chipset {
     /// Stops in the slot that the CPU gets, which the blitter has then already seen.
     #[inline]
     fn win_slot(&mut self) {
+        // With the blitter asleep, it is simply the next free one, unless something comes first.
+        let (ready, horizon) = (self.cpu_ready(), self.beam.line_end().min(self.copper.due));
+        if !self.blitter_awake && !self.is_watched() && ready < horizon {
+            let slot = Slots(ready.0 + self.free.taken_from(self.beam.in_frame(ready)).0);
+            if slot < horizon && self.is_free(slot) {
+                (self.beam.now, self.blitter_at) = (slot, Slots(slot.0 + 1));
+                return;
+            }
+        }
+        self.contend_for_slot();
+    }
+
+    #[inline(never)]
+    fn contend_for_slot(&mut self) {
         self.advance(self.cpu_ready);
         for waited in 0.. {
             let (now, next) = (self.beam.now, self.beam.now + Slots(1));
@@ -77,13 +91,18 @@ impl Chipset {
     /// Lets the slots before `time` go by. They are in this line, and already given out.
     #[inline]
     fn pass(&mut self, time: Slots) {
-        if self.scan_out.is_some() || self.log.detail == Detail::Slots {
+        if self.is_watched() {
             self.watch(time);
         }
         self.beam.now = time;
         if time == self.beam.line_end() {
             self.next_line();
         }
+    }
+
+    #[inline]
+    fn is_watched(&self) -> bool {
+        self.scan_out.is_some() || self.log.detail == Detail::Slots
     }
 
     #[inline(never)]

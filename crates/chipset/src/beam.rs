@@ -90,9 +90,9 @@ impl Beam {
         }
     }
 
-    /// When the next vertical blank comes.
-    pub fn frame_end(&self, video: Video) -> Slots {
-        let lines = u64::from(video.lines() - self.line);
+    /// When a later line of this frame begins. The one after the last is the vertical blank.
+    pub fn start_of(&self, line: u16, video: Video) -> Slots {
+        let lines = u64::from(line - self.line);
         let long_lines = match video {
             Video::Pal => 0,
             Video::Ntsc => u64::midpoint(lines, u64::from(self.line_len == LONG_LINE)),

@@ -114,19 +114,25 @@ impl Chipset {
         }
     }
 
-    /// A time, later than now, before which the blitter's last word cannot have landed. The
-    /// blitter must be level.
+    /// Moves on by at least one slot, but no further than the slot in which the blitter's last word
+    /// can land, the Copper's next step or `deadline`. The blitter must be level.
     #[inline]
-    pub(crate) fn blitter_horizon(&self) -> Slots {
+    pub(crate) fn approach_blit_end(&mut self, deadline: Slots) {
         let mut needed = self.blitter.free_slots_needed();
-        if needed == Slots(0) {
-            return self.beam.now + Slots(1);
+        if needed == Slots(0) || self.beam.now >= self.copper.due {
+            return self.advance(self.beam.now + Slots(1));
         }
-        let rest = self
-            .free
-            .span(self.beam.in_frame(self.beam.now), self.beam.in_frame(self.beam.line_end()));
-        let (found, taken) = rest.first_free(needed);
-        needed = needed - found;
-        self.beam.now + taken + needed + TAIL
+        while needed > Slots(0) {
+            let (now, line_end) = (self.beam.now, self.beam.line_end());
+            let end = line_end.min(self.copper.due).min(deadline);
+            if end <= now {
+                return;
+            }
+            let slots = self.beam.slot()..(end - self.beam.line_start).0 as u16;
+            let (found, reached) = self.plan.first_free(slots, self.beam.line_len, needed);
+            self.advance(self.beam.time_of(reached));
+            needed = needed - found;
+        }
+        self.advance(self.beam.now + TAIL);
     }
 }

@@ -119,7 +119,7 @@ impl Chipset {
 
     /// The slot of the next vertical blank.
     pub fn next_vertical_blank(&self) -> Slots {
-        self.beam.frame_end(self.config.video)
+        self.beam.start_of(self.config.video.lines(), self.config.video)
     }
 
     /// Runs every slot before `time`, with the CPU off the bus.
@@ -170,7 +170,7 @@ impl Chipset {
             if self.beam.now >= deadline || self.blitter.is_stuck() {
                 return false;
             }
-            self.advance(self.blitter_horizon().min(deadline));
+            self.approach_blit_end(deadline);
             self.catch_up(self.beam.now);
         }
         true

@@ -42,14 +42,6 @@ impl Video {
             Self::Ntsc => 263,
         }
     }
-
-    /// Frames in a second, rounded.
-    pub const fn hertz(self) -> u16 {
-        match self {
-            Self::Pal => 50,
-            Self::Ntsc => 60,
-        }
-    }
 }
 
 /// An amount of chip RAM.

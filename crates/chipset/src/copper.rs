@@ -206,14 +206,18 @@ impl Chipset {
     fn sleep_or_wake(&mut self, slot: u16, free: bool) {
         let (copper, line) = (&self.copper, self.beam.line);
         let line_mask = copper.words[1] >> 8 | 0x80;
-        let line_can_match = line & line_mask >= copper.words[0] >> 8 & line_mask;
-        let candidates = slot.next_multiple_of(2)..if line_can_match { BARRED_SLOT + 1 } else { 0 };
+        let can_match = |line: &u16| line & line_mask >= copper.words[0] >> 8 & line_mask;
+        let video = self.config.video;
+        let later = || (line + 1..video.lines()).find(can_match).unwrap_or(video.lines());
+        let candidates =
+            slot.next_multiple_of(2)..if can_match(&line) { BARRED_SLOT + 1 } else { 0 };
         let reached = candidates.step_by(2).find(|&slot| copper.is_reached(line, slot));
-        self.copper.step = Step::Asleep;
         let Some(reached) = reached else {
-            self.copper.due = self.beam.line_end();
+            (self.copper.due, self.copper.step) =
+                (self.beam.start_of(later(), video), Step::Asleep);
             return;
         };
+        self.copper.step = Step::Asleep;
         let blitting = reached == slot && self.copper.minds_blitter() && self.blitter_is_working();
         if reached > slot {
             self.copper.due = self.beam.time_of(reached);

@@ -39,7 +39,7 @@ pub use beam::Position;
 pub use chipset::Chipset;
 pub use config::{Config, RamSize, Video};
 #[cfg(feature = "m68k")]
-pub use cpu::{Cpu, CpuError, Routine};
+pub use cpu::{Cpu, CpuError, Subroutine};
 pub use log::{Detail, Event, Lacking, Origin, Owner, SlotRecord};
 pub use ram::ChipRam;
 pub use scan_out::Screen;

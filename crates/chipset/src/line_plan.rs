@@ -1,5 +1,7 @@
 //! Which slots of a raster line are spoken for before the Copper, blitter or CPU can ask.
 
+use std::ops::Range;
+
 use blitbob_blitter::{FreeSlots, Slots};
 use serde::{Deserialize, Serialize};
 
@@ -30,12 +32,24 @@ pub(crate) struct LinePlan {
     owners: Vec<Owner>,
     #[serde(skip)]
     free: [u64; 4],
+    #[serde(skip)]
+    free_list: Vec<u8>,
+    /// For each slot, how many before it are free.
+    #[serde(skip)]
+    free_before: Vec<u8>,
 }
 
 impl Default for LinePlan {
     fn default() -> Self {
         let owners = vec![Owner::Free; LONG_LINE.into()];
-        Self { demand: Demand::default(), spliced: true, owners, free: [0; 4] }
+        Self {
+            demand: Demand::default(),
+            spliced: true,
+            owners,
+            free: [0; 4],
+            free_list: Vec::new(),
+            free_before: Vec::new(),
+        }
     }
 }
 
@@ -66,12 +80,28 @@ impl LinePlan {
     }
 
     pub fn derive_free(&mut self) {
-        for (word, owners) in self.free.iter_mut().zip(self.owners.chunks(64)) {
-            *word = owners
-                .iter()
-                .rev()
-                .fold(0, |bits, &owner| bits << 1 | u64::from(owner == Owner::Free));
+        self.free = [0; 4];
+        self.free_list.clear();
+        self.free_before.clear();
+        for (slot, &owner) in self.owners.iter().enumerate() {
+            self.free_before.push(self.free_list.len() as u8);
+            if owner == Owner::Free {
+                self.free[slot / 64] |= 1 << (slot % 64);
+                self.free_list.push(slot as u8);
+            }
         }
+    }
+
+    /// Looks for `wanted` free slots among `slots`. Gives how many it found, and the slot after the
+    /// last one wanted or else the end of `slots`.
+    #[inline]
+    pub fn first_free(&self, slots: Range<u16>, line_len: u16, wanted: Slots) -> (Slots, u16) {
+        let before = |slot: u16| u64::from(self.free_before[usize::from(slot.min(line_len - 1))]);
+        let (skipped, there) = (before(slots.start), before(slots.end) - before(slots.start));
+        if there < wanted.0 {
+            return (Slots(there), slots.end);
+        }
+        (wanted, u16::from(self.free_list[(skipped + wanted.0) as usize - 1]) + 1)
     }
 
     pub fn is_possible(&self) -> bool {
@@ -98,6 +128,16 @@ impl FreeMap {
     #[inline]
     pub fn get(&self, slot: Slots) -> bool {
         self.0[slot.0 as usize / 64] >> (slot.0 % 64) & 1 != 0
+    }
+
+    /// How many slots from this one on are taken. It may stop counting before a free one.
+    #[inline]
+    pub fn taken_from(&self, slot: Slots) -> Slots {
+        Slots(
+            (self.0[slot.0 as usize / 64] >> (slot.0 % 64) | 1 << (63 - slot.0 % 64))
+                .trailing_zeros()
+                .into(),
+        )
     }
 
     #[inline]

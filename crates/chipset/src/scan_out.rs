@@ -122,8 +122,7 @@ impl ScanOut {
     }
 
     pub fn fetched(&mut self, plane: usize, fetch: Fetch, word: u16, bits: u16) {
-        let place = fetch.place(word).into();
-        self.words.push(Word { plane, place, hires: fetch.hires, bits });
+        self.words.push(Word { plane, place: fetch.place(word).into(), hires: fetch.hires, bits });
     }
 
     /// The bits of the six planes at each place.

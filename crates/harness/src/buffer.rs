@@ -95,12 +95,12 @@ impl Buffer {
     pub(crate) fn of_bitmap(
         host: &impl Host,
         bitmap: BitMap,
-        name: String,
+        name: &str,
         palette: &[Rgb],
     ) -> Result<Self> {
         let (bounds, depth) = (bitmap.bounds(host)?, bitmap.depth(host)?);
         let mut buffer =
-            Self::new(&name, ChipAddr(0), [bounds.width as u16, bounds.height as u16], depth)?;
+            Self::new(name, ChipAddr(0), [bounds.width as u16, bounds.height as u16], depth)?;
         buffer.stride = bitmap.bytes_per_row(host)?;
         buffer.planes =
             (0..depth).map(|n| bitmap.plane(host, n)).collect::<std::result::Result<_, _>>()?;

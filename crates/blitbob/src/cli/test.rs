@@ -48,7 +48,7 @@ impl Outcome {
             ("removed", &verdict.removed),
             ("report", verdict.report.as_slice()),
         ] {
-            paths.iter().for_each(|path| line(format!("{word} {}", path.display())));
+            for path in paths { line(format!("{word} {}", path.display())); }
         }
         text
     }

@@ -19,25 +19,26 @@ struct Block {
     rows: u16,
 }
 
-impl Block {
-    /// The lowest and highest word of a walk.
-    #[inline]
-    fn extent(self, walk: Walk, step: isize) -> (isize, isize) {
-        let down = (self.rows as isize - 1) * walk.stride;
-        let along = (self.columns as isize - 1) * step;
-        (walk.at + down.min(0) + along.min(0), walk.at + down.max(0) + along.max(0))
-    }
+/// A channel's way through a block.
+#[derive(Clone, Copy, Default)]
+struct Route {
+    walk: Walk,
+    /// From its first word to its last.
+    length: isize,
+    lowest: isize,
+    highest: isize,
+}
 
+impl Block {
     /// Whether no word of `source` is fetched after `target` has written it.
-    #[inline]
-    fn reads_only_old_words(self, source: Walk, target: Walk, step: isize) -> bool {
-        let ((low, high), (target_low, target_high)) =
-            (self.extent(source, step), self.extent(target, step));
-        if high < target_low || target_high < low {
+    #[inline(always)]
+    fn reads_only_old_words(self, source: &Route, target: &Route, descending: bool) -> bool {
+        if source.highest < target.lowest || target.highest < source.lowest {
             return true;
         }
         // From here on, distances count in the blit's direction.
-        let forward = |bytes: isize| bytes * step.signum();
+        let (source, target) = (source.walk, target.walk);
+        let forward = |bytes: isize| if descending { -bytes } else { bytes };
         let (lead, stride) = (forward(source.at - target.at), forward(target.stride));
         if self.rows == 1 {
             return lead >= 0;
@@ -66,15 +67,14 @@ impl State {
         } else {
             (words / u32::from(width)) as u16
         };
-        let mut block = Block { columns, rows };
-        let walks = loop {
-            match self.plan(ram.len(), block) {
-                Some(walks) => break walks,
-                None if block.rows > 1 => block.rows = 1,
-                None => return None,
+        let (mut block, mut routes) = (Block { columns, rows }, [Route::default(); 4]);
+        while !self.plan(ram.len(), block, &mut routes) {
+            if block.rows == 1 {
+                return None;
             }
-        };
-        self.run_block(ram, block, walks, kernels);
+            block.rows = 1;
+        }
+        self.run_block(ram, block, &routes, kernels);
         Some(u32::from(block.columns) * u32::from(block.rows))
     }
 
@@ -83,86 +83,84 @@ impl State {
         self.con0.uses(Channel::D) && (self.d_due || self.word_ended.is_coming())
     }
 
-    #[inline]
-    fn word_step(&self) -> isize {
-        self.distance(Channel::A, false) as isize
-    }
-
-    /// Where each channel goes in `ram`, if the block is safe for a kernel.
-    #[inline]
-    fn plan(&self, ram_len: usize, block: Block) -> Option<[Walk; 4]> {
-        let step = self.word_step();
+    /// Works out where each channel goes in RAM, and says whether that is safe for a kernel.
+    #[inline(always)]
+    fn plan(&self, ram_len: usize, block: Block, routes: &mut [Route; 4]) -> bool {
+        let late = self.late.now();
+        let forward = |bytes: isize| if late.descending { -bytes } else { bytes };
         let size = ram_len.min(self.agnus.reach() as usize);
-        let mirror = if size.is_power_of_two() { size - 1 } else { usize::MAX };
+        let mirror =
+            if size & size.wrapping_sub(1) == 0 { size.wrapping_sub(1) } else { usize::MAX };
         let place = |address: ChipAddr| (address.0 as usize & mirror) as isize;
-        let walk = |channel: Channel, address: ChipAddr| {
-            let row_end = self.distance(channel, true) as isize;
-            let stride = (self.late.now().width as isize - 1) * step + row_end;
-            let walk = Walk { at: place(address), stride };
-            let (low, high) = block.extent(walk, step);
-            let inside = low >= MARGIN && high + MARGIN < size as isize;
-            (inside || !self.con0.uses(channel)).then_some(walk)
+        let along = forward(2 * (block.columns as isize - 1));
+        let route = |channel: Channel, address: ChipAddr| {
+            let at = place(address);
+            let stride = forward(2 * late.width as isize + late.modulos[channel as usize] as isize);
+            let down = (block.rows as isize - 1) * stride;
+            let (lowest, highest) =
+                (at + down.min(0) + along.min(0), at + down.max(0) + along.max(0));
+            Route { walk: Walk { at, stride }, length: down + along, lowest, highest }
         };
+        let inside =
+            |route: &Route| route.lowest >= MARGIN && route.highest + MARGIN < size as isize;
 
-        let pending = self.result_is_pending();
+        let (writes, pending) = (self.con0.uses(Channel::D), self.result_is_pending());
         let lag = if pending { self.distance(Channel::D, self.column == 0) } else { 0 };
-        let target = walk(Channel::D, self.offset(self.pointers[D], lag))?;
-        let writes = self.con0.uses(Channel::D);
-        let rows_overlap = block.rows > 1 && target.stride.abs() < 2 * block.columns as isize;
-        if writes && (rows_overlap || pending && place(self.pointers[D]) >= size as isize - 1) {
-            return None;
-        }
-        let mut walks = [target; 4];
+        let target = route(Channel::D, self.offset(self.pointers[D], lag));
+        let rows_overlap = block.rows > 1 && target.walk.stride.abs() < 2 * block.columns as isize;
+        // The pending result is written before the first fetch instead of after it.
+        let early_write = if pending { place(self.pointers[D]) } else { -1 };
+        let mut safe =
+            !writes || inside(&target) && !rows_overlap && early_write < size as isize - 1;
+        routes[D] = target;
         for channel in SOURCES {
             if self.con0.uses(channel) {
-                let source = walk(channel, self.pointers[channel as usize])?;
-                // The pending result is written before the first fetch instead of after it.
-                let overtaken = pending && source.at == place(self.pointers[D]);
-                if writes && (overtaken || !block.reads_only_old_words(source, target, step)) {
-                    return None;
-                }
-                walks[channel as usize] = source;
+                let source = route(channel, self.pointers[channel as usize]);
+                safe &= inside(&source)
+                    && source.walk.at != early_write
+                    && (!writes || block.reads_only_old_words(&source, &target, late.descending));
+                routes[channel as usize] = source;
             }
         }
-        Some(walks)
+        safe
     }
 
-    #[inline]
-    fn run_block(&mut self, ram: &mut [u8], block: Block, walks: [Walk; 4], kernels: Kernels) {
+    #[inline(always)]
+    fn run_block(&mut self, ram: &mut [u8], block: Block, routes: &[Route; 4], kernels: Kernels) {
         if self.result_is_pending() {
             self.write_result(ram);
         }
-        let step = self.word_step();
-        let (columns, rows) = (block.columns as isize, block.rows as isize);
         let ends_row = self.column + block.columns == self.late.now().width;
-        let job = self.job(block, walks, ends_row);
+        let job = self.job(block, routes, ends_row);
 
         // The latches end up with the last words fetched, which the kernel may overwrite.
-        let to_last = |walk: Walk| (rows - 1) * walk.stride + (columns - 1) * step;
         let address = |at: isize| ChipAddr(at as u32);
         for channel in SOURCES {
             if self.con0.uses(channel) {
-                let walk = walks[channel as usize];
-                let last = walk.at + to_last(walk);
-                if channel == Channel::B && columns * rows > 1 {
-                    let before = last - if columns > 1 { step } else { walk.stride };
-                    self.previous_b = ram.read_word(address(before));
+                let Route { walk, length, .. } = routes[channel as usize];
+                if channel == Channel::B && (block.columns > 1 || block.rows > 1) {
+                    let back = if block.columns > 1 {
+                        self.distance(channel, false) as isize
+                    } else {
+                        walk.stride
+                    };
+                    self.previous_b = ram.read_word(address(walk.at + length - back));
                 }
-                self.load(channel, ram.read_word(address(last)));
-                self.move_pointer(channel, to_last(walk) as i32 + self.distance(channel, ends_row));
+                self.load(channel, ram.read_word(address(walk.at + length)));
+                self.move_pointer(channel, length as i32 + self.distance(channel, ends_row));
             }
         }
         self.previous_a = self.data[0] & self.edge_mask(self.column + block.columns == 1, ends_row);
 
         // The last result is not due yet, so the word under it is put back.
-        let last = address(walks[D].at + to_last(walks[D]));
+        let last = address(routes[D].walk.at + routes[D].length);
         let covered = job.writes.then(|| ram.read_word(last));
         let outcome = rows::run(ram, &job, kernels);
         if let Some(word) = covered {
             ram.write_word(last, word);
         }
         if self.con0.uses(Channel::D) {
-            self.move_pointer(Channel::D, to_last(walks[D]) as i32);
+            self.move_pointer(Channel::D, routes[D].length as i32);
         }
 
         self.result = outcome.last;
@@ -179,10 +177,10 @@ impl State {
     }
 
     #[inline]
-    fn job(&self, block: Block, walks: [Walk; 4], ends_row: bool) -> Job {
+    fn job(&self, block: Block, routes: &[Route; 4], ends_row: bool) -> Job {
         let (con0, con1) = (self.con0, self.con1);
         Job {
-            walks,
+            walks: [routes[0].walk, routes[1].walk, routes[2].walk, routes[D].walk],
             columns: block.columns.into(),
             rows: block.rows.into(),
             descending: con1.has(Con1::DESC),

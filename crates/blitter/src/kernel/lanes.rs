@@ -1,5 +1,4 @@
 //! Chunks of words that a kernel handles at once, and the plain 64-bit kind.
-#![expect(clippy::inline_always, reason = "a kernel is only fast as one piece of code")]
 
 use core::ops::{BitAnd, BitOr, BitXor};
 
@@ -46,6 +45,13 @@ pub(super) trait Lanes: Copy {
     }
 }
 
+/// An address with room for a `u64` behind it. This one comparison replaces the two of a slice.
+#[inline(always)]
+fn checked(ram: &[u8], low: usize) -> usize {
+    assert!(ram.len() >= 8 && low <= ram.len() - 8, "the block was planned inside RAM");
+    low
+}
+
 /// Four words in a `u64`, the leftmost pixel on top, so that shifting is a plain shift.
 #[derive(Clone, Copy)]
 pub(super) struct Scalar<const DESCENDING: bool>;
@@ -71,8 +77,8 @@ impl<const DESCENDING: bool> Scalar<DESCENDING> {
     #[inline(always)]
     fn store_bytes<const BYTES: usize>(ram: &mut [u8], at: isize, chunk: u64) {
         let from = if DESCENDING { 8 - BYTES } else { 0 };
-        let low = Self::lowest(at, BYTES / 2);
-        ram[low..low + BYTES].copy_from_slice(&chunk.to_be_bytes()[from..from + BYTES]);
+        let low = checked(ram, Self::lowest(at, BYTES / 2));
+        ram[low..][..BYTES].copy_from_slice(&chunk.to_be_bytes()[from..from + BYTES]);
     }
 }
 
@@ -104,9 +110,8 @@ impl<const DESCENDING: bool> Lanes for Scalar<DESCENDING> {
 
     #[inline(always)]
     fn load(self, ram: &[u8], at: isize) -> u64 {
-        let low = Self::lowest(at, 4);
         let mut bytes = [0; 8];
-        bytes.copy_from_slice(&ram[low..low + 8]);
+        bytes.copy_from_slice(&ram[checked(ram, Self::lowest(at, 4))..][..8]);
         u64::from_be_bytes(bytes)
     }
 

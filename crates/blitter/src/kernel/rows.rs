@@ -2,7 +2,6 @@
 //!
 //! It is written once. The compiler makes the special cases, by being handed the same job with
 //! some of its fields replaced by the constants that they are known to equal.
-#![expect(clippy::inline_always, reason = "the constants must reach the loop")]
 
 use super::Kernels;
 use super::lanes::{Lanes, Scalar};
@@ -12,7 +11,7 @@ use crate::datapath::{Minterm, select};
 pub(super) const MARGIN: isize = 32;
 
 /// The way of one channel through RAM.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Walk {
     pub at: isize,
     /// From the start of one row to the start of the next.

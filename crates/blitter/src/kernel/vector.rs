@@ -1,5 +1,4 @@
 //! Sixteen words at once, in whatever vector registers the processor has.
-#![expect(clippy::inline_always, reason = "vector code must stay inside its target features")]
 
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x32, u16x16};

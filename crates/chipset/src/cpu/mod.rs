@@ -57,7 +57,7 @@ impl fmt::Display for Exception {
 /// A subroutine for [`Cpu::call`], and what it is given.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Routine {
+pub struct Subroutine {
     /// Its first instruction.
     pub entry: ChipAddr,
     /// The top of its stack. The four bytes from here must be RAM too.
@@ -66,7 +66,7 @@ pub struct Routine {
     pub registers: [u32; 15],
 }
 
-impl Routine {
+impl Subroutine {
     /// A routine that starts with all other registers zero.
     pub fn new(entry: ChipAddr, stack: ChipAddr) -> Self {
         Self { entry, stack, registers: [0; 15] }
@@ -135,9 +135,9 @@ impl Cpu {
 
     /// Runs a subroutine to its RTS, with interrupts masked. It has a 68000 of its own, so a
     /// program that it interrupts keeps its registers.
-    pub fn call(chips: &mut Chipset, routine: &Routine, budget: Slots) -> Result<(), CpuError> {
+    pub fn call(chips: &mut Chipset, routine: &Subroutine, budget: Slots) -> Result<(), CpuError> {
         // It returns to the word above its stack, which is fetched but never run.
-        let Routine { entry, stack, registers } = *routine;
+        let Subroutine { entry, stack, registers } = *routine;
         let mut context = Context { pc: entry.0, sr: 0x2700, ..Context::default() };
         context.registers[..15].copy_from_slice(&registers);
         context.registers[15] = stack.0.wrapping_sub(4);

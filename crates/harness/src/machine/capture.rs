@@ -51,12 +51,12 @@ impl Machine {
         let name = self.names.get(&slice.address()).map_or("slice", String::as_str);
         let (finished, drawing) = (slice.finished(self)?, slice.drawing(self)?);
         let mut buffers =
-            vec![Buffer::of_bitmap(self, finished, name.into(), slice.palette(self)?)?];
+            vec![Buffer::of_bitmap(self, finished, name, slice.palette(self)?)?];
         if drawing != finished {
             buffers.push(Buffer::of_bitmap(
                 self,
                 drawing,
-                format!("{name}, other buffer"),
+                &format!("{name}, other buffer"),
                 slice.palette(self)?,
             )?);
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use blitbob_blitter::{ChipAddr, Reg, Slots};
-use blitbob_chipset::Cpu;
+use blitbob_chipset::{Cpu, Subroutine};
 use blitbob_helios::{Event, HookCall, Host, Routine};
 use serde::{Deserialize, Serialize};
 
@@ -102,7 +102,7 @@ impl Machine {
             None => self.helios()?.allocate(self, HOOK_STACK_BYTES + 4)? + HOOK_STACK_BYTES,
         };
         self.hook_stack = Some(stack);
-        let mut routine = blitbob_chipset::Routine::new(entry, stack);
+        let mut routine = Subroutine::new(entry, stack);
         routine.registers[0] = call.mask;
         routine.registers[8..10].copy_from_slice(&[call.this.0, call.other.0]);
         Ok(Cpu::call(&mut self.chips, &routine, MAX_HOOK_TIME)?)

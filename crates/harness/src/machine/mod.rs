@@ -145,6 +145,7 @@ impl Machine {
     }
 
     /// The record of the latest frame.
+    #[expect(clippy::misnamed_getters, reason = "the other record is not finished")]
     pub fn frame(&self) -> &Frame {
         &self.recorder.finished
     }
