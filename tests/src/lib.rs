@@ -2,6 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+/// The manual's Rust examples, as doctests. They find their files through the link `fixtures`.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../README.md")]
+    mod readme {}
+    #[doc = include_str!("../../docs/embedding.md")]
+    mod embedding {}
+    #[doc = include_str!("../../docs/testing.md")]
+    mod testing {}
+}
+
 /// A path in the repository.
 pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)

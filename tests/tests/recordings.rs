@@ -3,8 +3,8 @@
 use blitbob::Picture;
 use blitbob::blitter::{Agnus, ChipAddr, Engine, Reg, Slots};
 use blitbob::chipset::{Chipset, Config, Cpu, Detail, Event, Owner, SlotRecord, Video};
-use blitbob_tests::{files, read};
 use blitbob::vectors::seeded_ram;
+use blitbob_tests::{files, read};
 use serde_json::{Value, json};
 
 /// Where a hardware sprite's words are. A sprite that bitplanes rob of one slot reads its own data
@@ -296,8 +296,7 @@ fn each_program_shows_its_recorded_picture() {
             }
             let screen = chips.screen().unwrap();
             let first = screen.pixels.iter().zip(&recorded).position(|(a, b)| a != b);
-            if first.is_some() || (screen.width, screen.pixels.len()) != (width, recorded.len())
-            {
+            if first.is_some() || (screen.width, screen.pixels.len()) != (width, recorded.len()) {
                 wrong.push((
                     path.clone(),
                     engine,

@@ -1,8 +1,8 @@
 //! The blitter against the recorded vectors.
 
 use blitbob::blitter::{Engine, Slots};
-use blitbob_tests::{files, read};
 use blitbob::vectors::Vector;
+use blitbob_tests::{files, read};
 
 fn vectors() -> Vec<Vector> {
     let parse = |path| Vector::parse_all(&read(path)).unwrap();

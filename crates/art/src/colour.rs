@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::picture::{Pixels, Transparency, depth_of, highest};
-use crate::{Error, ErrorKind, Mode, Picture, Result};
+use crate::{ColourMode, Error, ErrorKind, Picture, Result};
 
 /// Red, green and blue, each from 0 to 255.
 pub type Rgb = [u8; 3];
@@ -15,7 +15,7 @@ impl Picture {
     pub fn to_rgb(&self) -> Vec<Rgb> {
         match &self.pixels {
             Pixels::Rgb(pixels) => pixels.clone(),
-            Pixels::Indexed(indices) if self.mode == Mode::HoldAndModify => {
+            Pixels::Indexed(indices) if self.mode == ColourMode::Ham => {
                 indices.chunks(self.width.max(1)).flat_map(|row| self.ham_row(row)).collect()
             }
             Pixels::Indexed(indices) => {
@@ -54,7 +54,7 @@ impl Picture {
 
     /// The indices, if each stands for a colour by itself.
     pub(crate) fn plain_indices(&self) -> Option<&[u8]> {
-        self.indices().filter(|_| self.mode != Mode::HoldAndModify)
+        self.indices().filter(|_| self.mode != ColourMode::Ham)
     }
 
     /// The picture as an indexed one, with no colour changed. An indexed picture stays as it is.
@@ -120,7 +120,7 @@ impl Picture {
             for (index, &opaque) in indices.iter_mut().zip(&mask) {
                 *index *= u8::from(opaque);
             }
-            if self.mode == Mode::Plain {
+            if self.mode == ColourMode::Plain {
                 bob.depth = depth_of(highest(indices));
             }
         }
@@ -149,7 +149,7 @@ impl Picture {
     fn reindexed(&self, indices: Vec<u8>, palette: Vec<Rgb>, transparency: Transparency) -> Self {
         let depth = depth_of(highest(&indices));
         let derived = self.derive(Pixels::Indexed(indices), transparency);
-        Self { palette, depth, mode: Mode::Plain, ..derived }
+        Self { palette, depth, mode: ColourMode::Plain, ..derived }
     }
 
     /// Which indices are used by opaque pixels, and which by transparent ones.

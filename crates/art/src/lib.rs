@@ -9,11 +9,11 @@
 //! an [`AtomicFile`].
 //!
 //! ```
-//! use blitbob_art::{Layout, Picture};
+//! use blitbob_art::{PlaneLayout, Picture};
 //!
 //! let palette = vec![[0, 0, 0], [255, 0, 0], [0, 255, 0], [0, 0, 255]];
 //! let picture = Picture::from_indices(4, 1, vec![0, 1, 2, 3], palette)?;
-//! assert_eq!(picture.to_planar(Layout::new(2))?, [0x50, 0, 0x30, 0]);
+//! assert_eq!(picture.to_planar(PlaneLayout::new(2))?, [0x50, 0, 0x30, 0]);
 //! # Ok::<(), blitbob_art::Error>(())
 //! ```
 
@@ -37,8 +37,8 @@ pub use file::{AtomicFile, read_file, write_file};
 pub use format::Format;
 pub use mixer::{Mixer, Sound};
 pub use movie::{FrameRate, Movie};
-pub use picture::{Mode, Picture};
-pub use planar::Layout;
+pub use picture::{ColourMode, Picture};
+pub use planar::PlaneLayout;
 pub use transform::{Axis, Zoom};
 
 type Result<T> = std::result::Result<T, Error>;

@@ -6,16 +6,15 @@ use crate::{Error, Format, Result, Rgb, Warning};
 /// How the display turns an index into a colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Mode {
+pub enum ColourMode {
     /// An index picks a colour of the palette.
     #[default]
     Plain,
-    /// Indices 32 to 63 are the first 32 colours at half brightness. The palette holds all 64.
-    #[doc(alias = "EHB")]
-    ExtraHalfBrite,
-    /// An index picks a colour, or changes one component of the pixel to its left.
-    #[doc(alias = "HAM")]
-    HoldAndModify,
+    /// Extra half-brite: indices 32 to 63 are the first 32 colours at half brightness. The palette
+    /// holds all 64.
+    Ehb,
+    /// Hold-and-modify: an index picks a colour, or changes one component of the pixel to its left.
+    Ham,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,7 +55,7 @@ pub struct Picture {
     pub(crate) depth: u8,
     pub(crate) transparency: Transparency,
     pub(crate) hot_spot: Option<(i16, i16)>,
-    pub(crate) mode: Mode,
+    pub(crate) mode: ColourMode,
     pub(crate) hires: bool,
     pub(crate) interlaced: bool,
     pub(crate) format: Option<Format>,
@@ -94,7 +93,7 @@ impl Picture {
             depth: 24,
             transparency: Transparency::None,
             hot_spot: None,
-            mode: Mode::Plain,
+            mode: ColourMode::Plain,
             hires: false,
             interlaced: false,
             format: None,
@@ -125,15 +124,15 @@ impl Picture {
 
     /// Sets the mode, and the depth that it needs: 6 planes, or 8 for HAM on more than 6.
     /// A true-colour picture stays as it is.
-    pub fn with_mode(mut self, mode: Mode) -> Result<Self> {
+    pub fn with_mode(mut self, mode: ColourMode) -> Result<Self> {
         let Some(highest) = self.indices().map(highest) else { return Ok(self) };
         self.mode = mode;
         match mode {
-            Mode::Plain => {
+            ColourMode::Plain => {
                 self.palette.resize(self.palette.len().max(usize::from(highest) + 1), [0; 3]);
             }
-            Mode::HoldAndModify => self.depth = if self.depth > 6 { 8 } else { 6 },
-            Mode::ExtraHalfBrite => {
+            ColourMode::Ham => self.depth = if self.depth > 6 { 8 } else { 6 },
+            ColourMode::Ehb => {
                 self.check_depth(6)?;
                 self.depth = 6;
                 self.palette.resize(32, [0; 3]);
@@ -215,7 +214,7 @@ impl Picture {
     }
 
     /// How indices become colours.
-    pub fn mode(&self) -> Mode {
+    pub fn mode(&self) -> ColourMode {
         self.mode
     }
 

@@ -7,9 +7,9 @@ use crate::{Error, ErrorKind, Format, Picture, Result, Rgb, limits};
 /// The order of planar data. Plane 0 comes first, and a mask counts as one more plane at the end.
 ///
 /// ```
-/// use blitbob_art::{Layout, Picture};
+/// use blitbob_art::{PlaneLayout, Picture};
 ///
-/// let layout = Layout::new(1).interleaved(true).mask(true);
+/// let layout = PlaneLayout::new(1).interleaved(true).mask(true);
 /// let data = [0x80, 0, 0xC0, 0];
 /// let picture = Picture::from_planar(&data, 3, 1, layout, &[])?;
 /// assert_eq!(picture.indices(), Some(&[1, 0, 0][..]));
@@ -18,7 +18,7 @@ use crate::{Error, ErrorKind, Format, Picture, Result, Rgb, limits};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Layout {
+pub struct PlaneLayout {
     /// The number of planes, from 1 to 8, not counting the mask.
     pub depth: u8,
     /// Whether a row of every plane comes before the next row, or each plane comes whole.
@@ -27,7 +27,7 @@ pub struct Layout {
     pub mask: bool,
 }
 
-impl Layout {
+impl PlaneLayout {
     /// Separate planes with no mask.
     pub const fn new(depth: u8) -> Self {
         Self { depth, interleaved: false, mask: false }
@@ -67,18 +67,18 @@ impl Layout {
 pub(crate) struct Raster {
     pub width: usize,
     pub height: usize,
-    pub layout: Layout,
+    pub layout: PlaneLayout,
 }
 
 impl Raster {
     pub fn bytes(self) -> usize {
-        Layout::bytes_per_row(self.width) * self.height * self.layout.planes()
+        PlaneLayout::bytes_per_row(self.width) * self.height * self.layout.planes()
     }
 
     fn row_start(self, plane: usize, y: usize) -> usize {
         let Self { width, height, layout } = self;
         let row = if layout.interleaved { y * layout.planes() + plane } else { plane * height + y };
-        row * Layout::bytes_per_row(width)
+        row * PlaneLayout::bytes_per_row(width)
     }
 
     /// Joins up to eight planes into one byte a pixel.
@@ -160,7 +160,7 @@ impl Picture {
         data: &[u8],
         width: usize,
         height: usize,
-        layout: Layout,
+        layout: PlaneLayout,
         palette: &[Rgb],
     ) -> Result<Self> {
         layout.check()?;
@@ -182,7 +182,7 @@ impl Picture {
     ///
     /// True colour goes through [`to_indexed`](Self::to_indexed). An index that the depth cannot
     /// hold is [`ErrorKind::TooDeep`].
-    pub fn to_planar(&self, layout: Layout) -> Result<Vec<u8>> {
+    pub fn to_planar(&self, layout: PlaneLayout) -> Result<Vec<u8>> {
         layout.check()?;
         if self.indices().is_none() {
             return self.to_indexed()?.with_mask(self.mask())?.to_planar(layout);
@@ -193,13 +193,13 @@ impl Picture {
 
     /// The [`mask`](Self::mask) as one bitplane.
     pub fn mask_plane(&self) -> Vec<u8> {
-        let raster = self.raster(Layout::new(1));
+        let raster = self.raster(PlaneLayout::new(1));
         let mut data = vec![0; raster.bytes()];
         raster.scatter(&self.mask_bits(), 0, 1, &mut data);
         data
     }
 
-    pub(crate) fn raster(&self, layout: Layout) -> Raster {
+    pub(crate) fn raster(&self, layout: PlaneLayout) -> Raster {
         Raster { width: self.width, height: self.height, layout }
     }
 

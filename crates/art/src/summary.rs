@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::picture::{Transparency, highest};
-use crate::{Mode, Picture};
+use crate::{ColourMode, Picture};
 
 impl fmt::Display for Picture {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -35,10 +35,10 @@ impl fmt::Display for Picture {
 impl Picture {
     fn describe_mode(&self) -> String {
         let colours = match self.mode {
-            Mode::Plain if self.indices().is_none() => "true colour",
-            Mode::Plain => "indexed",
-            Mode::ExtraHalfBrite => "EHB",
-            Mode::HoldAndModify => "HAM",
+            ColourMode::Plain if self.indices().is_none() => "true colour",
+            ColourMode::Plain => "indexed",
+            ColourMode::Ehb => "EHB",
+            ColourMode::Ham => "HAM",
         };
         let hires = if self.hires { ", hires" } else { "" };
         let interlaced = if self.interlaced { ", interlaced" } else { "" };

@@ -151,7 +151,7 @@ impl Picture {
             return self.clone();
         }
         let resolved = self.derive(Pixels::Rgb(self.to_rgb()), Transparency::Mask(self.mask()));
-        Self { palette: Vec::new(), depth: 24, mode: crate::Mode::Plain, ..resolved }
+        Self { palette: Vec::new(), depth: 24, mode: crate::ColourMode::Plain, ..resolved }
     }
 
     /// A new picture, each pixel copied from its `source`, or transparent if it has none.

@@ -2,7 +2,7 @@
 
 mod common;
 
-use blitbob_art::{Axis, ErrorKind, Format, Layout, Picture, Zoom};
+use blitbob_art::{Axis, ErrorKind, Format, Picture, PlaneLayout, Zoom};
 use common::{COLOURS, drawn, rows, seeded, stripes};
 use proptest::prelude::*;
 
@@ -10,13 +10,13 @@ use proptest::prelude::*;
 fn planes_are_separate_or_interleaved_with_the_mask_last() {
     let picture = drawn(&["123", "200"]);
     let planes = |layout| picture.to_planar(layout).unwrap();
-    let layout = Layout::new(2).mask(true);
+    let layout = PlaneLayout::new(2).mask(true);
     assert_eq!(planes(layout), [0xA0, 0, 0, 0, 0x60, 0, 0x80, 0, 0xE0, 0, 0x80, 0]);
     assert_eq!(
         planes(layout.interleaved(true)),
         [0xA0, 0, 0x60, 0, 0xE0, 0, 0, 0, 0x80, 0, 0x80, 0]
     );
-    let error = picture.to_planar(Layout::new(1)).unwrap_err();
+    let error = picture.to_planar(PlaneLayout::new(1)).unwrap_err();
     assert!(matches!(error.kind(), ErrorKind::TooDeep { index: 3, depth: 1 }));
     assert!(Picture::from_planar(&[0; 11], 3, 2, layout, &[]).is_err());
 }
@@ -141,7 +141,7 @@ proptest! {
 
     #[test]
     fn planes_read_back(picture in any_picture(), interleaved: bool) {
-        let layout = Layout::new(picture.depth()).interleaved(interleaved).mask(true);
+        let layout = PlaneLayout::new(picture.depth()).interleaved(interleaved).mask(true);
         let data = picture.to_planar(layout)?;
         let again = Picture::from_planar(&data, picture.width(), picture.height(), layout, &[])?;
         prop_assert_eq!((again.indices(), again.mask()), (picture.indices(), picture.mask()));

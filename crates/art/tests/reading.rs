@@ -2,7 +2,7 @@
 
 mod common;
 
-use blitbob_art::{Error, ErrorKind, Format, Layout, Mode, Picture, Place, Warning};
+use blitbob_art::{ColourMode, Error, ErrorKind, Format, Picture, Place, PlaneLayout, Warning};
 use common::{COLOURS, Chunk, bmhd, fixtures, iff, rows, seeded, stripes};
 use proptest::prelude::*;
 
@@ -73,11 +73,11 @@ fn a_brush_with_every_bad_habit_reads_cleanly() {
             (b"CMAP", &[0x00, 0x10, 0x20, 0xF0, 0x80, 0x00]),
         ],
     );
-    assert_eq!(picture.to_planar(Layout::new(1)).unwrap(), [0xE0, 0, 0xE0, 0]);
+    assert_eq!(picture.to_planar(PlaneLayout::new(1)).unwrap(), [0xE0, 0, 0xE0, 0]);
     assert_eq!(picture.mask_plane(), [0xE0, 0, 0xE0, 0]);
     assert_eq!(picture.palette(), [[0x00, 0x11, 0x22], [0xFF, 0x88, 0x00]]);
     assert_eq!(picture.hot_spot(), Some((1, -2)));
-    assert_eq!((picture.mode(), picture.is_hires()), (Mode::Plain, true));
+    assert_eq!((picture.mode(), picture.is_hires()), (ColourMode::Plain, true));
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn each_kind_of_masking_gives_its_mask() {
 fn six_planes(indices: &[u8], more: &[Chunk]) -> Picture {
     let picture = Picture::from_indices(indices.len(), 1, indices.to_vec(), Vec::new()).unwrap();
     let head = bmhd([indices.len() as u16, 1], 6, 0, 0, 0);
-    let body = picture.to_planar(Layout::new(6)).unwrap();
+    let body = picture.to_planar(PlaneLayout::new(6)).unwrap();
     read("ILBM", &[&[(b"BMHD", &head[..]), (b"BODY", &body[..])], more].concat())
 }
 
@@ -173,7 +173,7 @@ fn a_huge_file_is_refused() {
 
 fn samples() -> Vec<Vec<u8>> {
     let masked = stripes().with_mask(vec![true; 95]).unwrap();
-    let ham = stripes().with_mode(Mode::HoldAndModify).unwrap();
+    let ham = stripes().with_mode(ColourMode::Ham).unwrap();
     let ours = [(&masked, Format::Ilbm), (&masked, Format::Vga), (&ham, Format::Ilbm)];
     let ours = ours.map(|(picture, format)| picture.to_bytes(format).unwrap());
     let pbm = iff("PBM ", &[(b"BMHD", &bmhd([3, 2], 8, 3, 1, 0)), CMAP, (b"BODY", &[0xF9, 1])]);

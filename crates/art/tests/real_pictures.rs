@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 
-use blitbob_art::{Format, Mode, Picture, Warning};
+use blitbob_art::{ColourMode, Format, Picture, Warning};
 use common::{skip, stripes};
 
 type Row<'a> = BTreeMap<&'a str, &'a str>;
@@ -28,7 +28,7 @@ fn check_pixels(picture: &Picture, row: &Row) {
     }
     let transparent = picture.transparent_index().map_or("-".into(), |index| index.to_string());
     assert!(row["masking"] == "1" || transparent == row["transparent"], "{name}");
-    let ham = picture.mode() == Mode::HoldAndModify;
+    let ham = picture.mode() == ColourMode::Ham;
     let line_palettes = row["chunks"].contains("PCHG") || row["chunks"].contains("SHAM");
     let judge = match () {
         () if picture.is_empty() || line_palettes || (ham && picture.depth() == 8) => return,
@@ -63,7 +63,7 @@ fn every_picture_of_the_manifest_decodes_and_survives_saving() {
         }
         let again = |format| Picture::from_bytes(&picture.to_bytes(format).unwrap(), name).unwrap();
         check_pixels(&again(Format::Ilbm), &row);
-        if !picture.is_empty() && picture.mode() != Mode::HoldAndModify {
+        if !picture.is_empty() && picture.mode() != ColourMode::Ham {
             check_pixels(&again(Format::Png), &row);
             assert!(netpbm_agrees(&picture).unwrap_or(true), "{name}");
         }
@@ -90,7 +90,7 @@ fn netpbm_reads_back_what_we_write() {
         stripes().with_transparent_index(2).with_hot_spot(9, 2),
         stripes().with_mask((0..95).map(|n| n % 7 > 1).collect()).unwrap(),
         Picture::from_rgb(300, 5, wide.to_rgb()).unwrap(),
-        wide.clone().with_mode(Mode::ExtraHalfBrite).unwrap(),
+        wide.clone().with_mode(ColourMode::Ehb).unwrap(),
         wide,
     ];
     for picture in &pictures {

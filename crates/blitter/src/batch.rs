@@ -22,7 +22,7 @@ impl Blitter {
     /// rises in [`write`](Self::write) itself, except on an A1000, so that is not such a change.
     ///
     /// ```
-    /// # use blitbob_blitter::{Blitter, FreeSlots, Reg, Slots, Writer};
+    /// # use blitbob_blitter::{Agnus, Blitter, FreeSlots, Reg, Slots, Writer};
     /// # let (mut blitter, mut ram) = (Blitter::new(Agnus::Ocs), vec![0; 512 << 10]);
     /// blitter.write(Reg::DMACON, 0x8240, Writer::Cpu);
     /// blitter.write(Reg::BLTCON0, 0x0100, Writer::Cpu);

@@ -13,6 +13,8 @@ use crate::Slots;
 /// let bits = [!0b10_1010, !0, !0, !(1 << (226 - 192))];
 /// let line = FreeSlots::new(&bits, Slots(227));
 /// assert_eq!(line.skip(Slots(200)).len(), Slots(27));
+/// assert_eq!(line.time_for(Slots(4)), Some(Slots(7)));
+/// assert_eq!(line.time_for(Slots(224)), None);
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct FreeSlots<'a> {
@@ -45,6 +47,12 @@ impl<'a> FreeSlots<'a> {
     #[inline]
     pub fn is_empty(self) -> bool {
         self.start == self.end
+    }
+
+    /// How many slots pass until `free` of them were free, or `None` if the span has too few.
+    pub fn time_for(self, free: Slots) -> Option<Slots> {
+        let (found, time) = self.first_free(free);
+        (found == free).then_some(time)
     }
 
     /// Looks for `wanted` free slots. Gives how many it found, and how many slots that took: up to

@@ -1,7 +1,6 @@
 //! The chipset as its user meets it.
 
 use blitbob_blitter::{Blitter, Engine, Reg, Slots, Writer};
-use serde::{Deserialize, Serialize};
 
 use crate::beam::Beam;
 use crate::bitplanes::Bitplanes;
@@ -17,15 +16,13 @@ use crate::{ChipRam, Config, Detail, Event, Origin, Position, Screen};
 ///
 /// Time moves only inside its methods, and each leaves every chip level with [`now`](Self::now).
 /// Native code that calls them uses the bus as a 68000 would.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug)]
 pub struct Chipset {
     pub(crate) config: Config,
     pub(crate) ram: ChipRam,
     pub(crate) beam: Beam,
     pub(crate) dmacon: u16,
     pub(crate) interrupts: Interrupts,
-    #[serde(with = "crate::save::blitter")]
     pub(crate) blitter: Blitter,
     pub(crate) copper: Copper,
     pub(crate) planes: Bitplanes,
@@ -37,16 +34,11 @@ pub struct Chipset {
     pub(crate) cpu_ready: Slots,
 
     /// The blitter has seen every slot before this one.
-    #[serde(skip)]
     pub(crate) blitter_at: Slots,
     /// Whether slots can change the blitter at all.
-    #[serde(skip)]
     pub(crate) blitter_awake: bool,
-    #[serde(skip)]
     pub(crate) free: FreeMap,
-    #[serde(skip)]
     pub(crate) scan_out: Option<Box<ScanOut>>,
-    #[serde(skip)]
     pub(crate) log: Log,
 }
 

@@ -20,7 +20,7 @@ mod trace;
 
 pub use buffer::Buffer;
 pub use check::{Check, Failure};
-pub use diagnostics::{Diagnostic, Fault};
+pub use diagnostics::{Diagnostic, DiagnosticKind};
 pub use error::{Error, SceneError};
 pub use frame::{Blit, Collision, Frame};
 pub use golden::Golden;

@@ -97,7 +97,7 @@ impl Report {
         let diagnostics = frame
             .diagnostics
             .iter()
-            .map(|it| json!({ "kind": it.fault.to_string(), "text": it.text, "blit": it.blit }));
+            .map(|it| json!({ "kind": it.kind.to_string(), "text": it.text, "blit": it.blit }));
         self.frames.push(json!({
             "number": frame.number,
             "start": frame.start,

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::field::{poke, private_fields};
 use crate::stage::{self, LISTED, Stage};
 use crate::system::DISPLAY;
-use crate::{Helios, Host, Mode, Slice};
+use crate::{DisplayMode, Helios, Host, Slice};
 
 private_fields! { 0;
     STARTED: bool,
@@ -49,14 +49,14 @@ impl List {
     }
 
     /// Everything about a slice but BPLCON0, which is returned. It takes less than a line.
-    fn prepare(&mut self, stage: &Stage, mode: Mode, palette: &[[u8; 3]]) -> u16 {
+    fn prepare(&mut self, stage: &Stage, mode: DisplayMode, palette: &[[u8; 3]]) -> u16 {
         let Stage { raster, view, .. } = stage;
         for (index, colour) in (0..32.min(1 << raster.depth)).zip(palette) {
             let rgb = colour.iter().fold(0, |rgb, &part| rgb << 4 | u16::from(part >> 4));
             self.set(Reg(Reg::COLOR00.0 + 2 * index), rgb);
         }
         // Eight slots fetch 16 lores pixels: one word of each plane, or two in hires.
-        let (scale, start) = if mode == Mode::Hires { (2, 0x3C) } else { (1, 0x38) };
+        let (scale, start) = if mode == DisplayMode::Hires { (2, 0x3C) } else { (1, 0x38) };
         let width = ((view.width + scale - 1) / scale).min(320);
         let hidden = view.x % 16 / scale;
         let early = i32::from(hidden != 0);
@@ -78,9 +78,9 @@ impl List {
             self.set(Reg(Reg::BPL1PTH.0 + 4 * index + 2), at.0 as u16);
         }
         let mode = match mode {
-            Mode::Lores => 0,
-            Mode::Hires => HIRES,
-            Mode::Ham => HAM,
+            DisplayMode::Lores => 0,
+            DisplayMode::Hires => HIRES,
+            DisplayMode::Ham => HAM,
         };
         BLANK | mode | u16::from(raster.depth) << 12
     }

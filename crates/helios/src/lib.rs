@@ -37,7 +37,7 @@ pub use host::{Event, Host, Purpose};
 pub use layout::{Basis, FieldInfo, FieldType, Layout};
 pub use rect::Rect;
 pub use set::SpriteSet;
-pub use slice::{Buffering, Mode, Slice, SliceSpec};
+pub use slice::{Buffering, DisplayMode, Slice, SliceSpec};
 pub use sprite::Sprite;
 pub use structures::{AnimCtrl, SpriteCtrl};
 pub use system::Helios;

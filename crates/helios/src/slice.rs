@@ -31,7 +31,7 @@ pub enum Buffering {
 /// How the display reads a slice's planes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Mode {
+pub enum DisplayMode {
     /// 1 to 6 planes. Six give extra half-brite.
     #[default]
     #[doc(alias = "EHB")]
@@ -65,7 +65,7 @@ pub struct SliceSpec {
     /// Whether the raster ends in a repeat of its first screen, so that it scrolls like a barrel.
     pub wrap: [bool; 2],
     /// Lores by default.
-    pub mode: Mode,
+    pub mode: DisplayMode,
     /// Up to 256 colours as 8-bit red, green and blue. The display shows the top 4 bits of each.
     pub palette: Vec<[u8; 3]>,
 }
@@ -79,7 +79,7 @@ impl SliceSpec {
             buffering: Buffering::default(),
             margin: [0; 2],
             wrap: [false; 2],
-            mode: Mode::default(),
+            mode: DisplayMode::default(),
             palette: Vec::new(),
         }
     }
@@ -87,9 +87,9 @@ impl SliceSpec {
     /// Checks the specification, and returns the view's size and the periods of wrapping.
     fn measure(&self, raster: &Raster) -> Result<([i32; 2], [i32; 2])> {
         let (depths, screen) = match self.mode {
-            Mode::Lores => (1..=6, [320, 256]),
-            Mode::Hires => (1..=4, [640, 256]),
-            Mode::Ham => (5..=6, [320, 256]),
+            DisplayMode::Lores => (1..=6, [320, 256]),
+            DisplayMode::Hires => (1..=4, [640, 256]),
+            DisplayMode::Ham => (5..=6, [320, 256]),
         };
         require(depths.contains(&raster.depth), || {
             let (least, most) = (depths.start(), depths.end());
@@ -162,11 +162,11 @@ impl Slice {
     }
 
     /// How the display reads it.
-    pub fn mode<H: Host + ?Sized>(self, host: &H) -> Result<Mode> {
+    pub fn mode<H: Host + ?Sized>(self, host: &H) -> Result<DisplayMode> {
         Ok(match MODE.get(host, self.check(host)?) {
-            0 => Mode::Lores,
-            1 => Mode::Hires,
-            _ => Mode::Ham,
+            0 => DisplayMode::Lores,
+            1 => DisplayMode::Hires,
+            _ => DisplayMode::Ham,
         })
     }
 

@@ -6,7 +6,7 @@ use super::{check_fill, is_opaque, packing};
 use crate::colour::greys;
 use crate::picture::highest;
 use crate::planar::Raster;
-use crate::{Error, Format, Layout, Mode, Picture, Place, Result, Rgb, Warning, limits};
+use crate::{ColourMode, Error, Format, Picture, Place, PlaneLayout, Result, Rgb, Warning, limits};
 
 // The bits of CAMG that matter here. Its high word is often junk.
 pub const HIRES: u16 = 0x8000;
@@ -169,7 +169,7 @@ impl Header {
         if format == Format::Pbm {
             return self.chunky_pixels(body, palette);
         }
-        let layout = Layout::new(depth).interleaved(format == Format::Ilbm);
+        let layout = PlaneLayout::new(depth).interleaved(format == Format::Ilbm);
         let raster = Raster { width, height, layout: layout.mask(self.masking == MASK_PLANE) };
         // ABIT is never packed, whatever BMHD says.
         let data = self.unpack(body, raster.bytes(), format == Format::Ilbm)?;
@@ -233,12 +233,12 @@ fn apply_mode(mut picture: Picture, camg: Option<u16>, colours: usize) -> Result
     picture.hires = camg & HIRES != 0;
     picture.interlaced = camg & LACE != 0;
     if camg & HAM != 0 && (5..=8).contains(&picture.depth) {
-        picture.mode = Mode::HoldAndModify;
+        picture.mode = ColourMode::Ham;
         if colours > 0 {
             picture.palette.truncate(colours);
         }
     } else if camg & EHB != 0 && picture.depth == 6 {
-        return picture.with_mode(Mode::ExtraHalfBrite);
+        return picture.with_mode(ColourMode::Ehb);
     } else if beyond_palette && colours > 0 {
         picture.warnings.push(Warning::ShortPalette(colours));
     }

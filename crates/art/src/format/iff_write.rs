@@ -3,7 +3,7 @@
 use super::iff_read::{CMAP_IS_8_BIT, EHB, HAM, HIRES, LACE, MASK_PLANE, TRANSPARENT_COLOUR};
 use super::packing;
 use crate::picture::Transparency;
-use crate::{Layout, Mode, Picture};
+use crate::{ColourMode, Picture, PlaneLayout};
 
 pub fn encode(picture: &Picture) -> Vec<u8> {
     let mut form = b"ILBM".to_vec();
@@ -11,7 +11,7 @@ pub fn encode(picture: &Picture) -> Vec<u8> {
     if !picture.palette.is_empty() {
         let colours = match picture.mode {
             _ if picture.is_empty() => 256,
-            Mode::ExtraHalfBrite => 32,
+            ColourMode::Ehb => 32,
             _ => 1 << picture.depth,
         };
         let palette = &picture.palette[..colours.min(picture.palette.len())];
@@ -56,17 +56,20 @@ fn header(picture: &Picture) -> Vec<u8> {
 
 fn view_mode(picture: &Picture) -> u16 {
     let colours = match picture.mode {
-        Mode::Plain => 0,
-        Mode::ExtraHalfBrite => EHB,
-        Mode::HoldAndModify => HAM,
+        ColourMode::Plain => 0,
+        ColourMode::Ehb => EHB,
+        ColourMode::Ham => HAM,
     };
     colours | (HIRES * u16::from(picture.hires)) | (LACE * u16::from(picture.interlaced))
 }
 
 fn body(picture: &Picture) -> Vec<u8> {
-    let layout = Layout::new(picture.depth).interleaved(true).mask(masking(picture) == MASK_PLANE);
+    let layout =
+        PlaneLayout::new(picture.depth).interleaved(true).mask(masking(picture) == MASK_PLANE);
     let mut packed = Vec::new();
-    for row in picture.raster(layout).encode(picture).chunks(Layout::bytes_per_row(picture.width)) {
+    for row in
+        picture.raster(layout).encode(picture).chunks(PlaneLayout::bytes_per_row(picture.width))
+    {
         packing::pack(row, &mut packed);
     }
     packed

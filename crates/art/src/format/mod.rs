@@ -12,7 +12,7 @@ use std::fmt;
 use std::path::Path;
 
 use crate::file::extension_of;
-use crate::{Error, ErrorKind, Layout, Picture, Result, read_file, write_file};
+use crate::{Error, ErrorKind, Picture, PlaneLayout, Result, read_file, write_file};
 
 /// A kind of picture file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,7 +113,7 @@ impl Picture {
             Format::Gif => gif::encode(self),
             Format::Raw => {
                 let indexed = self.to_indexed()?;
-                indexed.to_planar(Layout::new(indexed.depth).mask(self.has_transparency()))
+                indexed.to_planar(PlaneLayout::new(indexed.depth).mask(self.has_transparency()))
             }
             _ => Err(Error::unsupported(format!("{format} files are read, but not written"))),
         }

@@ -7,7 +7,7 @@ use png::{BitDepth, ColorType, Decoder, Encoder, Filter, Transformations};
 
 use super::{check_fill, from_channels, is_opaque};
 use crate::picture::highest;
-use crate::{Error, Format, Layout, Picture, Place, Result, Warning, limits};
+use crate::{Error, Format, Picture, Place, PlaneLayout, Result, Warning, limits};
 
 /// Our private chunk: the mask as one bitplane, for when an index is opaque in one place and
 /// transparent in another. Its name tells editors to drop it when they change the picture.
@@ -47,7 +47,7 @@ pub fn decode(file: &[u8]) -> Result<Picture> {
         from_channels(width, height, &data, frame.color_type.samples())?
     };
     if let Some((_, plane)) = chunks(file).find(|&(name, _)| name == MASK_CHUNK) {
-        let mask = Picture::from_planar(plane, width, height, Layout::new(1), &[]);
+        let mask = Picture::from_planar(plane, width, height, PlaneLayout::new(1), &[]);
         picture =
             picture.with_mask(mask.map_err(|error| error.at(Place::Chunk(MASK_CHUNK)))?.mask())?;
     }

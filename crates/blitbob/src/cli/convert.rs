@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use blitbob::Picture;
-use blitbob::art::{Animation, Format, FrameRate, Layout, Rgb, read_file, write_file};
+use blitbob::art::{Animation, Format, FrameRate, PlaneLayout, Rgb, read_file, write_file};
 
 use crate::arguments::{ConvertOptions, RawOptions};
 use crate::{Result, Status, say, with_folder};
@@ -14,8 +14,8 @@ enum Art {
 }
 
 impl RawOptions {
-    fn layout(&self, depth: u8) -> Layout {
-        let mut layout = Layout::new(self.depth.unwrap_or(depth));
+    fn layout(&self, depth: u8) -> PlaneLayout {
+        let mut layout = PlaneLayout::new(self.depth.unwrap_or(depth));
         (layout.interleaved, layout.mask) = (self.interleaved, self.mask);
         layout
     }

@@ -48,7 +48,9 @@ impl Outcome {
             ("removed", &verdict.removed),
             ("report", verdict.report.as_slice()),
         ] {
-            for path in paths { line(format!("{word} {}", path.display())); }
+            for path in paths {
+                line(format!("{word} {}", path.display()));
+            }
         }
         text
     }

@@ -25,7 +25,10 @@ fn the_word_list_is_exactly_the_dictionary() {
 #[test]
 fn the_tutorials_programs_do_what_it_says() {
     let page = page("forth.md");
-    let blocks = page.split("```forth").skip(1).filter_map(|rest| rest.split("```").next());
+    let blocks = page
+        .split("```forth")
+        .skip(1)
+        .filter_map(|rest| rest.split_once('\n')?.1.split("```").next());
     let mut rig = Rig::new();
     rig.eval(
         "15 VARIABLEL DX  DX ball SpriteCtrl_XAdd INDEXD!L  1 ball SpriteCtrl_VisiZone INDEX!L

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use crate::frame::Fetched;
-use crate::{Diagnostic, Fault, Frame};
+use crate::{Diagnostic, DiagnosticKind, Frame};
 
 /// The first blit that the beam showed in part, or that finished what the beam had shown begun.
 pub(super) fn caught(frame: &Frame) -> Option<Diagnostic> {
@@ -44,7 +44,7 @@ pub(super) fn caught(frame: &Frame) -> Option<Diagnostic> {
                 "{blit}: BLTDPT points into the bitmap on show, and the beam caught it half drawn in line {line}; \
                  draw in a hidden buffer, or behind the beam"
             );
-            return Some(Diagnostic { fault: Fault::Beam, blit: Some(place), text });
+            return Some(Diagnostic { kind: DiagnosticKind::Beam, blit: Some(place), text });
         }
     }
     None

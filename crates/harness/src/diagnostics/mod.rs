@@ -18,7 +18,7 @@ use crate::{Buffer, Frame};
 )]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Fault {
+pub enum DiagnosticKind {
     /// A blitter register was written while a blit was running.
     BusyWrite,
     /// A blit left the declared bitmap that it works in, or does not follow its rows.
@@ -39,7 +39,7 @@ pub enum Fault {
     Lacking,
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for DiagnosticKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::BusyWrite => "busy_write",
@@ -60,7 +60,7 @@ impl fmt::Display for Fault {
 #[non_exhaustive]
 pub struct Diagnostic {
     /// Its kind.
-    pub fault: Fault,
+    pub kind: DiagnosticKind,
     /// The place of the blit at fault among the frame's [`blits`](Frame::blits).
     pub blit: Option<usize>,
     pub(crate) text: String,
@@ -68,7 +68,7 @@ pub struct Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "[{}] {}", self.fault, self.text)
+        write!(f, "[{}] {}", self.kind, self.text)
     }
 }
 
@@ -78,12 +78,12 @@ pub(crate) fn examine(frame: &Frame, ram: &ChipRam, declared: &[Buffer]) -> Vec<
     // The handler clips its own blits, and its property tests hold it to that.
     for (place, blit) in frame.blits.iter().enumerate().filter(|(_, blit)| blit.purpose.is_none()) {
         let findings = [
-            (Fault::Stray, bounds::stray(blit, ram, declared)),
-            (Fault::ShiftWord, bounds::lost_shift(blit, ram)),
+            (DiagnosticKind::Stray, bounds::stray(blit, ram, declared)),
+            (DiagnosticKind::ShiftWord, bounds::lost_shift(blit, ram)),
         ];
-        for (fault, why) in findings {
+        for (kind, why) in findings {
             found.extend(why.map(|why| Diagnostic {
-                fault,
+                kind,
                 blit: Some(place),
                 text: format!("{blit}: {why}"),
             }));
@@ -104,5 +104,5 @@ pub(crate) fn overrun(frame: &Frame, deadline: u64, video_frames: u64, allowed: 
          so the swap is late{culprit}",
         frame.lines()
     );
-    Diagnostic { fault: Fault::Overrun, blit, text }
+    Diagnostic { kind: DiagnosticKind::Overrun, blit, text }
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use blitbob_blitter::{Channel, ChipAddr};
 use blitbob_chipset::ChipRam;
 
-use crate::{Blit, Buffer, Diagnostic, Fault, Frame};
+use crate::{Blit, Buffer, Diagnostic, DiagnosticKind, Frame};
 
 /// A round may spill over into the next frame, so one round later is too soon to tell.
 const ROUNDS_OF_GRACE: u64 = 2;
@@ -79,6 +79,6 @@ impl Watch {
              check that restore's BLTDPT and BLTSIZE, and that BOBs are restored in reverse order",
             word.by, buffer.name
         );
-        Some(Diagnostic { fault: Fault::Trail, blit: None, text })
+        Some(Diagnostic { kind: DiagnosticKind::Trail, blit: None, text })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use blitbob_art::{Animation, Layout, Mode, Picture};
+use blitbob_art::{Animation, ColourMode, Picture, PlaneLayout};
 use blitbob_helios::{
     AnimCtrl, BitMap, Rect, Slice, SliceSpec, Sprite, SpriteAnim, SpriteCtrl, SpriteSet,
 };
@@ -64,8 +64,8 @@ impl Machine {
         let mut spec = SliceSpec::new(bitmap);
         spec.palette =
             picture.palette().iter().copied().chain([[0; 3]; 64]).take(1 << depth).collect();
-        if picture.mode() == Mode::HoldAndModify {
-            spec.mode = blitbob_helios::Mode::Ham;
+        if picture.mode() == ColourMode::Ham {
+            spec.mode = blitbob_helios::DisplayMode::Ham;
         }
         adjust(&mut spec);
         let slice = helios.make_slice(self, &spec);
@@ -211,7 +211,7 @@ impl Machine {
                     size[0], size[1]
                 )));
             }
-            let planar = picture.to_planar(Layout::new(buffer.planes.len() as u8))?;
+            let planar = picture.to_planar(PlaneLayout::new(buffer.planes.len() as u8))?;
             let places =
                 (0..buffer.planes.len()).flat_map(|plane| (0..height).map(move |y| (plane, y)));
             for ((plane, y), row) in places.zip(planar.chunks(buffer.row_bytes() as usize)) {
@@ -231,7 +231,7 @@ impl Machine {
             picture.height() as i32,
             depth,
         )?;
-        let planar = picture.to_planar(Layout::new(depth))?;
+        let planar = picture.to_planar(PlaneLayout::new(depth))?;
         for (plane, rows) in (0..).zip(planar.chunks(planar.len() / usize::from(depth))) {
             bitmap.load_plane(self, plane, rows)?;
         }

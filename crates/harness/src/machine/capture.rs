@@ -50,8 +50,7 @@ impl Machine {
     pub(crate) fn slice_buffers(&self, slice: Slice) -> Result<Vec<Buffer>> {
         let name = self.names.get(&slice.address()).map_or("slice", String::as_str);
         let (finished, drawing) = (slice.finished(self)?, slice.drawing(self)?);
-        let mut buffers =
-            vec![Buffer::of_bitmap(self, finished, name, slice.palette(self)?)?];
+        let mut buffers = vec![Buffer::of_bitmap(self, finished, name, slice.palette(self)?)?];
         if drawing != finished {
             buffers.push(Buffer::of_bitmap(
                 self,

@@ -6,7 +6,7 @@ use blitbob_helios::HookCall;
 use serde::{Deserialize, Serialize};
 
 use super::Machine;
-use crate::{Error, Fault, Result};
+use crate::{DiagnosticKind, Error, Result};
 
 /// What a frame keeps of Forth's output, in bytes.
 const MOST_PRINTED: usize = 1 << 16;
@@ -86,6 +86,6 @@ impl ForthHost for Machine {
     }
 
     fn warn(&mut self, message: &str) {
-        self.recorder.report(Fault::Forth, None, message.into());
+        self.recorder.report(DiagnosticKind::Forth, None, message.into());
     }
 }

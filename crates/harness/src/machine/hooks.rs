@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Machine;
 use crate::limits::{MAX_BLIT_TIME, MAX_HOOK_TIME};
-use crate::{Collision, Error, Fault, Result};
+use crate::{Collision, DiagnosticKind, Error, Result};
 
 const HOOK_STACK_BYTES: u32 = 4096;
 const BZERO: u16 = 1 << 13;
@@ -173,7 +173,7 @@ impl Host for Machine {
             Event::ClonePointer { original, field, .. } => {
                 let name = self.name_of(original.address());
                 let text = format!("{field} of a clone of `{name}` still points into the original");
-                self.recorder.report(Fault::ClonePointer, None, text);
+                self.recorder.report(DiagnosticKind::ClonePointer, None, text);
             }
             _ => {}
         }

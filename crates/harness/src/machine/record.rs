@@ -8,7 +8,7 @@ use super::Machine;
 use crate::diagnostics::{self, Trails};
 use crate::frame::Fetched;
 use crate::limits::MAX_FINDINGS;
-use crate::{Blit, Diagnostic, Fault, Frame};
+use crate::{Blit, Diagnostic, DiagnosticKind, Frame};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Recorder {
@@ -27,10 +27,10 @@ pub(super) struct Recorder {
 }
 
 impl Recorder {
-    pub fn report(&mut self, fault: Fault, blit: Option<usize>, text: String) {
+    pub fn report(&mut self, kind: DiagnosticKind, blit: Option<usize>, text: String) {
         let found = &mut self.frame.diagnostics;
         if found.len() < MAX_FINDINGS && !found.iter().any(|old| old.text == text) {
-            found.push(Diagnostic { fault, blit, text });
+            found.push(Diagnostic { kind, blit, text });
         }
     }
 
@@ -91,7 +91,7 @@ impl Machine {
             let deadline = self.chips.position().frame + allowed + 1 - video_frames;
             let overrun =
                 diagnostics::overrun(&self.recorder.frame, deadline, video_frames, allowed);
-            self.recorder.report(overrun.fault, overrun.blit, overrun.text);
+            self.recorder.report(overrun.kind, overrun.blit, overrun.text);
         }
     }
 
@@ -114,8 +114,8 @@ impl Machine {
             recorder.frame.busy =
                 frame.blits.last().map_or(Slots(0), |blit| blit.end - frame.start);
         }
-        for Diagnostic { fault, blit, text } in found {
-            recorder.report(fault, blit, text);
+        for Diagnostic { kind, blit, text } in found {
+            recorder.report(kind, blit, text);
         }
         recorder.in_frame = false;
         std::mem::swap(&mut recorder.frame, &mut recorder.finished);
@@ -169,11 +169,11 @@ impl Machine {
                     let text = format!(
                         "{reg} written by {origin} while the {running} was still running; wait for the blitter first"
                     );
-                    recorder.report(Fault::BusyWrite, blits.len().checked_sub(1), text);
+                    recorder.report(DiagnosticKind::BusyWrite, blits.len().checked_sub(1), text);
                 }
                 Event::Lacking { feature, origin, .. } => {
                     recorder.report(
-                        Fault::Lacking,
+                        DiagnosticKind::Lacking,
                         None,
                         format!("{feature} (first used by {origin})"),
                     );

@@ -7,7 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::Fault;
+use crate::DiagnosticKind;
 
 /// A value that remembers where in the file it stands.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -329,13 +329,13 @@ tables! {
     pub(super) struct DiagnosticKeys {
         /// The scene fails if any of these appears.
         #[serde(default)]
-        pub deny: Vec<Fault>,
+        pub deny: Vec<DiagnosticKind>,
         /// The scene fails unless each of these appears.
         #[serde(default)]
-        pub expect: Vec<Fault>,
+        pub expect: Vec<DiagnosticKind>,
         /// These are not reported.
         #[serde(default)]
-        pub allow: Vec<Fault>,
+        pub allow: Vec<DiagnosticKind>,
     }
 
     pub(super) struct GoldenKeys {

@@ -10,7 +10,7 @@ use super::format::{AssertKeys, At, BufferingName, EventKeys, FieldValue};
 use super::sprites::{Actor, Cast};
 use super::{Scene, source_text};
 use crate::limits::MAX_FINDINGS;
-use crate::{Check, Diagnostic, Error, Failure, Fault, Machine, Result, Source};
+use crate::{Check, Diagnostic, DiagnosticKind, Error, Failure, Machine, Result, Source};
 
 /// A [`Scene`] on its machine, run frame by frame.
 #[derive(Debug)]
@@ -24,8 +24,8 @@ pub struct Play<'a> {
     failures: Vec<Failure>,
     warnings: Vec<String>,
     /// What has been reported, so that a mistake made in every frame is told once.
-    told: BTreeSet<(Fault, String)>,
-    seen: BTreeSet<Fault>,
+    told: BTreeSet<(DiagnosticKind, String)>,
+    seen: BTreeSet<DiagnosticKind>,
 }
 
 impl Scene {
@@ -104,7 +104,7 @@ impl Scene {
         let mut slices = file.slice.iter().chain(file.slices.values());
         let needs_blits = file.program.is_some()
             || !file.load.is_empty()
-            || file.diagnostics.expect.contains(&Fault::Overrun)
+            || file.diagnostics.expect.contains(&DiagnosticKind::Overrun)
             || file.events.iter().any(|event| !event.registers.is_empty())
             || slices.any(|slice| matches!(slice.buffering, Some(BufferingName::Single)))
             || file.assert.iter().any(|keys| keys.max_slots.is_some())
@@ -163,9 +163,9 @@ impl Play<'_> {
         }
         if frame == scene.frames {
             let absent =
-                scene.file.diagnostics.expect.iter().filter(|fault| !self.seen.contains(fault));
-            let failure = |fault| {
-                Failure::new(frame, format!("the expected diagnostic `{fault}` never appeared"))
+                scene.file.diagnostics.expect.iter().filter(|kind| !self.seen.contains(kind));
+            let failure = |kind| {
+                Failure::new(frame, format!("the expected diagnostic `{kind}` never appeared"))
             };
             self.failures.extend(absent.map(failure));
         }
@@ -191,20 +191,22 @@ impl Play<'_> {
     }
 
     fn tell(&mut self, frame: u64, diagnostic: &Diagnostic) {
-        let (keys, fault) = (&self.scene.file.diagnostics, diagnostic.fault);
-        let is_first = self.seen.insert(fault);
+        let (keys, kind) = (&self.scene.file.diagnostics, diagnostic.kind);
+        let is_first = self.seen.insert(kind);
         // Positions and times change from frame to frame; who is at fault does not.
-        let who = match fault {
-            Fault::Overrun | Fault::Beam => "",
+        let who = match kind {
+            DiagnosticKind::Overrun | DiagnosticKind::Beam => "",
             // One missing wait disturbs a blit with many writes; the first tells enough.
-            Fault::BusyWrite => diagnostic.text.split(" while ").last().unwrap_or_default(),
+            DiagnosticKind::BusyWrite => {
+                diagnostic.text.split(" while ").last().unwrap_or_default()
+            }
             _ => diagnostic.text.split(": ").next().unwrap_or_default(),
         };
         let is_new =
-            (is_first || self.told.len() < MAX_FINDINGS) && self.told.insert((fault, who.into()));
-        if is_new && keys.deny.contains(&fault) {
+            (is_first || self.told.len() < MAX_FINDINGS) && self.told.insert((kind, who.into()));
+        if is_new && keys.deny.contains(&kind) {
             self.failures.push(Failure::new(frame, diagnostic.to_string()));
-        } else if is_new && !keys.allow.contains(&fault) {
+        } else if is_new && !keys.allow.contains(&kind) {
             self.warnings.push(format!("frame {frame}: {diagnostic}"));
         }
     }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use blitbob_art::{Animation, Picture};
 use blitbob_blitter::ChipAddr;
 use blitbob_helios::{
-    AnimCtrl, Buffering, FieldInfo, Layout, Mode, Rect, Slice, Sprite, SpriteAnim, SpriteCtrl,
-    SpriteSet,
+    AnimCtrl, Buffering, DisplayMode, FieldInfo, Layout, Rect, Slice, Sprite, SpriteAnim,
+    SpriteCtrl, SpriteSet,
 };
 
 use super::Scene;
@@ -177,7 +177,7 @@ impl Scene {
             };
             (spec.margin, spec.wrap) = (keys.margin.map(i32::from), keys.wrap);
             if keys.hires {
-                spec.mode = Mode::Hires;
+                spec.mode = DisplayMode::Hires;
             }
         });
         let slice = self.blame(keys, slice)?;

@@ -1,7 +1,7 @@
 //! Buffers, the backdrop and the Copper lists.
 
 use blitbob_blitter::{ChipAddr, Reg};
-use blitbob_helios::{Buffering, Mode, Rect, SliceSpec, SpriteCtrl};
+use blitbob_helios::{Buffering, DisplayMode, Rect, SliceSpec, SpriteCtrl};
 
 use crate::rig::Rig;
 
@@ -40,10 +40,10 @@ fn the_display_follows_the_finished_buffer() {
 #[test]
 fn the_scroll_word_is_fetched_only_when_needed() {
     for (mode, x, skipped, registers) in [
-        (Mode::Lores, 32, 4, [0x38, 0xD0, 0x00, 60, 0x3200]),
-        (Mode::Lores, 35, 4, [0x30, 0xD0, 0xDD, 58, 0x3200]),
-        (Mode::Hires, 32, 4, [0x3C, 0xD4, 0x00, 20, 0xB200]),
-        (Mode::Hires, 36, 2, [0x34, 0xD4, 0x66, 16, 0xB200]),
+        (DisplayMode::Lores, 32, 4, [0x38, 0xD0, 0x00, 60, 0x3200]),
+        (DisplayMode::Lores, 35, 4, [0x30, 0xD0, 0xDD, 58, 0x3200]),
+        (DisplayMode::Hires, 32, 4, [0x3C, 0xD4, 0x00, 20, 0xB200]),
+        (DisplayMode::Hires, 36, 2, [0x34, 0xD4, 0x66, 16, 0xB200]),
     ] {
         let mut rig = Rig::sized(800, 300, |spec| spec.mode = mode);
         rig.slice.scroll_to(&mut rig, x, 3).unwrap();
@@ -131,7 +131,10 @@ fn impossible_slices_are_refused() {
         adjust(&mut spec);
         rig.refusal(|helios, rig| helios.make_slice(rig, &spec))
     };
-    assert_eq!(refusal(|it| it.mode = Mode::Hires), "a Hires slice has 1 to 4 planes, not 5");
+    assert_eq!(
+        refusal(|it| it.mode = DisplayMode::Hires),
+        "a Hires slice has 1 to 4 planes, not 5"
+    );
     assert_eq!(refusal(|it| it.view = Some([9, 1])), "a view 9 wide does not fit a raster 8 wide");
     assert_eq!(refusal(|it| it.margin = [4, 0]), "margins of 4 do not fit a raster 8 wide");
     assert!(refusal(|it| it.wrap = [true, false]).starts_with("to wrap"));
