@@ -50,7 +50,7 @@ impl Frame {
         Slots(self.blits.iter().map(|blit| blit.duration().0).sum())
     }
 
-    /// The [`busy`](Self::busy) time in raster lines, rounded up.
+    /// The [`busy`](Self::busy) time in raster lines of 227 slots, rounded up.
     pub fn lines(&self) -> u64 {
         self.busy.0.div_ceil(227)
     }

@@ -111,8 +111,9 @@ impl Machine {
             found.extend(recorder.trails.follow(frame, self.chips.ram(), &self.declared));
         }
         if !recorder.had_pass {
-            recorder.frame.busy =
-                frame.blits.last().map_or(Slots(0), |blit| blit.end - frame.start);
+            // The 68000 finishes its instruction, so time may have run past the blank.
+            let end = frame.blits.last().map_or(frame.start, |blit| blit.end);
+            recorder.frame.busy = end.min(self.chips.frame_start()) - frame.start;
         }
         for Diagnostic { kind, blit, text } in found {
             recorder.report(kind, blit, text);
