@@ -3,7 +3,7 @@
 mod common;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::Command;
 
 use blitbob_art::{ColourMode, Format, Picture, Warning};
@@ -39,12 +39,13 @@ fn check_pixels(picture: &Picture, row: &Row) {
     assert_eq!(crc(picture.to_rgb().as_flattened()), row[judge], "{name}");
 }
 
+/// Run with `BLITBOB_PICTURES=FOLDER cargo test -p blitbob-art -- --ignored`. The folder's
+/// `manifest.tsv` has a row for each picture, with the columns that are read here.
 #[test]
+#[ignore = "needs a folder of real pictures"]
 fn every_picture_of_the_manifest_decodes_and_survives_saving() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/art");
-    let Ok(manifest) = std::fs::read_to_string(folder.join("manifest.tsv")) else {
-        return skip("there is no ../shared/art beside the repository");
-    };
+    let folder = PathBuf::from(std::env::var_os("BLITBOB_PICTURES").unwrap());
+    let manifest = std::fs::read_to_string(folder.join("manifest.tsv")).unwrap();
     let (head, lines) = manifest.split_once('\n').unwrap();
     assert_ne!(lines, "");
     for line in lines.lines() {
