@@ -79,7 +79,7 @@ fn batched(blitter: &mut Blitter, ram: &mut [u8], span: FreeSlots) {
 fn main() {
     let mut criterion = Criterion::default()
         .warm_up_time(Duration::from_millis(300))
-        .measurement_time(Duration::from_millis(1500))
+        .measurement_time(Duration::from_secs(3))
         .nresamples(1001)
         .configure_from_args();
     let free = vec![u64::MAX; FRAME.0.div_ceil(64) as usize];

@@ -2,8 +2,8 @@
 //!
 //! | Fence | What happens to the block |
 //! |---|---|
-//! | `LANGUAGE file=PATH` | It is saved there. |
-//! | `sh`, `sh fails=N` | It is run, and must end with status 0 or N. `.ci/` runs those that use cargo. |
+//! | `LANGUAGE file:PATH` | It is saved there. |
+//! | `sh`, `sh fails:N` | It is run, and must end with status 0 or N. `.ci/` runs those that use cargo. |
 //! | `text output` | Each line but `...` must be in what the latest `sh` block printed. |
 //! | `rust` | Nothing here: it is a doctest of `blitbob-tests`. |
 
@@ -22,7 +22,7 @@ fn follow(page: &Path) {
     for block in text.split("\n```").skip(1).step_by(2) {
         let (fence, body) = block.split_once('\n').unwrap();
         let (language, option) = fence.split_once(' ').unwrap_or((fence, ""));
-        match (language, option.split_once('=').unwrap_or((option, ""))) {
+        match (language, option.split_once(':').unwrap_or((option, ""))) {
             (_, ("file", name)) => shell.write(name, &format!("{body}\n")),
             ("sh", _) if body.starts_with("cargo ") => {}
             ("sh", ("", _)) => printed = shell.run(0, body),

@@ -7,7 +7,7 @@
 use crate::control::Con1;
 use crate::kernel::Kernels;
 use crate::sequencer::P1;
-use crate::state::{Pulse, Stage, State};
+use crate::state::{Course, Pulse, Stage, State};
 use crate::{Blitter, FreeSlots, Signals, Slots};
 
 /// Fewer words than this are stepped sooner than a kernel is set up.
@@ -132,7 +132,7 @@ impl State {
         self.begin_start_up();
         (self.stage, self.markers, self.previous_phases) = (Stage::Running, P1, self.phases);
         (self.was_busy, self.zero, self.zero_seen) = (true, true, true);
-        (self.interrupt, self.undisturbed) = (Pulse::NONE, true);
+        (self.interrupt, self.course) = (Pulse::NONE, self.undisturbed_course());
     }
 
     /// From the last word of an undisturbed blit to its interrupt.
@@ -147,7 +147,7 @@ impl State {
 
     #[inline]
     fn is_between_words(&self) -> bool {
-        self.undisturbed && self.markers == P1
+        self.course != Course::Disturbed && self.markers == P1
     }
 
     #[inline]
@@ -170,7 +170,7 @@ impl State {
     }
 
     /// Does the next `words` words, through kernels wherever one is sure to equal stepping.
-    #[inline]
+    #[inline(always)]
     fn leap(&mut self, ram: &mut [u8], mut words: u32, kernels: Kernels) {
         while words > 0 {
             let rest_of_row = words.min((self.late.now().width - self.column).into());
@@ -178,8 +178,10 @@ impl State {
                 None
             } else if self.con1.has(Con1::LINE) {
                 self.leap_pixels(ram, words)
+            } else if self.late.now().descending {
+                self.leap_area::<true>(ram, words, kernels)
             } else {
-                self.leap_area(ram, words, kernels)
+                self.leap_area::<false>(ram, words, kernels)
             };
             words -= done.unwrap_or_else(|| self.step_words(ram, rest_of_row));
         }

@@ -63,6 +63,13 @@ pub(crate) fn combine(minterm: u8, a: u16, b: u16, c: u16) -> u16 {
         }
         all
     };
+    // Clear, copy and cookie cut are most of all blits.
+    match minterm {
+        0x00 => return 0,
+        0xF0 => return a,
+        0xCA => return select(a, b, c),
+        _ => {}
+    }
     let [without_c, with_c] = PACKED[usize::from(minterm)];
     let four = without_c ^ with_c & (u64::from(c) * 0x0001_0001_0001_0001);
     let two = four as u32 ^ (four >> 32) as u32 & (u32::from(b) * 0x0001_0001);

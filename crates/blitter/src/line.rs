@@ -49,10 +49,11 @@ impl State {
             _ => {
                 if markers & P1 != 0 {
                     if self.column == 0 {
-                        self.begin_pixel();
+                        self.begin_pixel(self.con0.uses(Channel::A) && !self.in_last_column());
                     }
                     if self.in_last_column() {
-                        self.end_pixel();
+                        let fetched = self.con0.uses(Channel::C) && self.column != 0;
+                        self.end_pixel(fetched, fetched && !self.moves_y_early());
                     }
                 }
                 Activity::Internal
@@ -60,11 +61,39 @@ impl State {
         }
     }
 
+    /// The short path: the four steps of the table above.
     #[inline(always)]
-    fn begin_pixel(&mut self) {
+    pub(crate) fn plain_line_step<M: Memory + ?Sized>(
+        &mut self,
+        memory: &mut M,
+        marker: u8,
+    ) -> Activity {
+        if marker == P1 {
+            if self.column == 0 {
+                self.begin_pixel(true);
+            } else {
+                self.end_pixel(true, true);
+            }
+            self.markers = P3;
+            return Activity::Internal;
+        }
+        self.word_ended.send();
+        if self.column == 0 {
+            let activity = self.fetch_background(memory);
+            (self.column, self.markers) = (1, P1);
+            activity
+        } else {
+            self.markers = 0;
+            self.end_rows(1);
+            self.plot(memory)
+        }
+    }
+
+    #[inline(always)]
+    fn begin_pixel(&mut self, adds_error: bool) {
         self.pen.drawable = !(self.con1.has(Con1::SING) && self.pen.row_drawn);
         self.pen.row_drawn = true;
-        if self.con0.uses(Channel::A) && !self.in_last_column() {
+        if adds_error {
             let addend = if self.con1.has(Con1::SIGN) { Channel::B } else { Channel::A };
             self.move_pointer(Channel::A, self.line_modulo(addend));
         }
@@ -98,13 +127,12 @@ impl State {
     }
 
     #[inline(always)]
-    fn end_pixel(&mut self) {
+    fn end_pixel(&mut self, fetched: bool, moves_y: bool) {
         self.previous_a =
             shift(self.previous_a, self.data[0] & self.first_mask, self.con0.shift(), false);
         let change = core::mem::take(&mut self.pen.shift_change);
         self.con0.set_shift(self.con0.shift().wrapping_add_signed(change.into()));
-        let fetched = self.con0.uses(Channel::C) && self.column != 0;
-        if fetched && !self.moves_y_early() {
+        if moves_y {
             self.move_y();
         }
         self.con1.set(Con1::SIGN, self.pointers[Channel::A as usize].0 & 0x8000 != 0);

@@ -16,7 +16,7 @@
 //! What a step does with the data is in `area` and `line`.
 
 use crate::control::Con1;
-use crate::state::{Pulse, Stage, State};
+use crate::state::{Course, Pulse, Stage, State};
 use crate::{Activity, Agnus, Blitter, Channel, Memory};
 
 // Each phase has the bit of the channel that it fetches, as `Con0::channels` gives them.
@@ -46,23 +46,22 @@ impl State {
         if self.word_ended.advance_and_take() {
             self.d_due |= self.d_pipeline;
         }
-        if !self.undisturbed {
-            return self.eventful_slot(memory, free);
-        }
         // Naming each marker lets the compiler make a step of its own for it.
-        match self.markers {
+        match (self.course, self.markers) {
+            (Course::Disturbed | Course::OddLine, _) => self.eventful_slot(memory, free),
             _ if !free => Activity::None,
-            P1 => self.plain_step(memory, P1),
-            P2 => self.plain_step(memory, P2),
-            P3 => self.plain_step(memory, P3),
-            _ => self.plain_step(memory, P4),
+            (Course::OrdinaryLine, marker) => self.plain_line_step(memory, marker),
+            (Course::Area, P1) => self.plain_area_step(memory, P1),
+            (Course::Area, P2) => self.plain_area_step(memory, P2),
+            (Course::Area, P3) => self.plain_area_step(memory, P3),
+            (Course::Area, _) => self.plain_area_step(memory, P4),
         }
     }
 
     /// The short path: one marker in an unchanged chain, and no write in flight.
     #[inline(always)]
-    fn plain_step<M: Memory + ?Sized>(&mut self, memory: &mut M, marker: u8) -> Activity {
-        let activity = self.work(memory, marker);
+    fn plain_area_step<M: Memory + ?Sized>(&mut self, memory: &mut M, marker: u8) -> Activity {
+        let activity = self.area_step(memory, marker);
         self.markers = match marker {
             P1 if self.phases & P2 != 0 => P2,
             P1 | P2 => P3,
@@ -70,7 +69,9 @@ impl State {
             _ => 0,
         };
         if self.markers == 0 {
-            self.end_word();
+            self.compute_result();
+            self.word_ended.send();
+            self.count_word();
         }
         activity
     }
@@ -98,14 +99,18 @@ impl State {
         } else if matches!(self.stage, Stage::Tail(left) if left == 0 || self.is_drained()) {
             self.stage = Stage::Idle;
         }
-        self.derive_undisturbed();
+        self.derive_course();
         activity
     }
 
     #[inline]
     fn step<M: Memory + ?Sized>(&mut self, memory: &mut M) -> Activity {
         let stage = self.stage;
-        let activity = self.work(memory, self.markers);
+        let activity = if self.con1.has(Con1::LINE) {
+            self.line_step(memory, self.markers)
+        } else {
+            self.area_step(memory, self.markers)
+        };
         let word_ends = self.move_markers();
         match stage {
             Stage::FirstStartUp => {
@@ -128,21 +133,12 @@ impl State {
                     self.markers |= P1;
                 }
                 if word_ends {
-                    self.end_word();
+                    self.compute_word();
+                    self.count_word();
                 }
             }
         }
         activity
-    }
-
-    /// The step's transfer, chosen by where the markers stand.
-    #[inline(always)]
-    fn work<M: Memory + ?Sized>(&mut self, memory: &mut M, markers: u8) -> Activity {
-        if self.con1.has(Con1::LINE) {
-            self.line_step(memory, markers)
-        } else {
-            self.area_step(memory, markers)
-        }
     }
 
     /// Moves every marker one cell, and says whether one left the chain.
@@ -173,8 +169,7 @@ impl State {
     }
 
     #[inline(always)]
-    fn end_word(&mut self) {
-        self.compute_word();
+    fn count_word(&mut self) {
         if self.in_last_column() {
             self.end_rows(1);
         } else {
@@ -196,7 +191,7 @@ impl State {
         } else {
             self.stage = Stage::Tail(TAIL_STEPS);
             self.busy = false;
-            self.undisturbed = false;
+            self.course = Course::Disturbed;
             self.interrupt.send();
         }
     }
@@ -265,8 +260,8 @@ impl State {
     }
 
     #[inline]
-    pub(crate) fn derive_undisturbed(&mut self) {
-        self.undisturbed = self.stage == Stage::Running
+    pub(crate) fn derive_course(&mut self) {
+        let undisturbed = self.stage == Stage::Running
             && self.is_settled()
             && self.late.now().dma_on()
             && self.phases == self.previous_phases
@@ -274,6 +269,18 @@ impl State {
             && self.markers & self.phases != 0
             && self.row < self.late.now().height
             && self.column < self.late.now().width;
+        self.course = if undisturbed { self.undisturbed_course() } else { Course::Disturbed };
+    }
+
+    #[inline]
+    pub(crate) fn undisturbed_course(&self) -> Course {
+        if !self.con1.has(Con1::LINE) {
+            Course::Area
+        } else if self.late.now().width == 2 && self.con0.channels() & (P1 | P2 | P3) == P1 | P3 {
+            Course::OrdinaryLine
+        } else {
+            Course::OddLine
+        }
     }
 
     #[inline]
@@ -301,7 +308,7 @@ impl State {
         let size = self.late.newest();
         let whole_blit = u64::from(size.width) * u64::from(size.height) * per_word;
         match self.stage {
-            _ if self.undisturbed => {
+            _ if self.course != Course::Disturbed => {
                 let done = self.phases & !(2 * self.markers - 1);
                 u64::from(self.words_left()) * per_word - u64::from(done.count_ones())
             }

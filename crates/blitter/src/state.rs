@@ -61,9 +61,9 @@ pub(crate) struct State {
     /// Derived, for speed: the bits of a pointer that Agnus has.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub address_mask: u32,
-    /// Derived, for speed: a blit is running and nothing else is in flight.
+    /// Derived, for speed: which path the coming slot may take.
     #[cfg_attr(feature = "serde", serde(skip))]
-    pub undisturbed: bool,
+    pub course: Course,
 }
 
 impl State {
@@ -100,7 +100,7 @@ impl State {
             phases: 0,
             d_pipeline: false,
             address_mask: 0,
-            undisturbed: false,
+            course: Course::Disturbed,
         };
         state.derive_all();
         state
@@ -109,7 +109,7 @@ impl State {
     pub fn derive_all(&mut self) {
         self.address_mask = self.agnus.reach() - 2;
         self.derive_phases();
-        self.derive_undisturbed();
+        self.derive_course();
     }
 
     /// `bytes` on from `address`, wrapping as Agnus does.
@@ -138,6 +138,17 @@ pub(crate) enum Stage {
     Running,
     /// After the last word is computed, for at most this many more steps.
     Tail(u8),
+}
+
+/// A blit is undisturbed while it runs with one marker and nothing else is in flight.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Course {
+    Area,
+    /// Two words wide, with A and C but not B, as the manual sets it up.
+    OrdinaryLine,
+    OddLine,
+    #[default]
+    Disturbed,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -18,7 +18,7 @@ impl Blitter {
         let state = &mut self.0;
         state.write(Reg(reg.0 & 0x1FE), value, writer);
         if state.stage == Stage::Running {
-            state.derive_undisturbed();
+            state.derive_course();
         }
     }
 }
@@ -86,7 +86,11 @@ impl State {
     /// An idle blitter makes no step before any delay is over, so it may skip them.
     #[inline]
     fn change_late(&mut self, delay: u8, change: impl Fn(&mut Settings)) {
-        self.late.change(if self.is_working() { delay } else { 0 }, change);
+        if self.is_working() {
+            self.late.change(delay, change);
+        } else {
+            self.late.change(0, change);
+        }
     }
 
     #[inline]

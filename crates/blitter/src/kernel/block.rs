@@ -51,8 +51,9 @@ impl Block {
 
 impl State {
     /// Does up to `words` words and says how many, or `None` if the present row must be stepped.
-    #[inline]
-    pub(crate) fn leap_area(
+    /// Knowing the direction beforehand spares a small blit much of its set-up.
+    #[inline(never)]
+    pub(crate) fn leap_area<const DESCENDING: bool>(
         &mut self,
         ram: &mut [u8],
         words: u32,
@@ -68,13 +69,13 @@ impl State {
             (words / u32::from(width)) as u16
         };
         let (mut block, mut routes) = (Block { columns, rows }, [Route::default(); 4]);
-        while !self.plan(ram.len(), block, &mut routes) {
+        while !self.plan::<DESCENDING>(ram.len(), block, &mut routes) {
             if block.rows == 1 {
                 return None;
             }
             block.rows = 1;
         }
-        self.run_block(ram, block, &routes, kernels);
+        self.run_block::<DESCENDING>(ram, block, &routes, kernels);
         Some(u32::from(block.columns) * u32::from(block.rows))
     }
 
@@ -85,9 +86,14 @@ impl State {
 
     /// Works out where each channel goes in RAM, and says whether that is safe for a kernel.
     #[inline(always)]
-    fn plan(&self, ram_len: usize, block: Block, routes: &mut [Route; 4]) -> bool {
+    fn plan<const DESCENDING: bool>(
+        &self,
+        ram_len: usize,
+        block: Block,
+        routes: &mut [Route; 4],
+    ) -> bool {
         let late = self.late.now();
-        let forward = |bytes: isize| if late.descending { -bytes } else { bytes };
+        let forward = |bytes: isize| if DESCENDING { -bytes } else { bytes };
         let size = ram_len.min(self.agnus.reach() as usize);
         let mirror =
             if size & size.wrapping_sub(1) == 0 { size.wrapping_sub(1) } else { usize::MAX };
@@ -97,8 +103,9 @@ impl State {
             let at = place(address);
             let stride = forward(2 * late.width as isize + late.modulos[channel as usize] as isize);
             let down = (block.rows as isize - 1) * stride;
+            let (top, bottom) = if down < 0 { (at + down, at) } else { (at, at + down) };
             let (lowest, highest) =
-                (at + down.min(0) + along.min(0), at + down.max(0) + along.max(0));
+                if DESCENDING { (top + along, bottom) } else { (top, bottom + along) };
             Route { walk: Walk { at, stride }, length: down + along, lowest, highest }
         };
         let inside =
@@ -118,7 +125,7 @@ impl State {
                 let source = route(channel, self.pointers[channel as usize]);
                 safe &= inside(&source)
                     && source.walk.at != early_write
-                    && (!writes || block.reads_only_old_words(&source, &target, late.descending));
+                    && (!writes || block.reads_only_old_words(&source, &target, DESCENDING));
                 routes[channel as usize] = source;
             }
         }
@@ -126,7 +133,13 @@ impl State {
     }
 
     #[inline(always)]
-    fn run_block(&mut self, ram: &mut [u8], block: Block, routes: &[Route; 4], kernels: Kernels) {
+    fn run_block<const DESCENDING: bool>(
+        &mut self,
+        ram: &mut [u8],
+        block: Block,
+        routes: &[Route; 4],
+        kernels: Kernels,
+    ) {
         if self.result_is_pending() {
             self.write_result(ram);
         }
@@ -135,15 +148,12 @@ impl State {
 
         // The latches end up with the last words fetched, which the kernel may overwrite.
         let address = |at: isize| ChipAddr(at as u32);
+        let step = if DESCENDING { -2 } else { 2 };
         for channel in SOURCES {
             if self.con0.uses(channel) {
                 let Route { walk, length, .. } = routes[channel as usize];
                 if channel == Channel::B && (block.columns > 1 || block.rows > 1) {
-                    let back = if block.columns > 1 {
-                        self.distance(channel, false) as isize
-                    } else {
-                        walk.stride
-                    };
+                    let back = if block.columns > 1 { step } else { walk.stride };
                     self.previous_b = ram.read_word(address(walk.at + length - back));
                 }
                 self.load(channel, ram.read_word(address(walk.at + length)));
@@ -155,7 +165,7 @@ impl State {
         // The last result is not due yet, so the word under it is put back.
         let last = address(routes[D].walk.at + routes[D].length);
         let covered = job.writes.then(|| ram.read_word(last));
-        let outcome = rows::run(ram, &job, kernels);
+        let outcome = rows::run::<DESCENDING>(ram, &job, kernels);
         if let Some(word) = covered {
             ram.write_word(last, word);
         }
@@ -183,7 +193,6 @@ impl State {
             walks: [routes[0].walk, routes[1].walk, routes[2].walk, routes[D].walk],
             columns: block.columns.into(),
             rows: block.rows.into(),
-            descending: con1.has(Con1::DESC),
             minterm: con0.minterm(),
             reads: [con0.uses(Channel::A), con0.uses(Channel::B), con0.uses(Channel::C)],
             writes: con0.uses(Channel::D) && !con1.has(Con1::DOFF),

@@ -3,7 +3,7 @@
 use crate::bus::cell;
 use crate::control::Con1;
 use crate::datapath::{combine, shift};
-use crate::state::State;
+use crate::state::{Course, State};
 use crate::{Channel, ChipAddr};
 
 impl State {
@@ -11,10 +11,7 @@ impl State {
     /// `None` if the next pixel must be stepped.
     #[inline(never)]
     pub(crate) fn leap_pixels(&mut self, ram: &mut [u8], words: u32) -> Option<u32> {
-        const USE_A_AND_C: u8 = 0b1010;
-        let ordinary = self.late.now().width == 2
-            && self.con0.channels() & 0b1110 == USE_A_AND_C
-            && !self.con1.has(Con1::DOFF);
+        let ordinary = self.course == Course::OrdinaryLine && !self.con1.has(Con1::DOFF);
         // Any pixel leaves things so; a first pixel, or a write, may not.
         let in_stride = self.column == 0
             && self.pen.shift_change == 0

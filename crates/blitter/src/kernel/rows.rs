@@ -25,7 +25,6 @@ pub(super) struct Job {
     pub walks: [Walk; 4],
     pub columns: usize,
     pub rows: usize,
-    pub descending: bool,
     pub minterm: u8,
     pub reads: [bool; 3],
     pub writes: bool,
@@ -48,21 +47,12 @@ pub(super) struct Outcome {
     pub fill_carry: bool,
 }
 
-#[inline]
-pub(super) fn run(ram: &mut [u8], job: &Job, kernels: Kernels) -> Outcome {
-    if job.descending {
-        directed::<true>(ram, job, kernels)
-    } else {
-        directed::<false>(ram, job, kernels)
-    }
-}
-
-#[inline]
-fn directed<const DESCENDING: bool>(ram: &mut [u8], job: &Job, kernels: Kernels) -> Outcome {
+#[inline(always)]
+pub(super) fn run<const DESCENDING: bool>(ram: &mut [u8], job: &Job, kernels: Kernels) -> Outcome {
     if job.fills {
         return filled::<DESCENDING>(ram, job);
     }
-    let (columns, rows) = job.shape();
+    let (columns, rows) = job.shape(DESCENDING);
     match columns {
         1 => narrow::<DESCENDING, 1>(ram, job),
         2 => narrow::<DESCENDING, 2>(ram, job),
@@ -102,8 +92,8 @@ fn filled<const DESCENDING: bool>(ram: &mut [u8], job: &Job) -> Outcome {
 impl Job {
     /// Columns and rows. Rows that follow one another in RAM and have no edges are one long row.
     #[inline]
-    fn shape(&self) -> (usize, usize) {
-        let row = (if self.descending { -2 } else { 2 }) * self.columns as isize;
+    fn shape(&self, descending: bool) -> (usize, usize) {
+        let row = (if descending { -2 } else { 2 }) * self.columns as isize;
         let in_use = [self.reads[0], self.reads[1], self.reads[2], self.writes];
         let joined = (0..4).all(|n| !in_use[n] || self.walks[n].stride == row);
         let long = self.columns * self.rows;
