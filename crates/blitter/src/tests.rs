@@ -9,6 +9,7 @@ use crate::{Activity, Agnus, Blitter, FreeSlots, Reg, Signals, Slots, Writer};
 type Writes = Vec<(Reg, u16)>;
 
 fn all_kernels() -> Vec<Kernels> {
+    #[cfg_attr(not(feature = "simd"), expect(unused_mut))]
     let mut all = vec![Kernels::Best, Kernels::Scalar];
     #[cfg(all(feature = "simd", target_arch = "x86_64"))]
     {
