@@ -5,7 +5,10 @@ use blitbob::blitter::{Agnus, Engine};
 use blitbob::chipset::{Chipset, Config, Detail, RamSize, Video};
 use blitbob::{Reg, Slots};
 
-libfuzzer_sys::fuzz_target!(|input: (u8, Vec<(u8, u16, u8)>, &[u8])| {
+/// A register, its value, and how time passes afterwards.
+type Write = (u8, u16, u8);
+
+libfuzzer_sys::fuzz_target!(|input: (u8, Vec<Write>, &[u8])| {
     let (options, writes, ram) = input;
     let run = |engine| {
         let mut config = Config::default();
