@@ -5,7 +5,7 @@
 
 use crate::control::{Con0, Con1};
 use crate::late::Settings;
-use crate::state::{PointerWrite, Stage, State};
+use crate::state::{PointerWrite, State};
 use crate::{Agnus, Blitter, Channel, ChipAddr, Reg, Writer};
 
 impl Blitter {
@@ -15,10 +15,11 @@ impl Blitter {
     /// An idle blitter can be set up without any slots between the writes.
     #[inline]
     pub fn write(&mut self, reg: Reg, value: u16, writer: Writer) {
-        let state = &mut self.0;
-        state.write(Reg(reg.0 & 0x1FE), value, writer);
-        if state.stage == Stage::Running {
-            state.derive_course();
+        let (state, reg) = (&mut self.0, Reg(reg.0 & 0x1FE));
+        if state.is_working() {
+            state.write_while_working(reg, value, writer);
+        } else {
+            state.write(reg, value, writer);
         }
     }
 }
@@ -29,7 +30,14 @@ const fn size(field: u16, bits: u16) -> u16 {
 }
 
 impl State {
-    #[inline]
+    /// Kept out of line, so that the usual write, to an idle blitter, compiles to little.
+    #[inline(never)]
+    fn write_while_working(&mut self, reg: Reg, value: u16, writer: Writer) {
+        self.write(reg, value, writer);
+        self.derive_course();
+    }
+
+    #[inline(always)]
     fn write(&mut self, reg: Reg, value: u16, writer: Writer) {
         use Channel::{A, B, C, D};
         const HIGH: bool = true;
@@ -86,11 +94,7 @@ impl State {
     /// An idle blitter makes no step before any delay is over, so it may skip them.
     #[inline]
     fn change_late(&mut self, delay: u8, change: impl Fn(&mut Settings)) {
-        if self.is_working() {
-            self.late.change(delay, change);
-        } else {
-            self.late.change(0, change);
-        }
+        self.late.change(if self.is_working() { delay } else { 0 }, change);
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use core::ops::{BitAnd, BitOr, BitXor};
 
-use crate::datapath;
+use crate::datapath::{self, select};
 
 /// Words are numbered in the order in which the blit meets them, so direction ends here.
 pub(super) trait Lanes: Copy {
@@ -132,13 +132,12 @@ impl<const DESCENDING: bool> Lanes for Scalar<DESCENDING> {
 
     #[inline(always)]
     fn shift(self, previous: u64, chunk: u64, count: u32) -> u64 {
-        let (previous, chunk, count) = (u128::from(previous), u128::from(chunk), count & 15);
-        let shifted = if DESCENDING {
-            (chunk << 64 | previous) << count >> 64
+        // The bits that would fall out are replaced by those to come in. Two-register shifts are slower.
+        if DESCENDING {
+            select(!0 >> count, chunk, previous).rotate_left(count)
         } else {
-            (previous << 64 | chunk) >> count
-        };
-        shifted as u64
+            select(!0 << count, chunk, previous).rotate_right(count)
+        }
     }
 
     #[inline(always)]

@@ -32,8 +32,10 @@ pub(super) struct Job {
     pub constants: [u16; 3],
     pub first_mask: u16,
     pub last_mask: u16,
-    pub shifts: [u32; 2],
-    pub previous: [u16; 2],
+    pub shift_a: u32,
+    pub shift_b: u32,
+    pub previous_a: u16,
+    pub previous_b: u16,
     pub fills: bool,
     pub exclusive: bool,
     pub fill_carry: bool,
@@ -113,8 +115,8 @@ fn specialised<L: Lanes>(lanes: L, ram: &mut [u8], job: &Job, fill: impl Fill<L>
     let known = |minterm, reads| Job { minterm, reads, writes: true, ..*job };
     match (job.minterm, job.reads, job.writes) {
         (0x00, _, true) => each_row(lanes, ram, &known(0x00, [false; 3]), fill),
-        (0xF0, [true, ..], true) if job.shifts[0] == 0 && !job.has_edges() => {
-            let job = Job { shifts: [0; 2], first_mask: !0, last_mask: !0, ..known(0xF0, A) };
+        (0xF0, [true, ..], true) if job.shift_a == 0 && !job.has_edges() => {
+            let job = Job { shift_a: 0, first_mask: !0, last_mask: !0, ..known(0xF0, A) };
             each_row(lanes, ram, &job, fill)
         }
         (0xF0, [true, ..], true) => each_row(lanes, ram, &known(0xF0, A), fill),
@@ -175,9 +177,8 @@ impl<L: Lanes> Path<'_, L> {
     fn combine(&mut self, ram: &[u8], at: &[isize; 4], mask: L::Chunk) -> L::Chunk {
         let (lanes, job) = (self.lanes, self.job);
         let (a, b) = (self.source(ram, at, 0) & mask, self.source(ram, at, 1));
-        let shifted_a = lanes.shift(self.previous_a, a, job.shifts[0]);
-        let shifted_b =
-            if job.reads[1] { lanes.shift(self.previous_b, b, job.shifts[1]) } else { b };
+        let shifted_a = lanes.shift(self.previous_a, a, job.shift_a);
+        let shifted_b = if job.reads[1] { lanes.shift(self.previous_b, b, job.shift_b) } else { b };
         (self.previous_a, self.previous_b) = (a, b);
         self.minterm.apply(shifted_a, shifted_b, self.source(ram, at, 2))
     }
@@ -198,8 +199,8 @@ fn each_row<L: Lanes, F: Fill<L>>(lanes: L, ram: &mut [u8], job: &Job, fill: F) 
         lanes,
         job,
         minterm: Minterm::new(job.minterm, zeros, ones),
-        previous_a: lanes.splat(job.previous[0]),
-        previous_b: lanes.splat(job.previous[1]),
+        previous_a: lanes.splat(job.previous_a),
+        previous_b: lanes.splat(job.previous_b),
     };
     let [a, b, c, d] = job.walks;
     let mut row = [a.at, b.at, c.at, d.at];
