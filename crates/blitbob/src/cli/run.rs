@@ -48,8 +48,9 @@ pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
         say!("FAILED {failure}");
     }
     let overruns = if overruns == 0 { String::new() } else { format!("; {overruns} overran") };
+    let plural = if scene.frames() == 1 { "" } else { "s" };
     say!(
-        "{}: {} frames; the busiest took {longest} raster lines{overruns}",
+        "{}: {} frame{plural}; the busiest took {longest} raster lines{overruns}",
         scene.path().display(),
         scene.frames()
     );

@@ -56,7 +56,13 @@ pub struct Scene {
 impl Scene {
     /// Reads a scene file. The files that it names are read when it starts.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::parse(&path, &source_text(path.as_ref(), &read_file(&path)?)?)
+        let text = source_text(path.as_ref(), &read_file(&path)?)?;
+        // What a failed save leaves behind must not pass as a test.
+        if text.trim_start_matches('\u{FEFF}').trim().is_empty() {
+            let error = SceneError::new(path.as_ref(), "", 0..0, "the scene is empty");
+            return Err(Error::Scene(Box::new(error)));
+        }
+        Self::parse(&path, &text)
     }
 
     /// The scene that `text` would be if it stood in the file at `path`.
