@@ -225,8 +225,10 @@ fn bad_input_is_named_and_leaves_outputs_as_they_were() {
     shell.write("broken.jsonl", "\n{");
     shell.write("scenes/late.toml", &format!("{BALL}events = [{{ frame = 3, forth = '1 0 /' }}]"));
     shell.write("kept.png", "as it was");
+    shell.write("scenes/empty.toml", "\r\n");
     for (command, cause) in [
         ("run nowhere.toml", "nowhere.toml"),
+        ("run scenes/empty.toml", "the scene is empty"),
         ("run scenes/late.toml --movie kept.png", "division by zero"),
         ("run scenes/late.toml --frames 10000001", "10000000"),
         ("exec illegal.hex --movie kept.png", "$010002"),
