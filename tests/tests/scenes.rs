@@ -6,6 +6,8 @@ mod goldens;
 mod mistakes;
 #[path = "scenes/runs.rs"]
 mod runs;
+#[path = "scenes/warnings.rs"]
+mod warnings;
 
 use std::path::{Path, PathBuf};
 
@@ -91,6 +93,10 @@ fn main() {
             }));
         }
     }
-    trials.extend([goldens::trials(), mistakes::trials(), runs::trials()].into_iter().flatten());
+    trials.extend(
+        [goldens::trials(), mistakes::trials(), runs::trials(), warnings::trials()]
+            .into_iter()
+            .flatten(),
+    );
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

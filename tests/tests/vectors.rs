@@ -1,7 +1,7 @@
 //! The blitter against the recorded vectors.
 
 use blitbob::blitter::{Engine, Slots};
-use blitbob::vectors::Vector;
+use blitbob::vectors::{Outcome, Vector};
 use blitbob_tests::{files, read};
 
 fn vectors() -> Vec<Vector> {
@@ -68,4 +68,12 @@ fn a_malformed_vector_is_refused_with_its_line() {
         let error = Vector::parse_all(&text).unwrap_err();
         assert!(error.line == 3 && error.cause.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn two_different_results_for_one_vector_are_refused() {
+    let results =
+        |crc| [1, crc].map(|crc| format!("{{\"name\":\"a\",\"zero\":0,\"crc\":{crc}}}\n"));
+    assert_eq!(Outcome::parse_all(&results(1).concat()).unwrap().len(), 2);
+    assert_eq!(Outcome::parse_all(&results(2).concat()).unwrap_err().line, 2);
 }

@@ -3,7 +3,7 @@
 //! | Fence | What happens to the block |
 //! |---|---|
 //! | `LANGUAGE file:PATH` | It is saved there. |
-//! | `sh`, `sh fails:N` | It is run, and must end with status 0 or N. `.ci/` runs those that use cargo. |
+//! | `sh`, `sh fails:N` | It is run, and must end with status 0 or N. `.ci/` runs those that use cargo or an assembler. |
 //! | `text output` | Each line but `...` must be in what the latest `sh` block printed. |
 //! | `rust` | Nothing here: it is a doctest of `blitbob-tests`. |
 
@@ -24,7 +24,7 @@ fn follow(page: &Path) {
         let (language, option) = fence.split_once(' ').unwrap_or((fence, ""));
         match (language, option.split_once(':').unwrap_or((option, ""))) {
             (_, ("file", name)) => shell.write(name, &format!("{body}\n")),
-            ("sh", _) if body.starts_with("cargo ") => {}
+            ("sh", _) if body.starts_with("cargo ") || body.starts_with("m68k-") => {}
             ("sh", ("", _)) => printed = shell.run(0, body),
             ("sh", ("fails", status)) => printed = shell.run(status.parse().unwrap(), body),
             ("text", ("output", _)) => {

@@ -100,8 +100,18 @@ impl Check {
     }
 
     /// A field of a sprite or an animation has this value, read as signed or as unsigned.
-    pub fn field<S, T: Value>(object: impl Into<ChipAddr>, field: Field<S, T>, value: i64) -> Self {
-        Self::field_at(object.into(), field.name(), field.offset(), size_of::<T>() as u32, value)
+    pub fn field<S, T: Value>(
+        object: impl Into<ChipAddr>,
+        field: Field<S, T>,
+        value: impl Into<i64>,
+    ) -> Self {
+        Self::field_at(
+            object.into(),
+            field.name(),
+            field.offset(),
+            size_of::<T>() as u32,
+            value.into(),
+        )
     }
 
     pub(crate) fn field_at(
@@ -260,7 +270,7 @@ impl Machine {
             Kind::Lines(budget) => (
                 frame.lines() <= *budget,
                 format!(
-                    "the frame's work took {} raster lines of a budget of {budget}",
+                    "the frame's work ended {} raster lines after the vertical blank, of a budget of {budget}",
                     frame.lines()
                 ),
             ),

@@ -1,5 +1,7 @@
 //! The JSON Lines format of vectors and their results.
 
+use std::collections::BTreeMap;
+
 use blitbob_blitter::{Agnus, Channel, ChipAddr, Reg, Slots};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -97,8 +99,15 @@ pub struct Outcome {
 impl Outcome {
     /// Reads a file of results, such as another emulator's.
     pub fn parse_all(text: &str) -> Result<Vec<Self>, Error> {
+        let mut seen = BTreeMap::new();
         parse_lines(text, |outcome: &mut Self| {
-            if outcome.name.is_empty() { Err("missing field `name`".into()) } else { Ok(()) }
+            match seen.insert(outcome.name.clone(), outcome.clone()) {
+                _ if outcome.name.is_empty() => Err("missing field `name`".into()),
+                Some(earlier) if earlier != *outcome => {
+                    Err(format!("`{}` already has another result", outcome.name))
+                }
+                _ => Ok(()),
+            }
         })
     }
 }
@@ -155,9 +164,9 @@ impl Vector {
 
 fn parse_lines<T: DeserializeOwned>(
     text: &str,
-    validate: impl Fn(&mut T) -> Result<(), String>,
+    mut validate: impl FnMut(&mut T) -> Result<(), String>,
 ) -> Result<Vec<T>, Error> {
-    let parse = |line: &str| {
+    let mut parse = |line: &str| {
         let mut item = serde_json::from_str(line)
             .map_err(|error| error.to_string().replace("at line 1 column", "at column"))?;
         validate(&mut item).map(|()| item)

@@ -25,6 +25,9 @@ const CASES: &[(&str, &str, &[&str])] = &[
         "events = [{ frame = 1, registers = { BLTCONO = 1 } }]",
         &["a.toml:4:38", "unknown register `BLTCONO`; did you mean `BLTCON"],
     ),
+    ("key_after_a_table", "[golden]\nforth = 'a.fs'", &["a.toml:5:1", "belongs at the top"]),
+    ("single_brackets", "[assert]\npixel = 1", &["a.toml:4:", "[[name]]"]),
+    ("elf", "program.file = 'a.elf'", &["a.toml:4:", "--oformat=binary"]),
     ("set", "sprites = [{ set = 'bals' }]", &["a.toml:4:", "did you mean `balls`?"]),
     ("missing_file", "sets.bats.image = 'art/bat.png'", &["a.toml:4:19", "art/bat.png"]),
     ("late_frame", "golden.frames = [3]", &["a.toml:4:18", "frame 3 never comes"]),
@@ -56,8 +59,8 @@ const CASES: &[(&str, &str, &[&str])] = &[
     (
         "endless_code_hook",
         "load = [{ address = 0x2000, words = [0x4E71, 0x60FE] }]
-         sprites = [{ name = 'ball', set = 'balls', fields = { AfterCode = 0x2000 } }]",
-        &["frame 1", "AfterCode of `ball`", "did not return", "PC $002002"],
+         sprites = [{ set = 'balls', fields = { AfterCode = 0x2000 } }]",
+        &["frame 1", "AfterCode of `balls, sprite 1`", "did not return", "PC $002002"],
     ),
     (
         "endless_forth_hook",
@@ -78,6 +81,7 @@ fn run(rest: &str) -> Result<(), Error> {
             Some("illegal.hex") => Ok(b"4e71 4afc".into()),
             // move.w $1001.w,d0
             Some("odd.hex") => Ok(b"3038 1001".into()),
+            Some("a.elf") => Ok(b"\x7FELF\x01\x02".into()),
             Some("spin.fs") => Ok(b"\\ Never ends.\n: SPIN BEGIN AGAIN ;".into()),
             Some("colours.png") => {
                 let palette = (0..100).map(|n| [n, 0, 0]).collect();

@@ -109,7 +109,7 @@ pub struct RunOptions {
     #[arg(long, value_name = "DIR")]
     pub png_dir: Option<PathBuf>,
     /// Write the frames as one animation: GIF if the name ends in .gif, else APNG
-    #[arg(long, value_name = "FILE", aliases = ["apng", "gif"])]
+    #[arg(long, value_name = "FILE", visible_aliases = ["apng", "gif"])]
     pub movie: Vec<PathBuf>,
     /// Mix the animations' sounds into a WAV file
     #[arg(long, value_name = "FILE")]

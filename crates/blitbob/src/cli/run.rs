@@ -50,7 +50,7 @@ pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
     let overruns = if overruns == 0 { String::new() } else { format!("; {overruns} overran") };
     let plural = if scene.frames() == 1 { "" } else { "s" };
     say!(
-        "{}: {} frame{plural}; the busiest took {longest} raster lines{overruns}",
+        "{}: {} frame{plural}; work ended at most {longest} raster lines into a frame{overruns}",
         scene.path().display(),
         scene.frames()
     );

@@ -21,6 +21,10 @@ fn read<T>(
 fn read_vectors(files: &[PathBuf], recorded: bool) -> Result<Vec<Vector>> {
     let mut all = Vec::new();
     for path in files {
+        if path.is_dir() {
+            let files = path.join("*.jsonl");
+            return Err(format!("{} is a folder; give {}", path.display(), files.display()).into());
+        }
         let vectors = read(path, Vector::parse_all)?;
         if let Some(vector) = vectors.iter().find(|vector| recorded && vector.expected().is_none())
         {
@@ -92,9 +96,9 @@ fn check(vectors: &[Vector], outcomes: &[Option<Outcome>], explain: usize) -> St
     }
     let given = || outcomes.iter().flatten();
     let unjudged = [
-        ("transfers", given().filter(|outcome| outcome.bus.is_none()).count()),
+        ("`bus`", given().filter(|outcome| outcome.bus.is_none()).count()),
         (
-            "times of BBUSY or the interrupt",
+            "`busy` or no `irq`",
             given().filter(|outcome| outcome.busy.is_none() || outcome.irq.is_none()).count(),
         ),
     ];

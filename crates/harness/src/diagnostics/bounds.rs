@@ -102,8 +102,13 @@ fn misfit(
         && registers.height > 1
         && (modulo != 0 || registers.uses(Channel::C) && channel >= Channel::C)
     {
+        let shared = channel == Channel::D
+            && registers.uses(Channel::C)
+            && registers.modulos[2] == registers.modulos[3];
+        let twin = if shared { ", like BLTCMOD" } else { "" };
         return Some(format!(
-            "BLT{channel}MOD is {modulo}, so rows of {blit_bytes} bytes do not follow those of `{name}`; it should be {}",
+            "BLT{channel}MOD is {modulo}{twin}, so rows of {blit_bytes} bytes do not follow those of `{name}`; \
+             for this BLTSIZE it should be {}",
             row_bytes as i32 - blit_bytes
         ));
     }
@@ -128,7 +133,7 @@ fn misfit(
         ),
         0 => format!("BLT{channel}PT is {pointer}"),
         _ => format!(
-            "BLTSIZE has {} rows, but from BLT{channel}PT {pointer} only {number} fit",
+            "BLTSIZE has {} rows, but from BLT{channel}PT {pointer} only {number} fit with BLT{channel}MOD {modulo}",
             registers.height
         ),
     };
@@ -151,10 +156,14 @@ pub(super) fn lost_shift(blit: &Blit, ram: &ChipRam) -> Option<String> {
         & if registers.width == 1 { registers.first_mask } else { !0 };
     let last_words = registers.addresses(Channel::A).skip(usize::from(registers.width) - 1);
     last_words.step_by(registers.width.into()).any(|at| ram.word(at) & kept != 0).then(|| {
+        // A modulo of -2 says that the last word is the next row's first, and so already spare.
+        let advice = if registers.modulos[0] == -2 {
+            format!("BLTALWM is ${:04X} and should be 0, to mask the spare word", registers.last_mask)
+        } else {
+            format!("make BLTSIZE one word wider than {}, with BLTALWM 0 and the modulos 2 less", registers.width)
+        };
         format!(
-            "ASH is {shift}, which shifts pixels out of each row's last word and into the next row; \
-             make BLTSIZE one word wider than {}, with BLTALWM 0 and the modulos 2 less",
-            registers.width
+            "ASH is {shift}, which shifts pixels out of each row's last word and into the next row; {advice}"
         )
     })
 }

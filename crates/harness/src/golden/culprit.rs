@@ -39,14 +39,14 @@ pub(super) fn describe(
         let when = if blit.start < frame.start { " of an earlier frame" } else { "" };
         format!("the {blit}, at {}{when}", blit.position)
     };
+    let tell = |lead: &str, blit: &Blit| {
+        let registers = blit.registers.to_string().trim_end().replace('\n', "\n    ");
+        format!("{lead} {}\n    {registers}", name(blit))
+    };
     let mut lines = vec![sets.map_or("no recent blit set that pixel".into(), |blit| {
-        format!("that pixel was last set by {}", name(blit))
+        tell("that pixel was last set by", blit)
     })];
-    lines
-        .extend(passes_over.map(|blit| format!("it lies in a transparent part of {}", name(blit))));
-    if let Some(blit) = sets.or(passes_over) {
-        lines.extend(blit.registers.to_string().lines().map(|line| format!("  {line}")));
-    }
+    lines.extend(passes_over.map(|blit| tell("it lies in a transparent part of", blit)));
     lines.join("\n  ")
 }
 

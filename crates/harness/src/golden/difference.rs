@@ -55,7 +55,11 @@ impl Difference {
     }
 
     pub fn first_pixel(&self) -> Option<[i32; 2]> {
-        if let Self::Pixels { first, .. } = self { Some(first.map(|n| n as i32)) } else { None }
+        match self {
+            Self::Pixels { expected: Pixel::Colour(_), actual: Pixel::Index(_), .. } => None,
+            Self::Pixels { first, .. } => Some(first.map(|n| n as i32)),
+            _ => None,
+        }
     }
 
     /// A bit for each plane in which the first pixel may be wrong.
@@ -81,6 +85,9 @@ impl fmt::Display for Difference {
         match *self {
             Self::Size { expected: [w, h], actual: [width, height] } => {
                 write!(f, "it is {width} x {height} instead of {w} x {h}")
+            }
+            Self::Pixels { expected: Pixel::Colour(_), actual: Pixel::Index(_), .. } => {
+                f.write_str("it is indexed, but the golden is in true colour and so has no indices")
             }
             Self::Pixels { count, first: [x, y], expected, actual } => {
                 let noun = if count == 1 { "pixel" } else { "pixels" };

@@ -56,6 +56,11 @@ pub(crate) fn write_into_folder(path: &Path, bytes: &[u8]) -> Result {
     Ok(write_file(path, bytes)?)
 }
 
+/// How `cargo test`, which takes no flags of ours, is told to bless.
+pub(crate) fn blessing_is_asked_for() -> bool {
+    std::env::var_os("BLITBOB_BLESS").is_some_and(|value| value == "1")
+}
+
 impl Golden {
     /// The golden at `path`, of the [view](Source::View).
     pub fn new(path: impl Into<PathBuf>) -> Self {
@@ -93,7 +98,7 @@ impl Golden {
     #[doc(hidden)]
     #[track_caller]
     pub fn assert(&self, machine: &Machine, out: &Path) {
-        if std::env::var_os("BLITBOB_BLESS").is_some_and(|value| value == "1") {
+        if blessing_is_asked_for() {
             for path in self.bless(machine).unwrap_or_else(|error| panic!("{error}")) {
                 println!("blessed {}", path.display());
             }

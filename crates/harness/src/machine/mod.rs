@@ -69,7 +69,7 @@ pub struct Machine {
     /// The first vertical blank that has not been served.
     next_blank: u64,
     names: BTreeMap<ChipAddr, String>,
-    declared: Vec<Buffer>,
+    pub(crate) declared: Vec<Buffer>,
     /// What each buffer holds with no BOBs in it, by its first plane.
     backgrounds: BTreeMap<ChipAddr, Arc<[u8]>>,
     /// The sounds of each animation, by image.
@@ -187,8 +187,13 @@ impl Machine {
     /// Gives a sprite, set or slice a name, for messages, checks and Forth.
     pub fn set_name(&mut self, what: impl Into<ChipAddr>, name: &str) -> Result {
         let address = what.into();
-        self.names.insert(address, name.into());
+        self.label(address, name.into());
         Ok(self.running_forth().map_or(Ok(()), |forth| forth.define(self, name, address))?)
+    }
+
+    /// A name for messages alone.
+    pub(crate) fn label(&mut self, address: ChipAddr, name: String) {
+        self.names.insert(address, name);
     }
 
     /// The address of what has this name.

@@ -89,6 +89,10 @@ impl Scene {
                     code.starts_with(&HUNK_HEADER),
                     "is a hunk executable, which needs AmigaOS; assemble it as a raw binary",
                 ),
+                (
+                    code.starts_with(b"\x7FELF"),
+                    "is an ELF file; link it with `ld --oformat=binary`",
+                ),
                 (code.is_empty(), "is empty"),
                 (address % 2 == 1, "cannot start at an odd address"),
             ];

@@ -1,6 +1,7 @@
 //! Scenes: files that set a machine up, change it as it runs, and say what it must show.
 
 mod assertions;
+mod colours;
 mod events;
 mod find;
 mod format;
@@ -57,6 +58,12 @@ impl Scene {
     /// Reads a scene file. The files that it names are read when it starts.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let text = source_text(path.as_ref(), &read_file(&path)?)?;
+        if text.contains('\0') {
+            return Err(Error::Argument(format!(
+                "{}: a scene is UTF-8 text, and this is not; `exec` runs a 68000 program",
+                path.as_ref().display()
+            )));
+        }
         // What a failed save leaves behind must not pass as a test.
         if text.trim_start_matches('\u{FEFF}').trim().is_empty() {
             let error = SceneError::new(path.as_ref(), "", 0..0, "the scene is empty");
@@ -265,8 +272,19 @@ fn source_text(path: &Path, bytes: &[u8]) -> Result<String> {
 fn with_suggestion(message: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
     match (message.split_once(" `"), quoted.next()) {
+        (Some(("unknown field", _)), Some(name)) if is_top_level(name) => {
+            format!("`{name}` belongs at the top of the file, before the first [table]")
+        }
         (Some(("unknown field", _)), Some(name)) => unknown("key", name, quoted),
         (Some(("unknown variant", _)), Some(name)) => unknown("value", name, quoted),
+        _ if message.ends_with("map, expected a sequence") => {
+            "this is a list: write [[name]] for each entry, or name = [{ ... }]".into()
+        }
         _ => message.replace("missing field", "missing key"),
     }
+}
+
+/// `frames` is left out, since in a table it is more often a slip for `frame`.
+fn is_top_level(key: &str) -> bool {
+    ["forth", "seed", "framerate", "capture"].contains(&key)
 }

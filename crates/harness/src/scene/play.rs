@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use blitbob_art::Picture;
+use blitbob_blitter::Channel;
 use blitbob_chipset::Detail;
 use blitbob_helios::Helios;
 
@@ -26,6 +27,8 @@ pub struct Play<'a> {
     /// What has been reported, so that a mistake made in every frame is told once.
     told: BTreeSet<(DiagnosticKind, String)>,
     seen: BTreeSet<DiagnosticKind>,
+    /// Whether a blit has written to a declared bitmap, or `None` before the first blit.
+    on_target: Option<bool>,
 }
 
 impl Scene {
@@ -79,7 +82,12 @@ impl Scene {
         self.play(machine, cast, Vec::new())
     }
 
-    fn play(&self, mut machine: Machine, cast: Cast, warnings: Vec<String>) -> Result<Play<'_>> {
+    fn play(
+        &self,
+        mut machine: Machine,
+        cast: Cast,
+        mut warnings: Vec<String>,
+    ) -> Result<Play<'_>> {
         let (mut events, mut checks) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
         for event in &self.file.events {
             self.check_event(&machine, &cast, event)?;
@@ -89,13 +97,27 @@ impl Scene {
             let made = self.checks(&cast, keys)?.into_iter().map(|check| (keys, check));
             checks.entry(keys.frame.as_deref().copied().unwrap_or(0)).or_default().extend(made);
         }
+        if let Some((frame, _)) = checks.range(self.frames + 1..).next() {
+            warnings.push(format!("the run ends before the assertions from frame {frame} on"));
+        }
         if let (Some(capture), Source::Named(_) | Source::View) = (&self.file.capture, &self.source)
         {
             self.blame(capture, machine.picture(&self.source))?;
         }
         machine.set_detail(self.detail());
-        let (failures, told, seen) = Default::default();
-        Ok(Play { scene: self, machine, cast, events, checks, failures, warnings, told, seen })
+        let (failures, told, seen, on_target) = Default::default();
+        Ok(Play {
+            scene: self,
+            machine,
+            cast,
+            events,
+            checks,
+            failures,
+            warnings,
+            told,
+            seen,
+            on_target,
+        })
     }
 
     /// The handler alone, in hidden buffers, can make no mistake that needs a record of its blits.
@@ -161,6 +183,7 @@ impl Play<'_> {
         for place in 0..self.machine.frame().diagnostics.len() {
             self.tell(frame, &self.machine.frame().diagnostics[place].clone());
         }
+        self.watch_aim(frame);
         if frame == scene.frames {
             let absent =
                 scene.file.diagnostics.expect.iter().filter(|kind| !self.seen.contains(kind));
@@ -170,6 +193,23 @@ impl Play<'_> {
             self.failures.extend(absent.map(failure));
         }
         Ok(true)
+    }
+
+    /// Bitmaps declared at the wrong addresses would silence the diagnostics.
+    fn watch_aim(&mut self, frame: u64) {
+        let declared = &self.machine.declared;
+        if self.scene.file.program.is_none() || declared.is_empty() {
+            return;
+        }
+        for blit in &self.machine.frame().blits {
+            let target = blit.registers.pointers[Channel::D as usize].0;
+            *self.on_target.get_or_insert_default() |=
+                declared.iter().any(|bitmap| bitmap.extent().contains(&target));
+        }
+        if frame == self.scene.frames && self.on_target == Some(false) {
+            let warning = "no blit wrote to a declared bitmap; check the addresses in [bitmaps]";
+            self.warnings.push(warning.into());
+        }
     }
 
     fn judge(&mut self, frame: u64) -> Result {

@@ -10,6 +10,7 @@ use blitbob_helios::{
 };
 
 use super::Scene;
+use super::colours::recoloured;
 use super::format::{
     At, BufferingName, FieldValue, PlayName, SetKeys, SliceKeys, SpriteKeys, Table, in_order,
 };
@@ -107,14 +108,14 @@ impl Scene {
             self.blame(name, machine.set_name(loaded.set, name))?;
             sets.insert(name.as_str(), loaded);
         }
-        let make = |keys| {
-            let keys: &At<SpriteKeys> = keys;
+        let make = |(number, keys)| {
+            let (number, keys): (usize, &At<SpriteKeys>) = (number, keys);
             let Some(set) = sets.get(keys.set.as_str()) else {
                 return self.refuse(&keys.set, unknown("set", &keys.set, sets.keys().copied()));
             };
-            Ok((self.blame(keys, self.make_actor(machine, keys, set))?, keys))
+            Ok((self.blame(keys, self.make_actor(machine, number, keys, set))?, keys))
         };
-        self.file.sprites.iter().map(make).collect()
+        (1..).zip(&self.file.sprites).map(make).collect()
     }
 
     fn check_names(&self) -> Result {
@@ -217,6 +218,11 @@ impl Scene {
     ) -> Result<LoadedSet> {
         let slice = self.slice(machine, keys.slice.as_ref(), name)?;
         let (path, bytes) = self.open(&keys.image)?;
+        let palette = slice.palette(machine)?.to_vec();
+        let change = |picture: &Picture| {
+            let why = recoloured((!keys.remap).then_some(picture)?, &palette)?;
+            Some(format!("{}: {why}", path.display()))
+        };
         let centre = |width: usize, height: usize| [width as i64 / 2, height as i64 / 2];
         if Animation::is_sprite_file(&bytes)
             || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("sprite"))
@@ -231,6 +237,7 @@ impl Scene {
                 self.blame(&keys.image, Animation::load_with(&path, |path| self.read(path)))?;
             let set =
                 self.blame(&keys.image, machine.add_animation_set(slice, &animation, keys.remap))?;
+            warnings.extend(animation.frames()?.into_iter().find_map(|frame| change(&frame)));
             let (width, height) = animation.size();
             return Ok(LoadedSet {
                 set,
@@ -245,8 +252,9 @@ impl Scene {
         let own = sheet.hot_spot().map(|(x, y)| [x.into(), y.into()]);
         let hot_spot =
             keys.hot_spot.then(|| own.unwrap_or(centre(width as usize, height as usize)));
+        warnings.extend(change(&sheet));
         if keys.remap {
-            sheet = self.blame(&keys.image, sheet.remap_bob(slice.palette(machine)?))?;
+            sheet = self.blame(&keys.image, sheet.remap_bob(&palette))?;
         }
         let set =
             machine.add_set(slice, &sheet, Rect::new(x, y, width, height), keys.count.unwrap_or(1));
@@ -256,6 +264,7 @@ impl Scene {
     fn make_actor(
         &self,
         machine: &mut Machine,
+        number: usize,
         keys: &SpriteKeys,
         set: &LoadedSet,
     ) -> Result<Actor> {
@@ -269,8 +278,9 @@ impl Scene {
             None => helios.make_anim(machine, set.set)?.address(),
         };
         let actor = Actor { address, animated };
-        if let Some(name) = &keys.name {
-            self.blame(name, machine.set_name(address, name))?;
+        match &keys.name {
+            Some(name) => self.blame(name, machine.set_name(address, name))?,
+            None => machine.label(address, format!("{}, sprite {number}", *keys.set)),
         }
 
         let mut fields = vec![("Flags", Some(1)), ("Current", Some(index.into()))];

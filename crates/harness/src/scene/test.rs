@@ -7,6 +7,7 @@ use blitbob_chipset::Detail;
 
 use super::Scene;
 use super::find::entries;
+use crate::golden::blessing_is_asked_for;
 use crate::{Error, Failure, Golden, Report, Result};
 
 /// How many frames before the first bad one go into the report and the search for a blit.
@@ -84,6 +85,33 @@ impl Scene {
         let bad_goldens = updates.keys().map(|frame| (*frame, &goldens[frame])).collect();
         self.investigate(&bad_goldens, &mut verdict, &options.out)?;
         Ok(verdict)
+    }
+
+    /// The same for `cargo test`. It blesses if `BLITBOB_BLESS` is 1, and the evidence of a failure
+    /// goes to a folder of the scene's name in `target/blitbob`.
+    ///
+    /// # Panics
+    /// If the scene fails or cannot run.
+    #[track_caller]
+    pub fn assert(&self) {
+        let out = Path::new("target/blitbob").join(self.path.file_stem().unwrap_or_default());
+        let verdict = self.test(&TestOptions { out, bless: blessing_is_asked_for() });
+        let verdict = verdict.unwrap_or_else(|error| panic!("{error}"));
+        for warning in &verdict.warnings {
+            println!("warning: {warning}");
+        }
+        for path in &verdict.blessed {
+            println!("blessed {}", path.display());
+        }
+        if let Some(report) = &verdict.report {
+            let failures: Vec<_> = verdict.failures.iter().map(Failure::to_string).collect();
+            panic!(
+                "{}\n{}\nreport {}\nTo accept new goldens, run the test with BLITBOB_BLESS=1.",
+                self.path.display(),
+                failures.join("\n"),
+                report.display()
+            );
+        }
     }
 
     fn goldens(&self) -> BTreeMap<u64, Golden> {
