@@ -27,6 +27,7 @@ pub fn trials() -> Vec<Trial> {
         blessing_lists_only_what_it_changed,
         orphans_are_reported_and_blessing_removes_only_its_own,
         a_failed_text_picture_is_shown_side_by_side,
+        asserting_a_scene_panics_with_its_failure_and_report,
     ]
 }
 
@@ -138,4 +139,12 @@ fn a_failed_text_picture_is_shown_side_by_side() {
     let scene = format!("{SCENE}assert = [{{ frame = 1, at = [21, 31], picture = '.373' }}]");
     let expected = ["a.toml:7:", "first in plane 2 at (24, 31)", "y=31  .373      .377      ...X"];
     assert_mentions(&failures(&Project::new().test(&scene, false)), &expected);
+}
+
+fn asserting_a_scene_panics_with_its_failure_and_report() {
+    let text = "slice.size = [16, 4]\nassert = [{ at = [3, 2], pixel = 1 }]";
+    let fails = || Scene::parse("wrong.toml", text).unwrap().assert();
+    let message = std::panic::catch_unwind(fails).unwrap_err().downcast::<String>().unwrap();
+    assert_mentions(&message, &["frame 1: wrong.toml:2", "(3, 2)", "report.html"]);
+    fs::remove_file("target/blitbob/wrong/report.html").unwrap();
 }
