@@ -23,6 +23,7 @@ pub fn trials() -> Vec<Trial> {
         one_pixel_fails_with_its_frame_blit_and_sprite,
         one_slot_fails_with_its_frame_blit_and_sprite,
         a_palette_change_is_told_apart,
+        a_golden_saved_in_true_colour_is_told_apart,
         a_missing_golden_fails_and_is_not_written,
         blessing_lists_only_what_it_changed,
         orphans_are_reported_and_blessing_removes_only_its_own,
@@ -102,6 +103,14 @@ fn a_palette_change_is_told_apart() {
     project.repaint("sky.png", |_, palette| palette[2] = [0x11, 0x22, 0x33]);
     let expected = "the indices match, but palette entry 2 is #112233 instead of #44aa44";
     assert_mentions(&failures(&project.test(SCENE, false)), &[expected]);
+}
+
+fn a_golden_saved_in_true_colour_is_told_apart() {
+    let project = Project::new();
+    let path = project.path("a.golden/frame-0002.png");
+    let old = Picture::load(&path).unwrap();
+    Picture::from_rgb(old.width(), old.height(), old.to_rgb()).unwrap().save(&path).unwrap();
+    assert_mentions(&failures(&project.test(SCENE, false)), &["frame 2:", "has no indices"]);
 }
 
 fn a_missing_golden_fails_and_is_not_written() {

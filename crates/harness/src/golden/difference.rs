@@ -8,6 +8,7 @@ use crate::Result;
 
 pub(super) enum Difference {
     Size { expected: [usize; 2], actual: [usize; 2] },
+    NoIndices,
     Pixels { count: usize, first: [usize; 2], expected: Pixel, actual: Pixel },
     Palette { index: usize, expected: Rgb, actual: Rgb },
 }
@@ -37,6 +38,9 @@ impl Difference {
         if size(expected) != size(actual) {
             return Some(Self::Size { expected: size(expected), actual: size(actual) });
         }
+        if expected.indices().is_none() && actual.indices().is_some() {
+            return Some(Self::NoIndices);
+        }
         let [wanted, found] = pixels(expected, actual);
         let mut wrong = (0..wanted.len()).filter(|&n| wanted[n] != found[n]);
         if let Some(n) = wrong.next() {
@@ -55,11 +59,7 @@ impl Difference {
     }
 
     pub fn first_pixel(&self) -> Option<[i32; 2]> {
-        match self {
-            Self::Pixels { expected: Pixel::Colour(_), actual: Pixel::Index(_), .. } => None,
-            Self::Pixels { first, .. } => Some(first.map(|n| n as i32)),
-            _ => None,
-        }
+        if let Self::Pixels { first, .. } = self { Some(first.map(|n| n as i32)) } else { None }
     }
 
     /// A bit for each plane in which the first pixel may be wrong.
@@ -86,7 +86,7 @@ impl fmt::Display for Difference {
             Self::Size { expected: [w, h], actual: [width, height] } => {
                 write!(f, "it is {width} x {height} instead of {w} x {h}")
             }
-            Self::Pixels { expected: Pixel::Colour(_), actual: Pixel::Index(_), .. } => {
+            Self::NoIndices => {
                 f.write_str("it is indexed, but the golden is in true colour and so has no indices")
             }
             Self::Pixels { count, first: [x, y], expected, actual } => {

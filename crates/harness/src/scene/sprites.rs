@@ -108,14 +108,14 @@ impl Scene {
             self.blame(name, machine.set_name(loaded.set, name))?;
             sets.insert(name.as_str(), loaded);
         }
-        let make = |(number, keys)| {
-            let (number, keys): (usize, &At<SpriteKeys>) = (number, keys);
+        let mut actors = Vec::new();
+        for (number, keys) in (1..).zip(&self.file.sprites) {
             let Some(set) = sets.get(keys.set.as_str()) else {
                 return self.refuse(&keys.set, unknown("set", &keys.set, sets.keys().copied()));
             };
-            Ok((self.blame(keys, self.make_actor(machine, number, keys, set))?, keys))
-        };
-        (1..).zip(&self.file.sprites).map(make).collect()
+            actors.push((self.blame(keys, self.make_actor(machine, number, keys, set))?, keys));
+        }
+        Ok(actors)
     }
 
     fn check_names(&self) -> Result {
@@ -237,7 +237,7 @@ impl Scene {
                 self.blame(&keys.image, Animation::load_with(&path, |path| self.read(path)))?;
             let set =
                 self.blame(&keys.image, machine.add_animation_set(slice, &animation, keys.remap))?;
-            warnings.extend(animation.frames()?.into_iter().find_map(|frame| change(&frame)));
+            warnings.extend(animation.elements().iter().find_map(|it| change(&it.picture)));
             let (width, height) = animation.size();
             return Ok(LoadedSet {
                 set,
