@@ -10,6 +10,7 @@ use blitbob::harness::{Buffer, Source};
 use blitbob::{ChipAddr, Error, Machine, Picture, Reg, Slots};
 
 const HEADER: usize = 8;
+const BEFORE_RAM: usize = 72;
 const RAM: usize = 512 << 10;
 
 fn machine() -> Result<Machine, Error> {
@@ -47,7 +48,7 @@ fn try_machine(good: &[u8], mut plain: Vec<u8>, changes: &[(u16, u8)]) -> Result
     let state = plain.len() - RAM;
     for &(at, byte) in changes {
         let at = usize::from(at) % state;
-        plain[if at < 7 { at } else { at + RAM }] = byte;
+        plain[if at < BEFORE_RAM { at } else { at + RAM }] = byte;
     }
     let packed = miniz_oxide::deflate::compress_to_vec_zlib(&plain, 0);
     let mut machine = Machine::from_snapshot(&[&good[..HEADER], &packed].concat())?;

@@ -165,7 +165,7 @@ fn a_bad_snapshot_says_what_is_wrong() {
     let with = |at: usize| [&good[..at], &[good[at] ^ 8], &good[at + 1..]].concat();
     let cases = [
         (with(0), "does not begin"),
-        (with(7), "version 9"),
+        (with(7), "version 10"),
         (with(40), "damaged"),
         (good[..30].to_vec(), "cut short"),
     ];

@@ -1,9 +1,10 @@
 //! The chipset against the whole-machine recordings, slot for slot.
 
-use blitbob::Picture;
 use blitbob::blitter::{Agnus, ChipAddr, Engine, Reg, Slots};
 use blitbob::chipset::{Chipset, Config, Cpu, Detail, Event, Owner, SlotRecord, Video};
+use blitbob::harness::ProgramOptions;
 use blitbob::vectors::seeded_ram;
+use blitbob::{Picture, Scene};
 use blitbob_tests::{files, read};
 use serde_json::{Value, json};
 
@@ -306,4 +307,39 @@ fn each_program_shows_its_recorded_picture() {
         }
     }
     assert_eq!(wrong, []);
+}
+
+/// Sprites, CIAs, audio, interlace, other RAM and writes in mid-line: the tenth frame of each.
+#[test]
+fn each_program_for_the_whole_system_shows_its_recorded_picture() {
+    let paths = files("fixtures/chipset/system", "hex");
+    assert_eq!(paths.len(), 45);
+    for path in paths {
+        let (mut options, recorded) =
+            (ProgramOptions::default(), Picture::load(path.with_extension("png")).unwrap());
+        options.slow = if path.ends_with("slow-ram-a.hex") { 512 } else { 0 };
+        options.fast = if path.ends_with("fast-ram-a.hex") { 512 } else { 0 };
+        for engine in [Engine::Stepped, Engine::Batched] {
+            let scene = Scene::of_program_with(&path, &options).unwrap().with_engine(engine);
+            let mut play = scene.start().unwrap();
+            for frame in 1..=10 {
+                play.want_pictures(frame >= 9);
+                assert!(play.run_frame().unwrap());
+            }
+            let shown = play.picture().unwrap();
+            let same = shown.width() == recorded.width() && shown.to_rgb() == recorded.to_rgb();
+            assert!(same, "{} on {engine:?}", path.display());
+        }
+    }
+}
+
+#[test]
+fn the_probes_read_the_values_published_for_real_hardware() {
+    let paths = files("fixtures/chipset/probes", "toml");
+    assert_eq!(paths.len(), 13);
+    for (path, engine) in
+        paths.iter().flat_map(|path| [(path, Engine::Stepped), (path, Engine::Batched)])
+    {
+        Scene::load(path).unwrap().with_engine(engine).assert();
+    }
 }

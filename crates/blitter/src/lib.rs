@@ -44,6 +44,7 @@ mod bus;
 mod chip;
 mod control;
 mod datapath;
+mod forecast;
 mod free_slots;
 mod inspect;
 mod kernel;
@@ -61,6 +62,7 @@ mod writes;
 
 pub use bus::{Activity, Channel, Memory, Transfer};
 pub use chip::{Agnus, Blitter, Engine, Signals, Writer};
+pub use forecast::Forecast;
 pub use free_slots::FreeSlots;
 pub use inspect::Registers;
 pub use reg::Reg;

@@ -173,6 +173,53 @@ proptest! {
         }
     }
 
+    #[test]
+    fn the_short_paths_of_tick_equal_the_general_one(
+        agnus in any_agnus(), blit in any_blit(), mut ram in any_ram(), spans in any_spans(),
+    ) {
+        let mut short = started(agnus, &blit);
+        let (mut general, mut general_ram) = (short.clone(), ram.clone());
+        for span in &spans {
+            for free in (0..span.len.min(300)).map(|slot| span.is_free(slot)) {
+                general.0.course = crate::state::Course::Disturbed;
+                prop_assert_eq!(short.tick(&mut ram[..], free), general.tick(&mut general_ram[..], free));
+                prop_assert_eq!(&short, &general);
+            }
+            if let Some((reg, value, writer)) = span.write {
+                short.write(reg, value, writer);
+                general.write(reg, value, writer);
+            }
+        }
+    }
+
+    #[test]
+    fn a_forecast_comes_true(
+        agnus in any_agnus(), blit in any_blit(), mut ram in any_ram(), spans in any_spans(),
+    ) {
+        let mut blitter = started(agnus, &blit);
+        for span in &spans {
+            let (mut forecast, mut made, mut steps) = Default::default();
+            for free in (0..span.len).map(|slot| span.is_free(slot)) {
+                if crate::Forecast::steps(&forecast) == Slots(0) {
+                    made = blitter.forecast();
+                    (forecast, steps) = (made, Slots(0));
+                }
+                let (before, foreseen) = (timing(&blitter), forecast.steps() > Slots(0));
+                let took_bus = blitter.tick(&mut ram[..], free).took_bus();
+                if foreseen && free {
+                    prop_assert_eq!((forecast.step(), before), (took_bus, timing(&blitter)));
+                    steps += Slots(1);
+                    let mut skipped = made;
+                    skipped.skip(steps);
+                    prop_assert_eq!(skipped, forecast);
+                }
+            }
+            if let Some((reg, value, writer)) = span.write {
+                blitter.write(reg, value, writer);
+            }
+        }
+    }
+
     #[cfg(feature = "snapshot")]
     #[test]
     fn a_snapshot_on_any_slot_loses_nothing(

@@ -1,14 +1,16 @@
 //! The passing of time, and who gets each slot.
 //!
-//! The order is fixed: the line's planned DMA (refresh, audio, sprites, bitplanes), then the
-//! Copper, then the blitter, then the CPU. The blitter is not asked slot by slot: free slots are
-//! noted in a map, and it catches up over them when something could see or disturb it.
+//! The order is fixed. Refresh and the bitplanes are planned for a whole line. Then
+//! [`give_out_slot`](Chipset::give_out_slot) asks the disk, audio, the sprites and the Copper. What
+//! they leave is noted in a map, from which the blitter and then the CPU take theirs.
 
-use blitbob_blitter::{Activity, Channel, Slots};
+use blitbob_blitter::{Activity, Agnus, Channel, Slots, Writer};
 
+use crate::beam::NEVER;
+use crate::copper::{Request, Step};
 use crate::interrupts::VERTB;
-use crate::registers::BLTPRI;
-use crate::{Chipset, Detail, Event, Owner, SlotRecord};
+use crate::registers::{BLTPRI, COPEN, SPREN};
+use crate::{Chipset, Detail, Event, Origin, Owner, SlotRecord};
 
 /// Without BLTPRI, the blitter gives way to a CPU that has waited this many slots.
 const CPU_PATIENCE: u32 = 3;
@@ -18,11 +20,105 @@ impl Chipset {
     #[inline]
     pub(crate) fn advance(&mut self, time: Slots) {
         while self.beam.now < time {
-            if self.beam.now >= self.copper.due {
-                self.copper_slot();
+            if self.beam.now >= self.due {
+                self.give_out_slot();
                 self.pass(self.beam.now + Slots(1));
             } else {
-                self.pass(time.min(self.copper.due).min(self.beam.line_end()));
+                self.pass(time.min(self.due).min(self.beam.line_end()));
+            }
+        }
+    }
+
+    /// Lets each unit that has something due in the present slot do it, in order of priority.
+    #[inline(never)]
+    fn give_out_slot(&mut self) {
+        let now = self.beam.now;
+        if now >= self.interrupts.due() {
+            let requests = self.interrupts.tick(now);
+            self.raise(requests);
+        }
+        if now >= self.disk.due {
+            self.disk_slot();
+        }
+        if now >= self.audio.due {
+            let (takes_slot, requests) = self.audio.tick(now, self.interrupts.requested);
+            self.take_slot_if(takes_slot, Owner::Audio);
+            self.raise(requests);
+        }
+        if now >= self.sprites.due {
+            self.sprite_slot();
+        }
+        if now >= self.copper.due {
+            self.copper_slot();
+        }
+        self.find_next_due();
+    }
+
+    /// Follows anything that may have changed when a unit is next due.
+    #[inline]
+    pub(crate) fn find_next_due(&mut self) {
+        let units = [self.disk.due, self.audio.due, self.sprites.due, self.copper.due];
+        self.due = units.into_iter().fold(self.interrupts.due(), Slots::min);
+    }
+
+    #[inline]
+    fn raise(&mut self, requests: u16) {
+        if requests != 0 {
+            // The pins remember their changes in order, so the blitter's must come first.
+            self.hear_blitter(self.beam.now);
+            self.interrupts.request(requests, self.beam.now);
+        }
+    }
+
+    #[cold]
+    fn disk_slot(&mut self) {
+        self.level_ram();
+        let (ram, writers) = (&mut self.ram, &mut self.log.writers);
+        let (takes_slot, requests) = self.disk.tick(&self.beam, |address, word| {
+            ram.set_word(address, word);
+            writers.store(ram.index(address), Origin::Host);
+        });
+        self.take_slot_if(takes_slot, Owner::Disk);
+        self.raise(requests);
+    }
+
+    fn sprite_slot(&mut self) {
+        let (slot, groups) = (self.beam.slot(), &self.planes.plan.groups);
+        // Early bitplanes cost the last sprites their slots; on OCS one slot more.
+        let margin = u16::from(self.config.agnus != Agnus::Ecs);
+        if self.dma_on(SPREN) && (groups.is_empty() || slot + margin < groups.start) {
+            self.take_slot_if(true, Owner::Sprite);
+            let (address, reg) = self.sprites.fetch(&self.beam);
+            let word = self.read_ram(address);
+            self.write_sprite(reg, word);
+        }
+        self.sprites.schedule(&self.beam, slot + 1);
+    }
+
+    #[inline]
+    fn copper_slot(&mut self) {
+        if !self.dma_on(COPEN) {
+            self.copper.due = NEVER;
+            return;
+        }
+        let blitter = self.copper.minds_blitter().then(|| self.blitter_view()).unwrap_or_default();
+        match self.copper.tick(&self.beam, self.is_free(self.beam.now), blitter) {
+            Request::None => {}
+            Request::Hold => self.take_slot_if(true, Owner::Copper),
+            Request::Block => self.take_slot_if(true, Owner::Blocked),
+            Request::Fetch(address) => {
+                self.take_slot_if(true, Owner::Copper);
+                let word = self.read_ram(address);
+                if self.copper.step == Step::FirstWord {
+                    self.note_instruction(address, Origin::Copper(address));
+                }
+                if let Some((reg, value)) = self.copper.fetched(word, &self.beam, self.config.agnus)
+                {
+                    let origin = Origin::Copper(self.copper.instruction());
+                    let interrupted = std::mem::replace(&mut self.log.origin, origin);
+                    self.write_in_slot(reg, value, Writer::Copper);
+                    self.log.origin = interrupted;
+                }
             }
         }
     }
@@ -31,23 +127,23 @@ impl Chipset {
     #[inline]
     pub(crate) fn cpu_access<T>(&mut self, access: impl FnOnce(&mut Self) -> T) -> T {
         self.win_slot();
-        let next = self.beam.now + Slots(1);
+        let next = Slots(self.beam.now.0 + 1);
         self.log.slot.owner = Some(Owner::Cpu);
         let result = access(self);
         self.pass(next);
-        self.cpu_ready = next + Slots(1);
+        self.cpu_ready = Slots(next.0 + 1);
         result
     }
 
-    /// Stops in the slot that the CPU gets, which the blitter has then already seen.
+    /// Stops in the slot that the CPU gets.
     #[inline]
     fn win_slot(&mut self) {
         // With the blitter asleep, it is simply the next free one, unless something comes first.
-        let (ready, horizon) = (self.cpu_ready(), self.beam.line_end().min(self.copper.due));
-        if !self.blitter_awake && !self.is_watched() && ready < horizon {
+        let (ready, horizon) = (self.cpu_ready(), self.beam.line_end().min(self.due));
+        if !self.port.awake && self.log.detail != Detail::Slots && ready < horizon {
             let slot = Slots(ready.0 + self.free.taken_from(self.beam.in_frame(ready)).0);
             if slot < horizon && self.is_free(slot) {
-                (self.beam.now, self.blitter_at) = (slot, Slots(slot.0 + 1));
+                self.beam.now = slot;
                 return;
             }
         }
@@ -58,21 +154,15 @@ impl Chipset {
     fn contend_for_slot(&mut self) {
         self.advance(self.cpu_ready);
         for waited in 0.. {
-            let (now, next) = (self.beam.now, self.beam.now + Slots(1));
-            if now >= self.copper.due {
-                self.copper_slot();
+            let now = self.beam.now;
+            if now >= self.due {
+                self.give_out_slot();
             }
-            if self.is_free(now) {
-                self.catch_up(now);
-                if !self.blitter_awake {
-                    return self.catch_up(next);
-                }
-                let yields = waited >= CPU_PATIENCE && self.dmacon & BLTPRI == 0;
-                if !self.tick_blitter(!yields).took_bus() {
-                    return;
-                }
+            let yields = waited >= CPU_PATIENCE && self.dmacon & BLTPRI == 0;
+            if self.is_free(now) && !(self.port.awake && self.blitter_takes_slot(yields)) {
+                return;
             }
-            self.pass(next);
+            self.pass(now + Slots(1));
         }
     }
 
@@ -81,18 +171,20 @@ impl Chipset {
         self.free.get(self.beam.in_frame(time))
     }
 
-    /// Gives the present slot to the Copper, or to nobody.
+    /// Keeps the present slot from the blitter and the CPU.
     #[inline]
-    pub(crate) fn take_slot(&mut self, owner: Owner) {
-        self.free.take(self.beam.in_frame(self.beam.now));
-        self.log.slot.owner = Some(owner);
+    fn take_slot_if(&mut self, takes: bool, owner: Owner) {
+        if takes {
+            self.free.take(self.beam.in_frame(self.beam.now));
+            self.log.slot.owner = Some(owner);
+        }
     }
 
     /// Lets the slots before `time` go by. They are in this line, and already given out.
     #[inline]
     fn pass(&mut self, time: Slots) {
-        if self.is_watched() {
-            self.watch(time);
+        if self.log.detail == Detail::Slots {
+            self.record_slots(time);
         }
         self.beam.now = time;
         if time == self.beam.line_end() {
@@ -100,60 +192,73 @@ impl Chipset {
         }
     }
 
-    #[inline]
-    fn is_watched(&self) -> bool {
-        self.scan_out.is_some() || self.log.detail == Detail::Slots
-    }
-
     #[inline(never)]
-    fn watch(&mut self, time: Slots) {
-        if self.log.detail != Detail::Slots {
-            return self.fetch_planes((time - self.beam.line_start).0 as u16);
-        }
-        while self.beam.now < time {
+    fn record_slots(&mut self, end: Slots) {
+        while self.beam.now < end {
             let next = self.beam.now + Slots(1);
-            self.fetch_planes(self.beam.slot() + 1);
             self.catch_up(next);
-            self.record_slot();
+            let notes = std::mem::take(&mut self.log.slot);
+            let (blitter, signals) =
+                notes.blitter.unwrap_or((Activity::None, self.port.blitter.signals()));
+            let planned = self.planes.plan.owner(self.beam.slot(), self.beam.line_len);
+            let owner = match blitter {
+                Activity::Transfer(transfer) => Owner::Blitter(transfer.channel),
+                Activity::Held => Owner::Blitter(Channel::D),
+                _ => notes.owner.unwrap_or(planned),
+            };
+            self.log.events.push(Event::Slot(SlotRecord {
+                at: self.beam.now,
+                position: self.beam.position(),
+                owner,
+                blitter,
+                signals,
+                write: notes.write,
+                read: notes.read,
+            }));
             self.beam.now = next;
         }
     }
 
-    fn record_slot(&mut self) {
-        let notes = std::mem::take(&mut self.log.slot);
-        let (blitter, signals) = notes.blitter.unwrap_or((Activity::None, self.blitter.signals()));
-        let owner = match blitter {
-            Activity::Transfer(transfer) => Owner::Blitter(transfer.channel),
-            Activity::Held => Owner::Blitter(Channel::D),
-            _ => notes.owner.unwrap_or(self.plan.owner(self.beam.slot(), self.beam.line_len)),
-        };
-        self.log.events.push(Event::Slot(SlotRecord {
-            at: self.beam.now,
-            position: self.beam.position(),
-            owner,
-            blitter,
-            signals,
-            write: notes.write,
-            read: notes.read,
-        }));
-    }
-
     #[inline(never)]
     fn next_line(&mut self) {
-        self.end_plane_line();
-        let frame_ends = self.beam.line + 1 == self.config.video.lines();
+        self.end_display_line();
+        let frame_ends = self.beam.in_last_line();
         if frame_ends {
             // The map of free slots is about to be reused.
-            self.catch_up(self.beam.now);
+            self.level_blitter();
+            self.denise.end_frame(self.planes.window_lines(), &self.beam);
         }
-        if self.scan_out.is_some() {
-            self.scan_line(frame_ends);
-        }
-        self.beam.next_line(self.config.video);
+        self.beam.next_line();
         if frame_ends {
             self.interrupts.request(VERTB, self.beam.now);
-            self.restart_copper();
+            self.copper.restart(&self.beam);
         }
         self.begin_line();
+    }
+
+    #[inline]
+    pub(crate) fn begin_line(&mut self) {
+        self.planes.begin_line(self.config.agnus, &self.beam);
+        self.lay_plan();
+        if self.dma_on(SPREN) {
+            self.sprites.begin_line(&self.beam);
+        }
+        self.audio.begin_line(&self.beam);
+        self.find_next_due();
+    }
+
+    #[inline]
+    pub(crate) fn lay_plan(&mut self) {
+        self.free.lay(self.beam.in_frame(self.beam.line_start), &self.planes.plan.free);
+        self.free.take(self.beam.in_frame(self.beam.line_end()) - Slots(1));
+    }
+
+    /// Follows a write that has changed the line's plan from slot `first` on, if it has.
+    pub(crate) fn lay_plan_again(&mut self, first: Option<u16>) {
+        if let Some(first) = first {
+            let start = self.beam.in_frame(self.beam.line_start);
+            self.free.lay_again(start, &self.planes.plan.free, first);
+            self.free.take(self.beam.in_frame(self.beam.line_end()) - Slots(1));
+        }
     }
 }

@@ -1,4 +1,6 @@
-//! The beam counters.
+//! The beam counters, and the length of a frame.
+//!
+//! Not modelled: moving the beam through VPOSW or VHPOSW, and ECS's programmable counters.
 
 use std::fmt;
 
@@ -9,6 +11,10 @@ use crate::{Config, Video};
 
 pub(crate) const SHORT_LINE: u16 = 227;
 pub(crate) const LONG_LINE: u16 = 228;
+/// The time of something that is not going to happen.
+pub const NEVER: Slots = Slots(u64::MAX);
+/// No run gets this far, so a snapshot that claims to is damaged.
+pub(crate) const END_OF_TIME: Slots = Slots(1 << 60);
 
 /// Where the beam is, by Agnus's own counters. VHPOSR reads five slots ahead of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,7 +34,8 @@ impl fmt::Display for Position {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Beam {
     /// The coming slot: everything before it is decided.
     pub now: Slots,
@@ -37,24 +44,33 @@ pub(crate) struct Beam {
     pub line: u16,
     pub line_start: Slots,
     pub line_len: u16,
+    /// Lines since the start.
+    pub lines_passed: u64,
+    /// What BEAMCON0 has chosen, which need not be what the machine was built for.
+    pub video: Video,
+    /// LOF is clear, so the frame is a line shorter.
+    pub short_frame: bool,
+    /// BPLCON0's LACE, which flips LOF as each frame ends.
+    pub interlaced: bool,
+    #[serde(skip)]
+    pub frame_end: Slots,
 }
 
 impl Beam {
-    pub fn new() -> Self {
-        let start = Slots(0);
-        Self {
-            now: start,
-            frame: 0,
-            frame_start: start,
-            line: 0,
-            line_start: start,
-            line_len: SHORT_LINE,
-        }
+    pub fn new(video: Video) -> Self {
+        let mut beam = Self { line_len: SHORT_LINE, video, ..Self::default() };
+        beam.find_frame_end();
+        beam
     }
 
     #[inline]
     pub fn slot(&self) -> u16 {
-        (self.now.0 - self.line_start.0) as u16
+        self.slot_of(self.now)
+    }
+
+    #[inline]
+    pub fn slot_of(&self, time: Slots) -> u16 {
+        (time - self.line_start).0 as u16
     }
 
     #[inline]
@@ -76,48 +92,71 @@ impl Beam {
         Position { frame: self.frame, line: self.line, slot: self.slot() }
     }
 
+    /// How many lines this frame has. One that is shortened too late ends with the present line.
+    #[inline]
+    pub fn lines(&self) -> u16 {
+        (self.video.lines() - u16::from(self.short_frame)).max(self.line + 1)
+    }
+
+    #[inline]
+    pub fn in_last_line(&self) -> bool {
+        self.line_end() == self.frame_end
+    }
+
+    pub fn find_frame_end(&mut self) {
+        self.frame_end = self.start_of_later((self.lines() - self.line).into());
+    }
+
     /// Starts the next line, which is line 0 after the last.
     #[inline]
-    pub fn next_line(&mut self, video: Video) {
+    pub fn next_line(&mut self) {
         self.line_start = self.now;
         self.line += 1;
-        if video == Video::Ntsc {
-            self.line_len = SHORT_LINE + LONG_LINE - self.line_len;
-        }
-        if self.line == video.lines() {
-            (self.line, self.frame_start) = (0, self.now);
+        self.lines_passed += 1;
+        let long = self.video == Video::Ntsc && self.line_len == SHORT_LINE;
+        self.line_len = if long { LONG_LINE } else { SHORT_LINE };
+        if self.now == self.frame_end {
+            self.line = 0;
             self.frame += 1;
+            self.frame_start = self.now;
+            self.short_frame ^= self.interlaced;
+            self.find_frame_end();
         }
     }
 
-    /// When a later line of this frame begins. The one after the last is the vertical blank.
-    pub fn start_of(&self, line: u16, video: Video) -> Slots {
-        let lines = u64::from(line - self.line);
-        let long_lines = match video {
-            Video::Pal => 0,
-            Video::Ntsc => u64::midpoint(lines, u64::from(self.line_len == LONG_LINE)),
+    /// When the line that is this many after the present one begins.
+    pub fn start_of_later(&self, lines: u64) -> Slots {
+        let this_is_long = u64::from(self.line_len == LONG_LINE);
+        let long_lines = match self.video {
+            Video::Pal => this_is_long.min(lines),
+            Video::Ntsc => u64::midpoint(lines, this_is_long),
         };
         self.line_start + Slots(lines * u64::from(SHORT_LINE) + long_lines)
     }
 
     /// VPOSR and VHPOSR. The line number steps two slots after the slot number wraps.
+    #[inline]
     pub fn registers(&self, config: Config) -> [u16; 2] {
         let ahead = self.slot() + 5;
-        let line = (self.line + u16::from(ahead >= self.line_len + 2)) % config.video.lines();
+        let line = match ahead >= self.line_len + 2 {
+            false => self.line,
+            true if self.in_last_line() => 0,
+            true => self.line + 1,
+        };
+        let slot = ahead.checked_sub(self.line_len).unwrap_or(ahead);
+        let long = if self.short_frame { 0 } else { 0x8000 };
         let ecs = if config.agnus == Agnus::Ecs { 0x2000 } else { 0 };
         let ntsc = if config.video == Video::Ntsc { 0x1000 } else { 0 };
-        [0x8000 | ecs | ntsc | line >> 8, line << 8 | (ahead % self.line_len)]
+        [long | ecs | ntsc | line >> 8, line << 8 | slot]
     }
 
-    pub fn is_possible(&self, video: Video) -> bool {
-        let longest = if video == Video::Pal { SHORT_LINE } else { LONG_LINE };
-        self.line < video.lines()
-            && (SHORT_LINE..=longest).contains(&self.line_len)
-            && self.now.0 < 1 << 62
-            && self.frame < 1 << 62
+    pub fn is_possible(&self) -> bool {
+        self.line < Video::Pal.lines()
+            && (SHORT_LINE..=LONG_LINE).contains(&self.line_len)
+            && self.now.0.max(self.frame).max(self.lines_passed) < END_OF_TIME.0
             && self.frame_start <= self.line_start
             && self.line_start <= self.now
             && self.now < self.line_end()
-            && self.in_frame(self.line_start).0 <= u64::from(self.line) * u64::from(longest)
+            && self.in_frame(self.line_start).0 <= u64::from(self.line) * u64::from(LONG_LINE)
     }
 }

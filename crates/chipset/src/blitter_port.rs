@@ -1,48 +1,76 @@
-//! Driving the blitter lazily, by whichever engine is chosen.
+//! Driving the blitter late, by whichever engine is chosen.
+//!
+//! While a blit is undisturbed, its [`Forecast`] says which slots it takes from the CPU. Its words
+//! are moved only when something could tell: see `lazy`.
 
-use blitbob_blitter::{Activity, Agnus, Channel, Engine, Reg, Registers, Slots, Writer};
+use blitbob_blitter::{Activity, Agnus, Blitter, Engine, Forecast, Reg, Signals, Slots, Writer};
 
+use crate::copper::BlitterView;
 use crate::interrupts::BLIT;
-use crate::{Chipset, Detail, Event};
+use crate::reach::Reach;
+use crate::{Chipset, Detail, Event, Origin};
 
 /// The last word lands no sooner than this after BBUSY falls.
 const TAIL: Slots = Slots(2);
-/// In words. The log does not keep what a larger blit covers.
-const LARGEST_BOB: usize = 1 << 15;
+
+#[derive(Clone, Debug)]
+pub(crate) struct BlitterPort {
+    pub blitter: Blitter,
+    /// Whether slots can change the blitter at all.
+    pub awake: bool,
+    /// While it is awake, it has seen every slot before this one.
+    at: Slots,
+    /// Its steps from `forecast_at` on.
+    forecast: Forecast,
+    forecast_at: Slots,
+    pub reach: Reach,
+}
+
+impl BlitterPort {
+    /// `blitter` may be in any state.
+    pub fn new(blitter: Blitter, now: Slots) -> Self {
+        let forecast = Forecast::default();
+        Self { blitter, awake: true, at: now, forecast, forecast_at: now, reach: Reach::EVERYWHERE }
+    }
+}
 
 impl Chipset {
-    /// Gives the blitter every slot before `time`.
     #[inline]
-    pub(crate) fn catch_up(&mut self, time: Slots) {
-        if self.blitter_awake {
-            self.run_blitter(time);
-        }
-        self.blitter_at = self.blitter_at.max(time);
+    fn steps_blitter(&self) -> bool {
+        self.config.engine == Engine::Stepped || self.log.detail == Detail::Slots
     }
 
     #[inline(never)]
-    fn run_blitter(&mut self, time: Slots) {
-        let steps = self.config.engine == Engine::Stepped || self.log.detail == Detail::Slots;
-        while self.blitter_at < time && self.blitter_awake {
+    pub(crate) fn run_blitter(&mut self, time: Slots) {
+        let steps = self.steps_blitter();
+        while self.port.at < time && self.port.awake {
+            let at = self.port.at;
             // Only the body of a blit gains from a span; its two ends change a signal in each slot.
-            if steps || !self.blitter.signals().busy || self.blitter_at + Slots(1) == time {
-                self.tick_blitter(self.is_free(self.blitter_at));
+            if steps || !self.port.blitter.signals().busy || at + Slots(1) == time {
+                self.tick_blitter(self.is_free(at));
             } else {
-                let span =
-                    self.free.span(self.beam.in_frame(self.blitter_at), self.beam.in_frame(time));
-                self.blitter_at += self.blitter.run(&mut self.ram, span);
+                let span = self.free.span(self.beam.in_frame(at), self.beam.in_frame(time));
+                self.port.at += self.port.blitter.run(&mut self.ram, span);
                 self.heed_blitter(true);
             }
         }
     }
 
+    /// Brings the blitter up to the present slot, and forgets what was foreseen.
     #[inline]
-    pub(crate) fn tick_blitter(&mut self, free: bool) -> Activity {
-        let was_working = self.blitter.signals().working;
-        let activity = self.blitter.tick(&mut *self.ram, free);
-        self.blitter_at.0 += 1;
+    pub(crate) fn level_blitter(&mut self) {
+        self.catch_up(self.beam.now);
+        self.port.forecast = Forecast::default();
+    }
+
+    #[inline]
+    fn tick_blitter(&mut self, free: bool) -> Activity {
+        let port = &mut self.port;
+        let was_working = port.blitter.signals().working;
+        let activity = port.blitter.tick(&mut *self.ram, free);
+        port.at.0 += 1;
         if self.log.detail == Detail::Slots {
-            self.log.slot.blitter = Some((activity, self.blitter.signals()));
+            self.log.slot.blitter = Some((activity, port.blitter.signals()));
         }
         self.heed_blitter(was_working);
         activity
@@ -51,62 +79,130 @@ impl Chipset {
     /// Acts on the signals of the slot that the blitter saw last.
     #[inline]
     fn heed_blitter(&mut self, was_working: bool) {
-        let (signals, at) = (self.blitter.signals(), self.blitter_at - Slots(1));
+        let (signals, at) = (self.port.blitter.signals(), self.port.at - Slots(1));
         if signals.interrupt {
             self.interrupts.request(BLIT, at);
         }
         if was_working && !signals.working && self.log.detail >= Detail::Blits {
             self.log.events.push(Event::BlitEnded { at });
         }
-        self.blitter_awake = signals.interrupt || !self.blitter.is_idle();
+        self.port.awake = signals.interrupt || !self.port.blitter.is_idle();
+    }
+
+    /// Brings the forecast up to `time`, or else the blitter itself. Says whether a step in that
+    /// slot is foreseen.
+    #[inline]
+    fn foresee(&mut self, time: Slots) -> bool {
+        let port = &mut self.port;
+        if port.forecast.steps() > Slots(0) {
+            if port.forecast_at >= time {
+                return true;
+            }
+            let steps =
+                self.free.count(self.beam.in_frame(port.forecast_at), self.beam.in_frame(time));
+            if steps < port.forecast.steps() {
+                port.forecast.skip(steps);
+                port.forecast_at = time;
+                return true;
+            }
+        }
+        self.catch_up(time);
+        let steps = self.steps_blitter();
+        let port = &mut self.port;
+        port.forecast = if steps { Forecast::default() } else { port.blitter.forecast() };
+        port.forecast_at = port.at;
+        port.forecast.steps() > Slots(0)
+    }
+
+    /// Makes sure that what the blitter signals before `time` has been acted on.
+    #[inline]
+    pub(crate) fn hear_blitter(&mut self, time: Slots) {
+        if self.port.awake && time - self.port.forecast_at >= self.port.forecast.steps() {
+            self.foresee(time);
+        }
+    }
+
+    /// Offers the blitter the present slot, which is free, unless it `yields` to the CPU.
+    #[inline]
+    pub(crate) fn blitter_takes_slot(&mut self, yields: bool) -> bool {
+        let now = self.beam.now;
+        if !self.foresee(now) {
+            return self.port.awake && self.tick_blitter(!yields).took_bus();
+        }
+        self.port.forecast_at = Slots(now.0 + 1);
+        if yields {
+            self.free.take(self.beam.in_frame(now));
+        }
+        !yields && self.port.forecast.step()
+    }
+
+    /// What a read in the present slot sees.
+    #[inline]
+    pub(crate) fn blitter_signals(&mut self) -> Signals {
+        // Only BZERO can be out of date, and once it has fallen it stays down.
+        if self.port.blitter.signals().zero && !self.port.reach.clears {
+            self.catch_up(self.beam.now + Slots(1));
+        }
+        self.port.blitter.signals()
+    }
+
+    pub(crate) fn blitter_view(&mut self) -> BlitterView {
+        self.catch_up(self.beam.now);
+        let (blitter, signals) = (&self.port.blitter, self.port.blitter.signals());
+        let busy_for = (signals.working && signals.busy).then(|| blitter.free_slots_needed());
+        BlitterView { working: signals.working, busy_for }
+    }
+
+    /// The fewest slots from now until the blitter can signal anything, unless it is written to.
+    #[cfg(feature = "m68k")]
+    pub(crate) fn blitter_quiet_for(&mut self) -> Slots {
+        if self.port.awake && self.foresee(self.beam.now) {
+            self.port.forecast.steps()
+        } else if self.port.blitter.is_idle() || self.port.blitter.is_stuck() {
+            crate::beam::NEVER
+        } else {
+            self.port.blitter.free_slots_needed()
+        }
     }
 
     /// A write to DMACON or to one of the blitter's registers, which acts from slot `next`.
     #[inline]
     pub(crate) fn write_blitter(&mut self, reg: Reg, value: u16, writer: Writer, next: Slots) {
         self.catch_up(next);
-        if self.log.detail >= Detail::Blits {
-            self.write_and_log(reg, value, writer);
-        } else {
-            self.blitter.write(reg, value, writer);
+        let disturbs = self.port.blitter.signals().working;
+        self.port.blitter.write(reg, value, writer);
+        let starts = reg == Reg::BLTSIZE || reg == Reg::BLTSIZH && self.config.agnus == Agnus::Ecs;
+        if self.log.detail >= Detail::Blits && reg != Reg::DMACON {
+            self.note_blitter_write(reg, value, disturbs, starts);
         }
-        if self.blitter.signals().working {
-            self.blitter_awake = true;
-            self.finish_if_instant(next);
-        }
-    }
-
-    #[inline(never)]
-    fn write_and_log(&mut self, reg: Reg, value: u16, writer: Writer) {
-        let (at, origin) = (self.beam.now, self.log.origin);
-        if self.blitter.signals().working && reg != Reg::DMACON {
-            self.log.events.push(Event::BlitDisturbed { reg, origin });
-        }
-        self.blitter.write(reg, value, writer);
-        let ecs = self.config.agnus == Agnus::Ecs;
-        if reg == Reg::BLTSIZE || reg == Reg::BLTSIZH && ecs {
-            let (position, registers) = (self.beam.position(), self.blitter.registers());
-            let covered = self.covered_by(&registers);
-            self.log.events.push(Event::BlitStarted { at, position, origin, registers, covered });
+        if starts || disturbs {
+            self.wake_blitter(reg, disturbs, next);
         }
     }
 
-    fn covered_by(&self, registers: &Registers) -> Box<[u16]> {
-        let words = usize::from(registers.width) * usize::from(registers.height);
-        let channels = [Channel::A, Channel::C, Channel::D];
-        let bob_like =
-            !registers.is_line() && channels.iter().all(|&channel| registers.uses(channel));
-        let addresses = registers.addresses(Channel::D).take(if bob_like && words <= LARGEST_BOB {
-            words
-        } else {
-            0
-        });
-        addresses.map(|address| self.ram.word(address)).collect()
+    #[inline]
+    fn wake_blitter(&mut self, reg: Reg, disturbed: bool, next: Slots) {
+        let port = &mut self.port;
+        // Native code waits for its blits, so working out their addresses would not pay.
+        let unwatched = self.log.origin == Origin::Host && !self.denise.wants_planes;
+        if unwatched || disturbed && reg != Reg::DMACON {
+            port.reach = Reach::EVERYWHERE;
+        } else if !disturbed {
+            port.reach = Reach::of(&port.blitter.registers(), self.ram.len());
+        }
+        port.forecast = Forecast::default();
+        port.at = port.at.max(next);
+        port.awake = true;
+        self.finish_if_instant(next);
     }
 
     #[inline]
     pub(crate) fn finish_if_instant(&mut self, next: Slots) {
-        if self.config.engine == Engine::Instant && self.blitter.finish(&mut self.ram) {
+        if self.config.engine != Engine::Instant {
+            return;
+        }
+        self.level_display();
+        if self.port.blitter.finish(&mut self.ram) {
             self.interrupts.request(BLIT, next);
             if self.log.detail >= Detail::Blits {
                 self.log.events.push(Event::BlitEnded { at: next - Slots(1) });
@@ -115,21 +211,21 @@ impl Chipset {
     }
 
     /// Moves on by at least one slot, but no further than the slot in which the blitter's last word
-    /// can land, the Copper's next step or `deadline`. The blitter must be level.
+    /// can land, another unit's next step or `deadline`. The blitter must be level.
     #[inline]
     pub(crate) fn approach_blit_end(&mut self, deadline: Slots) {
-        let mut needed = self.blitter.free_slots_needed();
-        if needed == Slots(0) || self.beam.now >= self.copper.due {
+        let mut needed = self.port.blitter.free_slots_needed();
+        if needed == Slots(0) || self.beam.now >= self.due {
             return self.advance(self.beam.now + Slots(1));
         }
         while needed > Slots(0) {
             let (now, line_end) = (self.beam.now, self.beam.line_end());
-            let end = line_end.min(self.copper.due).min(deadline);
+            let end = line_end.min(self.due).min(deadline);
             if end <= now {
                 return;
             }
-            let slots = self.beam.slot()..(end - self.beam.line_start).0 as u16;
-            let (found, reached) = self.plan.first_free(slots, self.beam.line_len, needed);
+            let slots = self.beam.slot()..self.beam.slot_of(end);
+            let (found, reached) = self.planes.plan.first_free(slots, self.beam.line_len, needed);
             self.advance(self.beam.time_of(reached));
             needed = needed - found;
         }

@@ -2,14 +2,18 @@
 
 use blitbob_blitter::{Blitter, Engine, Reg, Slots, Writer};
 
+use crate::audio::Audio;
 use crate::beam::Beam;
 use crate::bitplanes::Bitplanes;
+use crate::blitter_port::BlitterPort;
 use crate::copper::Copper;
-use crate::fixed_dma::{Audio, Sprites};
+use crate::denise::Denise;
+use crate::disk::Disk;
+use crate::free_map::FreeMap;
 use crate::interrupts::Interrupts;
-use crate::line_plan::{FreeMap, LinePlan};
 use crate::log::Log;
-use crate::scan_out::ScanOut;
+use crate::ports::Ports;
+use crate::sprites::Sprites;
 use crate::{ChipRam, Config, Detail, Event, Origin, Position, Screen};
 
 /// Chip RAM and the custom chips. See the [crate] page for an example.
@@ -22,23 +26,23 @@ pub struct Chipset {
     pub(crate) ram: ChipRam,
     pub(crate) beam: Beam,
     pub(crate) dmacon: u16,
+    pub(crate) adkcon: u16,
     pub(crate) interrupts: Interrupts,
-    pub(crate) blitter: Blitter,
+    pub(crate) port: BlitterPort,
     pub(crate) copper: Copper,
     pub(crate) planes: Bitplanes,
     pub(crate) sprites: Sprites,
     pub(crate) audio: Audio,
-    pub(crate) colours: [u16; 32],
-    pub(crate) plan: LinePlan,
+    pub(crate) disk: Disk,
+    pub(crate) denise: Denise,
+    pub(crate) ports: Ports,
     /// The first slot in which the CPU can make its next access.
     pub(crate) cpu_ready: Slots,
-
-    /// The blitter has seen every slot before this one.
-    pub(crate) blitter_at: Slots,
-    /// Whether slots can change the blitter at all.
-    pub(crate) blitter_awake: bool,
+    /// What the 68000 last read or wrote.
+    pub(crate) last_bus_word: u16,
+    /// No unit has anything to do before this slot.
+    pub(crate) due: Slots,
     pub(crate) free: FreeMap,
-    pub(crate) scan_out: Option<Box<ScanOut>>,
     pub(crate) log: Log,
 }
 
@@ -48,21 +52,22 @@ impl Chipset {
         let mut chips = Self {
             config,
             ram: ChipRam::new(config.ram_len()),
-            beam: Beam::new(),
+            beam: Beam::new(config.video),
             dmacon: 0,
+            adkcon: 0,
             interrupts: Interrupts::default(),
-            blitter: Blitter::new(config.agnus),
-            copper: Copper::new(),
+            port: BlitterPort::new(Blitter::new(config.agnus), Slots(0)),
+            copper: Copper::default(),
             planes: Bitplanes::default(),
             sprites: Sprites::default(),
             audio: Audio::default(),
-            colours: [0; 32],
-            plan: LinePlan::default(),
+            disk: Disk::default(),
+            denise: Denise::default(),
+            ports: Ports::default(),
             cpu_ready: Slots(0),
-            blitter_at: Slots(0),
-            blitter_awake: false,
+            last_bus_word: 0,
+            due: Slots(0),
             free: FreeMap::default(),
-            scan_out: None,
             log: Log::default(),
         };
         chips.begin_line();
@@ -83,13 +88,14 @@ impl Chipset {
     /// Chip RAM. Changing it takes no time.
     #[inline]
     pub fn ram_mut(&mut self) -> &mut ChipRam {
+        self.level_display();
         &mut self.ram
     }
 
     /// The blitter, to look at.
     #[inline]
     pub fn blitter(&self) -> &Blitter {
-        &self.blitter
+        &self.port.blitter
     }
 
     /// The coming slot, counted from the start.
@@ -109,15 +115,15 @@ impl Chipset {
         self.beam.frame_start
     }
 
-    /// The slot of the next vertical blank.
+    /// The slot of the next vertical blank, unless a write changes the length of the frame.
     pub fn next_vertical_blank(&self) -> Slots {
-        self.beam.start_of(self.config.video.lines(), self.config.video)
+        self.beam.frame_end
     }
 
     /// Runs every slot before `time`, with the CPU off the bus.
     pub fn run_until(&mut self, time: Slots) {
         self.advance(time);
-        self.catch_up(self.beam.now);
+        self.level_blitter();
     }
 
     /// Makes the next register access wait this much longer, as a 68000's internal work does.
@@ -137,13 +143,16 @@ impl Chipset {
     pub fn write(&mut self, reg: Reg, value: u16) {
         self.log.origin = Origin::Host;
         self.cpu_access(|chips| chips.write_in_slot(reg, value, Writer::Cpu));
+        self.level_blitter();
     }
 
     /// Reads a register, timed as a [`write`](Self::write) is.
     #[inline]
     pub fn read(&mut self, reg: Reg) -> u16 {
         self.log.origin = Origin::Host;
-        self.cpu_access(|chips| chips.read_in_slot(reg))
+        let value = self.cpu_access(|chips| chips.read_in_slot(reg));
+        self.level_blitter();
+        value
     }
 
     /// Sets a register between two slots, without the bus, as a debugger would.
@@ -158,8 +167,8 @@ impl Chipset {
     #[inline]
     pub fn wait_blitter(&mut self, limit: Slots) -> bool {
         let deadline = self.beam.now + limit;
-        while self.blitter.signals().working {
-            if self.beam.now >= deadline || self.blitter.is_stuck() {
+        while self.port.blitter.signals().working {
+            if self.beam.now >= deadline || self.port.blitter.is_stuck() {
                 return false;
             }
             self.approach_blit_end(deadline);
@@ -182,15 +191,13 @@ impl Chipset {
 
     /// Turns the making of [`screen`](Self::screen)s on or off. Off, it costs nothing.
     pub fn set_scan_out(&mut self, on: bool) {
-        if on != self.scan_out.is_some() {
-            self.fetch_planes(self.beam.slot());
-            self.scan_out = on.then(|| Box::new(ScanOut::new(self.video_registers())));
-        }
+        self.fetch_planes(self.beam.slot());
+        self.denise.set_scan_out(on);
     }
 
     /// The display window of the last finished frame, as the beam showed it.
     pub fn screen(&self) -> Option<&Screen> {
-        self.scan_out.as_ref()?.screen.as_ref()
+        self.denise.screen()
     }
 
     /// Changes how the blitter is driven from now on.

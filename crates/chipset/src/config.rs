@@ -23,7 +23,7 @@ impl Config {
     }
 }
 
-/// The video standard. Neither is interlaced.
+/// The video standard.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Video {
@@ -35,7 +35,7 @@ pub enum Video {
 }
 
 impl Video {
-    /// Lines in a frame.
+    /// Lines in a long frame. A short one has one fewer.
     pub const fn lines(self) -> u16 {
         match self {
             Self::Pal => 313,

@@ -1,22 +1,20 @@
 //! The Copper.
 //!
 //! It works in steps two slots apart; a step that meets refresh or a bitplane slips until it
-//! finds a slot. Evidence: vAmiga. Pinned by the `copper` recordings. When it resumes after its
-//! DMA was off, or after the CPU's strobe, is our own choice: the next even slot but one.
+//! finds a slot. Evidence: vAmiga. Pinned by the `copper` recordings and the `copper-*` programs.
 
-use blitbob_blitter::{Agnus, ChipAddr, Reg, Slots, Writer};
+use blitbob_blitter::{Agnus, ChipAddr, Reg, Slots};
 use serde::{Deserialize, Serialize};
 
-use crate::registers::COPEN;
-use crate::{Chipset, Origin, Owner};
+use crate::beam::{Beam, NEVER};
 
 /// The Copper cannot have this slot, and by asking for it denies it to everyone.
 const BARRED_SLOT: u16 = 224;
-const NEVER: Slots = Slots(u64::MAX);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Step {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Step {
     /// Holds a slot at the top of the frame, and loads the first list's address.
+    #[default]
     Restart,
     FirstWord,
     SecondWord,
@@ -30,28 +28,51 @@ enum Step {
     AskBlitter,
     /// The same after slot 224, from which the test itself has slipped.
     AskBlitterAndTest,
-    /// Holds a slot after a strobe, if it is free.
+    /// Holds a slot after its own strobe, if it is free.
     Jump,
     AfterJump,
     Halted,
+    /// The idle step after the CPU's strobe, which waits for an even slot.
+    AfterStrobe,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// What the Copper does with a slot.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Request {
+    None,
+    /// Takes it without a transfer.
+    Hold,
+    /// Spoils it for everyone.
+    Block,
+    /// Reads a word, to be given to [`Copper::fetched`].
+    Fetch(ChipAddr),
+}
+
+/// What the Copper sees of the blitter as a slot begins.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct BlitterView {
+    pub working: bool,
+    /// While BBUSY is set, the fewest slots until it falls.
+    pub busy_for: Option<Slots>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Copper {
     pub lists: [ChipAddr; 2],
     pub danger: bool,
     /// When it next has something to do.
     pub due: Slots,
-    step: Step,
-    next: ChipAddr,
-    words: [u16; 2],
+    pub step: Step,
+    pub next: ChipAddr,
+    pub words: [u16; 2],
     /// The last instruction was a SKIP, to be tested at the next fetch.
-    after_skip: bool,
-    skipping: bool,
+    pub after_skip: bool,
+    pub skipping: bool,
 }
 
-impl Copper {
-    pub fn new() -> Self {
+impl Default for Copper {
+    fn default() -> Self {
         Self {
             lists: [ChipAddr(0); 2],
             danger: false,
@@ -63,6 +84,123 @@ impl Copper {
             skipping: false,
         }
     }
+}
+
+impl Copper {
+    /// At the top of a frame.
+    pub fn restart(&mut self, beam: &Beam) {
+        self.after_skip = false;
+        self.then(Step::Restart, beam, 0);
+    }
+
+    pub fn jump(&mut self, strobe: Reg, by_itself: bool, beam: &Beam) {
+        self.next = self.lists[usize::from(strobe == Reg::COPJMP2)];
+        self.after_skip = false;
+        self.step = if by_itself { Step::Jump } else { Step::AfterStrobe };
+        self.wake(beam, if by_itself { 2 } else { 1 });
+    }
+
+    /// Goes on in the first even slot that is at least `after` slots away.
+    pub fn wake(&mut self, beam: &Beam, after: u16) {
+        self.due = beam.time_of((beam.slot() + after).next_multiple_of(2)).min(beam.line_end());
+    }
+
+    /// The instruction that it has just fetched.
+    pub fn instruction(&self) -> ChipAddr {
+        self.next + 4u32.wrapping_neg()
+    }
+
+    /// Whether the coming step depends on the [`BlitterView`].
+    #[inline]
+    pub fn minds_blitter(&self) -> bool {
+        let asks = match self.step {
+            Step::FirstWord => self.after_skip,
+            Step::Test | Step::Asleep | Step::AskBlitter | Step::AskBlitterAndTest => true,
+            _ => false,
+        };
+        asks && self.words[1] & 0x8000 == 0
+    }
+
+    /// Makes the step that is due, in a slot that other DMA has left `free` or not.
+    #[inline]
+    pub fn tick(&mut self, beam: &Beam, free: bool, blitter: BlitterView) -> Request {
+        let (slot, step) = (beam.slot(), self.step);
+        match step {
+            Step::Halted => self.due = NEVER,
+            Step::Asleep => return self.sleep_or_wake(beam, free, blitter),
+            Step::AskBlitter | Step::AskBlitterAndTest if blitter.working => {
+                return self.sleep_or_wake(beam, false, blitter);
+            }
+            Step::AskBlitter => self.then(Step::FirstWord, beam, 1),
+            Step::Jump => {
+                self.then(Step::AfterJump, beam, if slot == BARRED_SLOT { 1 } else { 2 });
+                return if free { Request::Hold } else { Request::None };
+            }
+            Step::AfterStrobe if !free => self.wake(beam, 1),
+            Step::Test if slot == BARRED_SLOT && blitter.working && !self.is_skip() => {
+                return self.sleep_or_wake(beam, free, blitter);
+            }
+            _ if !free || slot == BARRED_SLOT => return self.slip(step, beam, free),
+            Step::Restart => {
+                self.next = self.lists[0];
+                self.then(Step::FirstWord, beam, 2);
+                return Request::Hold;
+            }
+            Step::FirstWord | Step::SecondWord => {
+                if step == Step::FirstWord {
+                    self.skipping = std::mem::take(&mut self.after_skip)
+                        && self.is_reached(beam.line, slot)
+                        && !blitter.working;
+                }
+                let address = self.next;
+                self.next = address + 2;
+                return Request::Fetch(address);
+            }
+            Step::Pause => self.then(Step::Test, beam, 2),
+            Step::Test | Step::AskBlitterAndTest => self.test(beam),
+            Step::AfterJump | Step::AfterStrobe => self.then(Step::FirstWord, beam, 2),
+        }
+        Request::None
+    }
+
+    /// Takes the word that it asked for, and gives the write of a MOVE that this completes.
+    #[inline]
+    pub fn fetched(&mut self, word: u16, beam: &Beam, agnus: Agnus) -> Option<(Reg, u16)> {
+        if self.step == Step::FirstWord {
+            self.words[0] = word;
+            self.then(Step::SecondWord, beam, 2);
+            return None;
+        }
+        self.words[1] = word;
+        let lowest = match (self.danger, agnus) {
+            (false, _) => 0x80,
+            (true, Agnus::Ecs) => 0,
+            (true, _) => 0x40,
+        };
+        let reg = Reg(self.words[0] & 0x1FE);
+        let next = match self.words[0] & 1 {
+            1 => Step::Pause,
+            _ if reg.0 < lowest => Step::Halted,
+            _ => Step::FirstWord,
+        };
+        self.then(next, beam, 2);
+        (next == Step::FirstWord && !self.skipping).then_some((reg, word))
+    }
+
+    #[inline]
+    fn then(&mut self, step: Step, beam: &Beam, after: u64) {
+        self.step = step;
+        self.due = beam.now + Slots(after);
+    }
+
+    fn slip(&mut self, step: Step, beam: &Beam, free: bool) -> Request {
+        self.then(step, beam, 1);
+        if free { Request::Block } else { Request::None }
+    }
+
+    fn is_skip(&self) -> bool {
+        self.words[1] & 1 != 0
+    }
 
     /// Whether the position of the WAIT or SKIP has been reached. It looks two slots ahead.
     #[inline]
@@ -72,172 +210,41 @@ impl Copper {
         (line << 8 | ahead) & mask >= self.words[0] & mask
     }
 
-    /// BFD is clear.
-    fn minds_blitter(&self) -> bool {
-        self.words[1] & 0x8000 == 0
-    }
-}
-
-impl Chipset {
-    pub(crate) fn restart_copper(&mut self) {
-        self.copper.after_skip = false;
-        self.copper_next(Step::Restart, 0);
-    }
-
-    pub(crate) fn jump_copper(&mut self, strobe: Reg) {
-        self.copper.next = self.copper.lists[usize::from(strobe == Reg::COPJMP2)];
-        self.copper.after_skip = false;
-        self.copper.step = Step::Jump;
-        self.resume_copper();
-    }
-
-    pub(crate) fn resume_copper(&mut self) {
-        self.copper.due = self.even_slot_from(self.beam.slot() + 2);
-    }
-
-    fn even_slot_from(&self, slot: u16) -> Slots {
-        self.beam.time_of(slot.next_multiple_of(2)).min(self.beam.line_end())
-    }
-
-    #[inline]
-    fn copper_next(&mut self, step: Step, after: u64) {
-        (self.copper.step, self.copper.due) = (step, self.beam.now + Slots(after));
-    }
-
-    /// Does what is due in the present slot.
-    #[inline(never)]
-    pub(crate) fn copper_slot(&mut self) {
-        let (slot, free) = (self.beam.slot(), self.is_free(self.beam.now));
-        let step = self.copper.step;
-        match step {
-            _ if !self.dma_on(COPEN) => self.copper.due = NEVER,
-            Step::Halted => self.copper.due = NEVER,
-            Step::Asleep => self.sleep_or_wake(slot, free),
-            Step::AskBlitter | Step::AskBlitterAndTest if self.blitter_is_working() => {
-                self.sleep_or_wake(slot, false);
-            }
-            Step::AskBlitter => self.copper_next(Step::FirstWord, 1),
-            Step::Jump => {
-                if free {
-                    self.take_slot(Owner::Copper);
-                }
-                self.copper_next(Step::AfterJump, if slot == BARRED_SLOT { 1 } else { 2 });
-            }
-            _ if !free || slot == BARRED_SLOT => self.slip(step, free),
-            Step::Restart => {
-                self.take_slot(Owner::Copper);
-                self.copper.next = self.copper.lists[0];
-                self.copper_next(Step::FirstWord, 2);
-            }
-            Step::FirstWord => {
-                self.copper.skipping = std::mem::take(&mut self.copper.after_skip)
-                    && self.copper.is_reached(self.beam.line, slot)
-                    && !(self.copper.minds_blitter() && self.blitter_is_working());
-                self.copper.words[0] = self.fetch_instruction_word();
-                self.copper_next(Step::SecondWord, 2);
-            }
-            Step::SecondWord => {
-                self.copper.words[1] = self.fetch_instruction_word();
-                if self.copper.words[0] & 1 == 0 {
-                    self.copper_move();
-                } else {
-                    self.copper_next(Step::Pause, 2);
-                }
-            }
-            Step::Pause => self.copper_next(Step::Test, 2),
-            Step::Test | Step::AskBlitterAndTest => self.test_wait(slot),
-            Step::AfterJump => self.copper_next(Step::FirstWord, 2),
-        }
-    }
-
-    fn slip(&mut self, step: Step, free: bool) {
-        if free {
-            self.take_slot(Owner::Blocked);
-        }
-        self.copper_next(step, 1);
-    }
-
-    #[inline]
-    fn fetch_instruction_word(&mut self) -> u16 {
-        self.take_slot(Owner::Copper);
-        self.catch_up(self.beam.now);
-        let address = self.copper.next;
-        self.copper.next = address + 2;
-        self.ram.word(address)
-    }
-
-    #[inline]
-    fn copper_move(&mut self) {
-        let [reg, value] = self.copper.words;
-        let lowest = match (self.copper.danger, self.config.agnus) {
-            (false, _) => 0x80,
-            (true, Agnus::Ecs) => 0,
-            (true, _) => 0x40,
-        };
-        let reg = Reg(reg & 0x1FE);
-        if reg.0 < lowest {
-            return self.copper_next(Step::Halted, 2);
-        }
-        self.copper_next(Step::FirstWord, 2);
-        if !self.copper.skipping {
-            let origin = Origin::Copper(self.copper.next + 4u32.wrapping_neg());
-            let interrupted = std::mem::replace(&mut self.log.origin, origin);
-            self.write_in_slot(reg, value, Writer::Copper);
-            self.log.origin = interrupted;
-        }
-    }
-
-    fn test_wait(&mut self, slot: u16) {
-        if self.copper.words[1] & 1 != 0 {
-            self.copper.after_skip = true;
-            self.copper_next(Step::FirstWord, 2);
-        } else if !self.copper.is_reached(self.beam.line, slot) {
-            self.copper_next(Step::Asleep, 1);
-        } else if self.copper.minds_blitter() {
+    fn test(&mut self, beam: &Beam) {
+        if self.is_skip() {
+            self.after_skip = true;
+            self.then(Step::FirstWord, beam, 2);
+        } else if !self.is_reached(beam.line, beam.slot()) {
+            self.then(Step::Asleep, beam, 1);
+        } else if self.minds_blitter() {
             // The blitter may write its last word in this very slot.
-            self.copper_next(Step::AskBlitter, 1);
+            self.then(Step::AskBlitter, beam, 1);
         } else {
-            self.copper_next(Step::FirstWord, 2);
+            self.then(Step::FirstWord, beam, 2);
         }
     }
 
     /// Wakes in the first usable even slot in which the WAIT can pass.
-    #[inline]
-    fn sleep_or_wake(&mut self, slot: u16, free: bool) {
-        let (copper, line) = (&self.copper, self.beam.line);
-        let line_mask = copper.words[1] >> 8 | 0x80;
-        let can_match = |line: &u16| line & line_mask >= copper.words[0] >> 8 & line_mask;
-        let video = self.config.video;
-        let later = || (line + 1..video.lines()).find(can_match).unwrap_or(video.lines());
+    fn sleep_or_wake(&mut self, beam: &Beam, free: bool, blitter: BlitterView) -> Request {
+        let (line, slot) = (beam.line, beam.slot());
+        let (line_mask, wanted) = (self.words[1] >> 8 | 0x80, self.words[0] >> 8);
+        let can_match = |line: &u16| line & line_mask >= wanted & line_mask;
         let candidates =
             slot.next_multiple_of(2)..if can_match(&line) { BARRED_SLOT + 1 } else { 0 };
-        let reached = candidates.step_by(2).find(|&slot| copper.is_reached(line, slot));
-        let Some(reached) = reached else {
-            (self.copper.due, self.copper.step) =
-                (self.beam.start_of(later(), video), Step::Asleep);
-            return;
-        };
-        self.copper.step = Step::Asleep;
-        let blitting = reached == slot && self.copper.minds_blitter() && self.blitter_is_working();
-        if reached > slot {
-            self.copper.due = self.beam.time_of(reached);
-        } else if blitting && self.blitter.signals().busy {
+        self.step = Step::Asleep;
+        match (candidates.step_by(2).find(|&slot| self.is_reached(line, slot)), blitter.busy_for) {
+            (None, _) => {
+                let later = (line + 1..=beam.video.lines()).find(can_match);
+                self.due = later.map_or(NEVER, |later| beam.start_of_later((later - line).into()));
+            }
+            (Some(reached), _) if reached > slot => self.due = beam.time_of(reached),
             // Another blit may cut this one short, so look again in each line.
-            let soonest = self.beam.now + self.blitter.free_slots_needed().max(Slots(1));
-            self.copper.due = soonest.min(self.beam.line_end());
-        } else if !free {
-            self.copper_next(Step::Asleep, 1);
-        } else if slot != BARRED_SLOT {
-            self.test_wait(slot);
-        } else if blitting {
-            self.copper_next(Step::AskBlitterAndTest, 1);
-        } else {
-            self.slip(Step::Test, free);
+            (_, Some(busy)) => self.due = (beam.now + busy.max(Slots(1))).min(beam.line_end()),
+            _ if !free => self.then(Step::Asleep, beam, 1),
+            _ if slot != BARRED_SLOT => self.test(beam),
+            _ if blitter.working => self.then(Step::AskBlitterAndTest, beam, 1),
+            _ => return self.slip(Step::Test, beam, free),
         }
-    }
-
-    fn blitter_is_working(&mut self) -> bool {
-        self.catch_up(self.beam.now);
-        self.blitter.signals().working
+        Request::None
     }
 }

@@ -3,26 +3,43 @@
 use blitbob_blitter::Slots;
 use serde::{Deserialize, Serialize};
 
+use crate::beam::NEVER;
+
+pub(crate) const DSKBLK: u16 = 1 << 1;
 pub(crate) const VERTB: u16 = 1 << 5;
 pub(crate) const BLIT: u16 = 1 << 6;
+pub(crate) const DSKSYN: u16 = 1 << 12;
 const INTEN: u16 = 1 << 14;
+/// PORTS and EXTER, which follow the interrupt lines of CIA-A and CIA-B.
+const LINES: [u16; 2] = [1 << 3, 1 << 13];
 
-/// The level of each request bit.
-const LEVELS: [u8; 14] = [1, 1, 1, 2, 3, 3, 3, 4, 4, 4, 4, 5, 5, 6];
+/// The level of each request bit. Bit 14 has no source, but can be set by a write.
+const LEVELS: [u8; 15] = [1, 1, 1, 2, 3, 3, 3, 4, 4, 4, 4, 5, 5, 6, 6];
 /// The pins follow INTREQR by this much.
 pub(crate) const PIN_DELAY: Slots = Slots(3);
 
-/// What DMACON, INTENA and INTREQ make of a write: bit 15 says whether to set or to clear.
+/// What DMACON, INTENA, INTREQ and ADKCON make of a write: bit 15 says whether to set or to clear.
 pub(crate) fn set_or_clear(old: u16, written: u16) -> u16 {
     if written & 0x8000 == 0 { old & !written } else { old | written & 0x7FFF }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Interrupts {
     pub enabled: u16,
     pub requested: u16,
     /// The latest changes of the level, newest first, with when the pins show them.
-    levels: [(Slots, u8); 4],
+    pub levels: [(Slots, u8); 4],
+    /// When each of the two lines will be pulled.
+    pub pulls: [Slots; 2],
+    /// The requests that cannot be cleared, since their lines are being pulled.
+    pub held: u16,
+}
+
+impl Default for Interrupts {
+    fn default() -> Self {
+        Self { enabled: 0, requested: 0, levels: Default::default(), pulls: [NEVER; 2], held: 0 }
+    }
 }
 
 impl Interrupts {
@@ -35,8 +52,8 @@ impl Interrupts {
 
     #[inline]
     pub fn changed(&mut self, seen: Slots) {
-        let pending = self.enabled & self.requested & (INTEN - 1);
-        let level = match pending.checked_ilog2() {
+        self.requested |= self.held;
+        let level = match (self.enabled & self.requested & 0x7FFF).checked_ilog2() {
             Some(bit) if self.enabled & INTEN != 0 => LEVELS[bit as usize],
             _ => 0,
         };
@@ -46,7 +63,30 @@ impl Interrupts {
         }
     }
 
+    /// Releases a line, until it is pulled in slot `from`.
+    pub fn set_line(&mut self, line: usize, from: Slots) {
+        self.held &= !LINES[line];
+        self.pulls[line] = from;
+    }
+
+    #[inline]
+    pub fn due(&self) -> Slots {
+        self.pulls[0].min(self.pulls[1])
+    }
+
+    /// The requests of the lines whose time has come.
+    pub fn tick(&mut self, now: Slots) -> u16 {
+        for (pull, bit) in self.pulls.iter_mut().zip(LINES) {
+            if *pull <= now {
+                *pull = NEVER;
+                self.held |= bit;
+            }
+        }
+        self.held
+    }
+
     #[cfg(feature = "m68k")]
+    #[inline]
     pub fn pins(&self, at: Slots) -> u8 {
         self.levels.iter().find(|(from, _)| *from <= at).map_or(0, |&(_, level)| level)
     }

@@ -1,5 +1,5 @@
 //! The Amiga around the blitter: chip RAM, the beam, the DMA slots and who gets them, interrupts,
-//! the Copper, scan-out and, with the `m68k` feature, a 68000.
+//! the Copper, the other DMA, scan-out and, with the `m68k` feature, a 68000.
 //!
 //! ```
 //! use blitbob_blitter::{ChipAddr, Reg, Slots};
@@ -17,30 +17,41 @@
 #![forbid(unsafe_code)]
 
 mod arbiter;
+mod audio;
 mod beam;
 mod bitplanes;
 mod blitter_port;
+mod calls;
 mod chipset;
 mod config;
 mod copper;
 #[cfg(feature = "m68k")]
 mod cpu;
-mod fixed_dma;
+mod denise;
+mod disk;
+mod free_map;
 mod interrupts;
+mod lazy;
 mod line_plan;
 mod log;
+mod notes;
+mod ports;
 mod ram;
+mod reach;
 mod registers;
 mod save;
-mod scan_out;
 mod scheduler;
+mod sprites;
+#[doc(hidden)]
+pub mod wiring;
+mod writers;
 
 pub use beam::Position;
 pub use chipset::Chipset;
 pub use config::{Config, RamSize, Video};
 #[cfg(feature = "m68k")]
 pub use cpu::{Cpu, CpuError, Subroutine};
+pub use denise::Screen;
 pub use log::{Detail, Event, Lacking, Origin, Owner, SlotRecord};
 pub use ram::ChipRam;
-pub use scan_out::Screen;
 pub use scheduler::Scheduler;

@@ -1,56 +1,140 @@
-//! Which slots of a raster line are spoken for before the Copper, blitter or CPU can ask.
+//! Which slots of a raster line refresh and the bitplanes take, before anyone else can ask.
+//!
+//! Starting and stopping are events: each happens only in the slot that equals its register, so a
+//! value behind the beam is missed. Evidence: vAmiga. Pinned by the `slots` recordings and the
+//! `mid-*` programs.
 
 use std::ops::Range;
 
-use blitbob_blitter::{FreeSlots, Slots};
+use blitbob_blitter::{Agnus, Slots};
 use serde::{Deserialize, Serialize};
 
+use crate::Owner;
 use crate::beam::{LONG_LINE, SHORT_LINE};
-use crate::bitplanes::Fetch;
-use crate::{Chipset, Owner};
+use crate::free_map::LineBits;
 
-const REFRESH: [usize; 3] = [1, 3, 5];
-const FIRST_AUDIO_SLOT: usize = 13;
-pub(crate) const FIRST_SPRITE_SLOT: u16 = 21;
+const REFRESH: [u16; 3] = [1, 3, 5];
+/// Fetching cannot start before this slot or start a group after that one, whatever DDF says.
+const HARD_START: u16 = 0x18;
+const HARD_STOP: u16 = 0xD8;
+const GROUP: u16 = 8;
+/// A group that begins just before the hard stop is followed by one that outlasts the line.
+const PLANNED: u16 = HARD_STOP + 2 * GROUP;
+/// The plane fetched in each slot of a group.
+const LORES_GROUP: [u8; 8] = [0, 4, 6, 2, 0, 3, 5, 1];
+const HIRES_GROUP: [u8; 8] = [4, 2, 3, 1, 4, 2, 3, 1];
 
-/// All that a line's plan depends on. Most lines have the same as the one before.
+/// What fetching obeys.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Demand {
-    pub fetch: Fetch,
-    /// A bit for each of the 16 sprite slots.
-    pub sprites: u16,
-    /// A bit for each channel.
-    pub audio: u8,
+#[serde(default)]
+pub(crate) struct Controls {
+    /// BPLCON0's HIRES and BPU.
+    pub mode: u8,
+    pub start: u8,
+    pub stop: u8,
+    pub dma_on: bool,
+    /// The beam is between the window's first and last line.
+    pub in_window: bool,
+}
+
+impl Controls {
+    pub fn hires(self) -> bool {
+        self.mode & 8 != 0
+    }
+
+    /// How many planes are fetched. Asking for too many gives four in lores and none in hires.
+    pub fn depth(self) -> u8 {
+        match (self.hires(), self.mode & 7) {
+            (true, 5..) => 0,
+            (false, 7) => 4,
+            (_, depth) => depth,
+        }
+    }
+
+    pub fn apply(&mut self, change: Change) {
+        match change {
+            Change::Mode(mode) => self.mode = mode,
+            Change::Start(slot) => self.start = slot,
+            Change::Stop(slot) => self.stop = slot,
+            Change::Dma(on) => self.dma_on = on,
+            Change::Window(inside) => self.in_window = inside,
+        }
+    }
+}
+
+/// A register write on its way to the [`Controls`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Change {
+    Mode(u8),
+    Start(u8),
+    Stop(u8),
+    Dma(bool),
+    Window(bool),
+}
+
+/// What one line leaves to the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Latches {
+    /// DDFSTRT was met and DDFSTOP not since, so ECS begins at the hard start.
+    started: bool,
+    /// A fetch has ended, so OCS must see the hard start again before it can begin.
+    spent: bool,
+    in_window: bool,
+}
+
+/// One word of one plane.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fetch {
+    pub slot: u16,
+    /// Counted from 0.
+    pub plane: u8,
+    /// The modulo follows it.
+    pub last: bool,
 }
 
 /// The line's last slot is always refresh, and is left out so that long lines can share a plan.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct LinePlan {
-    pub demand: Demand,
-    /// A register write changed the demand in mid-line, so it describes only the rest.
-    pub spliced: bool,
-    owners: Vec<Owner>,
-    #[serde(skip)]
-    free: [u64; 4],
-    #[serde(skip)]
+    /// What it was made from, unless a write changed that in mid-line.
+    pub basis: Option<(Controls, Latches)>,
+    pub after: Latches,
+    pub fetches: Vec<Fetch>,
+    /// From the first group's first slot to the end of the last group.
+    pub groups: Range<u16>,
+    pub hires: bool,
+    /// For each plane, how many words it fetches and how many modulos it adds.
+    pub totals: [(u8, u8); 6],
+    pub free: LineBits,
+    owners: [Owner; LONG_LINE as usize],
     free_list: Vec<u8>,
     /// For each slot, how many before it are free.
-    #[serde(skip)]
-    free_before: Vec<u8>,
+    free_before: [u8; LONG_LINE as usize],
 }
 
 impl Default for LinePlan {
     fn default() -> Self {
-        let owners = vec![Owner::Free; LONG_LINE.into()];
         Self {
-            demand: Demand::default(),
-            spliced: true,
-            owners,
+            basis: None,
+            after: Latches::default(),
+            fetches: Vec::new(),
+            groups: 0..0,
+            hires: false,
+            totals: [(0, 0); 6],
             free: [0; 4],
+            owners: [Owner::Free; LONG_LINE as usize],
             free_list: Vec::new(),
-            free_before: Vec::new(),
+            free_before: [0; LONG_LINE as usize],
         }
     }
+}
+
+/// A run of groups in progress.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    phase: u16,
+    stopping: bool,
+    in_last_group: bool,
 }
 
 impl LinePlan {
@@ -58,33 +142,96 @@ impl LinePlan {
         if slot + 1 == line_len { Owner::Refresh } else { self.owners[usize::from(slot)] }
     }
 
-    /// Gives out the slots from `first` on.
-    fn assign(&mut self, demand: Demand, first: u16) {
-        let mut owners = [Owner::Free; LONG_LINE as usize];
+    /// Plans a line that begins with `controls`, which the `changes` reach in their slots.
+    pub fn make(
+        &mut self,
+        agnus: Agnus,
+        controls: Controls,
+        latches: Latches,
+        changes: &[(u16, Change)],
+    ) {
+        self.basis = changes.is_empty().then_some((controls, latches));
+        self.fetches.clear();
+        self.groups = 0..0;
+        self.after = latches;
+        self.find_fetches(agnus, controls, changes);
+
+        self.owners.fill(Owner::Free);
         for slot in REFRESH {
-            owners[slot] = Owner::Refresh;
+            self.owners[usize::from(slot)] = Owner::Refresh;
         }
-        for channel in (0..4).filter(|channel| demand.audio >> channel & 1 != 0) {
-            owners[FIRST_AUDIO_SLOT + 2 * channel] = Owner::Audio;
+        self.totals = [(0, 0); 6];
+        for fetch in &self.fetches {
+            let total = &mut self.totals[usize::from(fetch.plane)];
+            *total = (total.0 + 1, total.1 + u8::from(fetch.last));
+            if fetch.slot < SHORT_LINE - 1 {
+                self.owners[usize::from(fetch.slot)] = Owner::Bitplane(fetch.plane + 1);
+            }
         }
-        for n in (0..16).filter(|n| demand.sprites >> n & 1 != 0) {
-            owners[usize::from(FIRST_SPRITE_SLOT) + 2 * n] = Owner::Sprite;
+        // With both DDF registers beyond the hard limits, ECS fetches one more group, which shows
+        // nothing, as the window's first line begins.
+        let beyond = u16::from(controls.start) < HARD_START && u16::from(controls.stop) > HARD_STOP;
+        if agnus == Agnus::Ecs && beyond && !latches.in_window && !self.groups.is_empty() {
+            let group = if controls.hires() { HIRES_GROUP } else { LORES_GROUP };
+            for (owner, &plane) in self.owners.iter_mut().zip(&group).skip(2) {
+                if (1..=controls.depth()).contains(&plane) {
+                    *owner = Owner::Bitplane(plane);
+                }
+            }
         }
-        for (slot, plane) in demand.fetch.slots().filter(|&(slot, _)| slot < SHORT_LINE - 1) {
-            owners[usize::from(slot)] = Owner::Bitplane(plane);
-        }
-        let first = usize::from(first).min(owners.len());
-        self.owners[first..].copy_from_slice(&owners[first..]);
-        (self.demand, self.spliced) = (demand, first > 0);
-        self.derive_free();
+        self.list_free_slots();
     }
 
-    pub fn derive_free(&mut self) {
+    fn find_fetches(&mut self, agnus: Agnus, mut controls: Controls, changes: &[(u16, Change)]) {
+        let (mut run, mut changes) = (None::<Run>, changes.iter().peekable());
+        for slot in 0..PLANNED {
+            // An old DDFSTOP still counts in the slot that replaces it; an old DDFSTRT does not.
+            let meets_stop = slot == controls.stop.into() && slot < SHORT_LINE;
+            let mut meets_start = slot == controls.start.into() && slot < SHORT_LINE;
+            while let Some(&(_, change)) = changes.next_if(|(from, _)| *from <= slot) {
+                meets_start &= !matches!(change, Change::Start(_));
+                controls.apply(change);
+            }
+            let latches = &mut self.after;
+            latches.spent &= slot != HARD_START;
+            latches.started = meets_start || latches.started && !meets_stop;
+            let starts = match agnus {
+                Agnus::Ecs => latches.started && slot >= HARD_START,
+                _ => meets_start && !latches.spent,
+            };
+            if run.is_none() && starts && slot <= HARD_STOP && controls.in_window {
+                run = Some(Run::default());
+            }
+            run = run.filter(|_| controls.dma_on && controls.in_window);
+            let Some(current) = &mut run else { continue };
+
+            current.stopping |= meets_stop && !meets_start || slot == HARD_STOP;
+            current.in_last_group |= current.stopping && current.phase == 0;
+            let hires = controls.hires();
+            let plane = if hires { HIRES_GROUP } else { LORES_GROUP }[usize::from(current.phase)];
+            if (1..=controls.depth()).contains(&plane) {
+                let last = current.in_last_group && (!hires || current.phase >= GROUP / 2);
+                self.fetches.push(Fetch { slot, plane: plane - 1, last });
+            }
+            if self.groups.is_empty() {
+                self.groups.start = slot;
+                self.hires = hires;
+            }
+            self.groups.end = slot + 1;
+            current.phase = (current.phase + 1) % GROUP;
+            if current.phase == 0 && current.in_last_group {
+                latches.spent = true;
+                run = None;
+            }
+        }
+        self.after.in_window = controls.in_window;
+    }
+
+    fn list_free_slots(&mut self) {
         self.free = [0; 4];
         self.free_list.clear();
-        self.free_before.clear();
         for (slot, &owner) in self.owners.iter().enumerate() {
-            self.free_before.push(self.free_list.len() as u8);
+            self.free_before[slot] = self.free_list.len() as u8;
             if owner == Owner::Free {
                 self.free[slot / 64] |= 1 << (slot % 64);
                 self.free_list.push(slot as u8);
@@ -102,96 +249,5 @@ impl LinePlan {
             return (Slots(there), slots.end);
         }
         (wanted, u16::from(self.free_list[(skipped + wanted.0) as usize - 1]) + 1)
-    }
-
-    pub fn is_possible(&self) -> bool {
-        let planes_exist = |owner: &Owner| !matches!(owner, Owner::Bitplane(0 | 7..));
-        self.owners.len() == LONG_LINE.into()
-            && self.owners.iter().all(planes_exist)
-            && self.demand.fetch.is_possible()
-    }
-}
-
-/// A bit for each slot of the frame so far, set if the blitter may have it.
-#[derive(Clone, Debug)]
-pub(crate) struct FreeMap(Box<[u64; Self::WORDS]>);
-
-impl Default for FreeMap {
-    fn default() -> Self {
-        Self(Box::new([0; Self::WORDS]))
-    }
-}
-
-impl FreeMap {
-    const WORDS: usize = 313 * LONG_LINE as usize / 64 + 6;
-
-    #[inline]
-    pub fn get(&self, slot: Slots) -> bool {
-        self.0[slot.0 as usize / 64] >> (slot.0 % 64) & 1 != 0
-    }
-
-    /// How many slots from this one on are taken. It may stop counting before a free one.
-    #[inline]
-    pub fn taken_from(&self, slot: Slots) -> Slots {
-        Slots(
-            (self.0[slot.0 as usize / 64] >> (slot.0 % 64) | 1 << (63 - slot.0 % 64))
-                .trailing_zeros()
-                .into(),
-        )
-    }
-
-    #[inline]
-    pub fn take(&mut self, slot: Slots) {
-        self.0[slot.0 as usize / 64] &= !(1 << (slot.0 % 64));
-    }
-
-    #[inline]
-    pub fn span(&self, from: Slots, to: Slots) -> FreeSlots<'_> {
-        FreeSlots::new(&self.0[..], to).skip(from)
-    }
-
-    /// Lays a line down from `start`, keeping what is before it.
-    #[inline]
-    fn lay(&mut self, start: Slots, line: &[u64; 4]) {
-        let (words, shift) = (&mut self.0[start.0 as usize / 64..][..5], start.0 % 64);
-        let mut low = words[0] & ((1 << shift) - 1);
-        for (word, &bits) in words.iter_mut().zip(line) {
-            let moved = u128::from(bits) << shift;
-            *word = low | moved as u64;
-            low = (moved >> 64) as u64;
-        }
-        words[4] = low;
-    }
-}
-
-impl Chipset {
-    #[inline]
-    pub(crate) fn begin_line(&mut self) {
-        let fetch = self.begin_plane_line();
-        let demand = Demand { fetch, sprites: self.sprite_line(fetch), audio: self.audio_line() };
-        if demand != self.plan.demand || self.plan.spliced {
-            self.plan.assign(demand, 0);
-        }
-        self.lay_plan();
-    }
-
-    /// Gives out the slots from `first` on again, after a write to a display register.
-    pub(crate) fn replan(&mut self, fetch: Fetch, first: u16) {
-        if fetch != self.plan.demand.fetch {
-            // The map forgets what the Copper took, which only the blitter still needs to know.
-            self.catch_up(self.beam.time_of(first).min(self.beam.now));
-            let taken = !self.is_free(self.beam.now) && first > self.beam.slot();
-            self.plan.assign(Demand { fetch, ..self.plan.demand }, first);
-            self.lay_plan();
-            if taken {
-                self.free.take(self.beam.in_frame(self.beam.now));
-            }
-        }
-    }
-
-    #[inline]
-    pub(crate) fn lay_plan(&mut self) {
-        self.free.lay(self.beam.in_frame(self.beam.line_start), &self.plan.free);
-        self.free.take(self.beam.in_frame(self.beam.line_end()) - Slots(1));
     }
 }

@@ -5,6 +5,8 @@ use std::fmt;
 use blitbob_blitter::{Activity, Channel, ChipAddr, Reg, Registers, Signals, Slots};
 
 use crate::Position;
+use crate::calls::Calls;
+use crate::writers::Writers;
 
 /// How much goes into the log. Each level includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +39,40 @@ pub enum Event {
         /// For a BOB-like blit (area mode, with A, C and D), the words that D is about to cover,
         /// in the order of writing. Otherwise empty.
         covered: Box<[u16]>,
+        /// The calls that led to the 68000's instruction, innermost first. Zeros fill the rest.
+        #[doc(hidden)]
+        callers: [ChipAddr; 4],
+    },
+    /// The 68000 wrote any register but a colour, or the Copper one of the blitter's.
+    #[doc(hidden)]
+    #[non_exhaustive]
+    RegisterWritten {
+        at: Slots,
+        reg: Reg,
+        value: u16,
+        origin: Origin,
+        /// The 68000 wrote a byte, which reached both halves.
+        byte: bool,
+        /// How many interrupts the 68000 was in.
+        depth: u8,
+    },
+    /// The 68000 read a write-only register, which so took the word that was last on the bus.
+    #[doc(hidden)]
+    #[non_exhaustive]
+    WriteOnlyRead { reg: Reg, origin: Origin },
+    /// The 68000 used a word that the running blit has yet to reach with this channel.
+    #[doc(hidden)]
+    #[non_exhaustive]
+    EarlyAccess { address: ChipAddr, channel: Channel, writes: bool, origin: Origin },
+    /// The 68000 or the Copper ran a word that a blit wrote.
+    #[doc(hidden)]
+    #[non_exhaustive]
+    RanBlitted {
+        runner: Origin,
+        /// Who started the blit.
+        origin: Origin,
+        /// The blit changed an instruction that had been run before.
+        replaced: bool,
     },
     /// The last word of a blit was written.
     #[non_exhaustive]
@@ -59,6 +95,8 @@ pub enum Event {
         at: Slots,
         /// The raster line.
         line: u16,
+        /// Which, counted from 0.
+        plane: u8,
         /// The first word.
         address: ChipAddr,
         /// How many bytes.
@@ -126,14 +164,17 @@ pub enum Owner {
     Cpu,
     /// A channel of the blitter.
     Blitter(Channel),
+    /// The disk.
+    Disk,
 }
 
 impl Owner {
-    /// One character, for a map of slots: `.rascxp`, a plane's digit or a channel's letter.
+    /// One character, for a map of slots: `.rdascxp`, a plane's digit or a channel's letter.
     pub fn letter(self) -> char {
         match self {
             Self::Free => '.',
             Self::Refresh => 'r',
+            Self::Disk => 'd',
             Self::Audio => 'a',
             Self::Sprite => 's',
             Self::Bitplane(plane) => char::from(b'0' + plane % 10),
@@ -179,23 +220,32 @@ pub enum Lacking {
     InputAndCollisions,
     Cia,
     OtherMemory,
+    BeamMove,
+    CiaPins,
+    CopperJumpBug,
 }
 
 impl fmt::Display for Lacking {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::SpriteDisplay => "hardware sprites take their DMA slots but are not shown",
-            Self::Sound => {
-                "audio channels take their DMA slots but make no sound and no interrupts"
+            Self::SpriteDisplay => "hardware sprites are not shown",
+            Self::Sound => "one audio channel does not modulate the period of the next",
+            Self::Disk => "disk DMA cannot write: the disk stays as it is",
+            Self::Serial => "there is no serial port: what is sent is lost",
+            Self::Interlace => "the two fields of an interlaced picture are not woven",
+            Self::EcsDisplay => {
+                "DIWHIGH, BRDRBLNK, super-hires, FMODE and all of BEAMCON0 but PAL are ignored"
             }
-            Self::Disk => "there is no disk drive",
-            Self::Serial => "there is no serial port",
-            Self::Interlace => "interlace is not emulated; every frame is a long one",
-            Self::EcsDisplay => "DIWHIGH, BEAMCON0, super-hires and AGA's FMODE are ignored",
-            Self::InputAndCollisions => "JOYxDAT, POTxDAT and CLXDAT always read 0",
-            Self::Cia => "there are no CIAs: no timers or keyboard, and no button is pressed",
+            Self::InputAndCollisions => "there are no analogue inputs: POTxDAT always reads 0",
+            Self::Cia => "a bare chipset has no CIAs: no timers or keyboard, and no button is pressed",
             Self::OtherMemory => {
-                "there is only chip RAM, no ROM or fast RAM: reads give 0 and writes are lost"
+                "there is no memory at that address: reads give 0 and writes are lost"
+            }
+            Self::CiaPins => "the CIAs' timers neither count CNT nor drive port B, and FLAG never interrupts",
+            Self::BeamMove => "VPOSW and VHPOSW do not move the beam; only LOF is taken",
+            Self::CopperJumpBug => {
+                "on hardware, a COPJMP by the 68000 while the Copper waits and a blit runs can send the blit to the \
+                 Copper's address; here it does no harm"
             }
         })
     }
@@ -210,6 +260,14 @@ pub(crate) struct Log {
     pub origin: Origin,
     /// What is known of the present slot, at `Detail::Slots`.
     pub slot: SlotNotes,
+    /// The 68000's present write is of a byte.
+    pub byte: bool,
+    /// Whether the 68000 has written anything, and its last read beyond memory and registers.
+    pub access: (bool, Option<ChipAddr>),
+    pub calls: Calls,
+    pub writers: Writers,
+    /// The running blit as it started, until an early access to it has been logged.
+    pub running: Option<Registers>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -221,6 +279,12 @@ pub(crate) struct SlotNotes {
 }
 
 impl Log {
+    pub fn register_written(&mut self, at: Slots, reg: Reg, value: u16) {
+        let (origin, depth) = (self.origin, self.calls.interrupts());
+        let byte = self.byte && matches!(origin, Origin::Cpu(_));
+        self.events.push(Event::RegisterWritten { at, reg, value, origin, byte, depth });
+    }
+
     #[cold]
     pub fn lack(&mut self, feature: Lacking) {
         if !self.lacking.contains(&feature) {

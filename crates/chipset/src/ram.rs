@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// Big-endian memory that repeats beyond its end, as it does for Agnus. It is also a byte slice.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ChipRam(Box<[u8]>);
+pub struct ChipRam(#[serde(with = "serde_bytes")] pub(crate) Box<[u8]>);
 
 impl ChipRam {
     /// `len` is a power of two.

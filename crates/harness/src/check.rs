@@ -67,6 +67,7 @@ enum Kind {
     Region { at: [i32; 2], plane: Option<u8>, text: String },
     Clean(Option<Rect>),
     Field { object: ChipAddr, name: &'static str, offset: u32, bytes: u32, value: i64 },
+    Memory { place: String, bytes: usize, value: i64 },
     Collision(ChipAddr, Option<ChipAddr>),
     Sound(PathBuf, Option<u8>),
     Slots(Slots),
@@ -122,6 +123,10 @@ impl Check {
         value: i64,
     ) -> Self {
         Self::of(Kind::Field { object, name, offset, bytes, value })
+    }
+
+    pub(crate) fn memory(place: &str, bytes: usize, value: i64) -> Self {
+        Self::of(Kind::Memory { place: place.into(), bytes, value })
     }
 
     /// Two sprites or animations collided in this frame.
@@ -220,6 +225,7 @@ impl Machine {
                 let instead = if holds { String::new() } else { format!(", not {value}") };
                 (holds, format!("{name} of `{}` is {signed}{instead}", self.name_of(object)))
             }
+            Kind::Memory { place, bytes, value } => self.judge_memory(place, *bytes, *value)?,
             &Kind::Collision(this, other) => {
                 let holds = frame.collisions.iter().any(|hit| {
                     (hit.this, hit.other) == (this, other)
@@ -275,6 +281,16 @@ impl Machine {
                 ),
             ),
         })
+    }
+
+    fn judge_memory(&self, place: &str, bytes: usize, value: i64) -> Result<Finding> {
+        let (address, spare) = (self.address(place)?, 32 - 8 * bytes);
+        let found = self.number_at(address, bytes)?;
+        let holds = found << spare == (value as u32) << spare;
+        let found: i64 =
+            if value < 0 { ((found << spare) as i32 >> spare).into() } else { found.into() };
+        let instead = if holds { String::new() } else { format!(", not {value}") };
+        Ok((holds, format!("`{place}` at {address} holds {found}{instead}")))
     }
 
     fn pixels(&self, buffer: &Buffer, area: Rect) -> Result<Vec<u8>> {

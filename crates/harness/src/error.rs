@@ -32,6 +32,18 @@ pub enum Error {
     /// 68000 code failed.
     #[error(transparent)]
     Cpu(#[from] CpuError),
+    /// The same, where more is known: the source line, or the blit that spoilt the code.
+    #[error("{error}; {more}")]
+    #[non_exhaustive]
+    Crash {
+        /// What went wrong.
+        error: Box<Error>,
+        /// The rest of the message.
+        more: String,
+    },
+    /// A program cannot be loaded, or needs what the stand-in for the operating system lacks.
+    #[error("{0}")]
+    Program(String),
     /// A hook failed.
     #[error("{field} of {owner}: {error}")]
     #[non_exhaustive]
@@ -80,7 +92,9 @@ impl Error {
     #[must_use]
     pub fn root(&self) -> &Self {
         match self {
-            Self::Hook { error, .. } | Self::InFrame { error, .. } => error.root(),
+            Self::Hook { error, .. } | Self::InFrame { error, .. } | Self::Crash { error, .. } => {
+                error.root()
+            }
             Self::Scene(scene) => scene.cause.as_ref().map_or(self, Self::root),
             _ => self,
         }
@@ -106,6 +120,12 @@ impl From<blitbob_helios::Error> for Error {
             ),
             error => Self::Handler { name: None, error },
         }
+    }
+}
+
+impl From<blitbob_os::Error> for Error {
+    fn from(error: blitbob_os::Error) -> Self {
+        Self::Program(error.to_string())
     }
 }
 

@@ -38,7 +38,7 @@ pub struct Frame {
     pub sounds: Vec<Sound>,
     /// What looks wrong in it.
     pub diagnostics: Vec<Diagnostic>,
-    /// What Forth printed.
+    /// What Forth or the program printed.
     pub printed: String,
     pub(crate) fetches: Vec<Fetched>,
     pub(crate) has_blits: bool,

@@ -23,10 +23,10 @@ pub use check::{Check, Failure};
 pub use diagnostics::{Diagnostic, DiagnosticKind};
 pub use error::{Error, SceneError};
 pub use frame::{Blit, Collision, Frame};
-pub use golden::Golden;
+pub use golden::{FrameHash, Golden};
 pub use machine::{Costs, Machine, Source};
 pub use report::Report;
-pub use scene::{Play, Scene, TestOptions, Verdict, find_scenes};
+pub use scene::{Play, ProgramOptions, Scene, TestOptions, Verdict, find_scenes};
 pub use trace::Trace;
 
 type Result<T = ()> = std::result::Result<T, Error>;

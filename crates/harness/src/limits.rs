@@ -6,6 +6,8 @@ use blitbob_blitter::Slots;
 pub const MAX_SOURCE_BYTES: usize = 4 << 20;
 /// Frames in one run: more than two days at 50 Hz.
 pub const MAX_FRAMES: u64 = 10_000_000;
+/// How many frames a program may take to reach the start that its scene chooses: two minutes.
+pub const MAX_START_FRAMES: u64 = 6_000;
 /// How long one `*Code` hook may run: 28 PAL frames.
 pub const MAX_HOOK_TIME: Slots = Slots(2_000_000);
 /// How long the handler or a scene waits for one blit: 280 PAL frames.

@@ -60,7 +60,8 @@ impl List {
         let width = ((view.width + scale - 1) / scale).min(320);
         let hidden = view.x % 16 / scale;
         let early = i32::from(hidden != 0);
-        let groups = (width + 15) / 16 + early;
+        // A DDFSTOP that equals DDFSTRT is missed, so the fewest groups are two.
+        let groups = ((width + 15) / 16 + early).max(2);
         let delay = early * (16 / scale - hidden);
         let first_word = view.x / 16 - early * (scale - 1);
         let start = start - 8 * early;

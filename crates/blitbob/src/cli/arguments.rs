@@ -45,16 +45,13 @@ pub enum Command {
         after_help = "Example:\n  blitbob test fixtures/scenes --junit results.xml --shard 1/4"
     )]
     Test(TestOptions),
-    /// Run a raw 68000 program, with no ROM
+    /// Run an Amiga executable, a disk image or raw 68000 code, with no ROM
     #[command(
-        after_help = "Example:\n  blitbob exec fixtures/chipset/programs/bobs-a.hex --at 0x10000 --png-dir frames"
+        after_help = "Example:\n  blitbob exec fixtures/game/game.exe --frames 100 --press right@40-70 --gif game.gif"
     )]
     Exec {
-        /// A raw binary, or hexadecimal text if its name ends in .hex
-        program: PathBuf,
-        /// Where it is loaded and started: 65536, 0x10000 or $10000
-        #[arg(long, value_name = "ADDRESS", default_value = "0x10000", value_parser = address)]
-        at: ChipAddr,
+        #[command(flatten)]
+        program: ExecOptions,
         #[command(flatten)]
         options: RunOptions,
     },
@@ -97,9 +94,33 @@ pub enum Command {
     },
 }
 
+#[derive(Args)]
+pub struct ExecOptions {
+    /// A hunk executable, an ADF or raw code; in hexadecimal if its name ends in .hex
+    pub program: PathBuf,
+    /// The executable's arguments, after `--`
+    #[arg(last = true, value_name = "ARGUMENT")]
+    pub arguments: Vec<String>,
+    /// Where raw code is loaded and started: 65536, 0x10000 or $10000
+    #[arg(long, value_name = "ADDRESS", default_value = "0x10000", value_parser = address)]
+    pub at: ChipAddr,
+    /// Slow RAM at $C00000, up to 1792
+    #[arg(long, value_name = "KIB", default_value_t = 0)]
+    pub slow: u32,
+    /// Fast RAM at $200000, up to 8192
+    #[arg(long, value_name = "KIB", default_value_t = 0)]
+    pub fast: u32,
+    /// Count frames from "first blit", "take-over", or a symbol reached
+    #[arg(long, value_name = "WHEN")]
+    pub start: Option<String>,
+    /// Press something: fire@100, right@200-260, joystick0.up@9, mouse.left@50 or key.space@80
+    #[arg(long, value_name = "WHAT@FRAMES")]
+    pub press: Vec<String>,
+}
+
 #[derive(Args, Default)]
 pub struct RunOptions {
-    /// How many frames to run [default: the scene's, or 10 for a program]
+    /// How many frames to run [default: the scene's; 500 for an executable or a disk; 10 for raw code]
     #[arg(long, value_name = "N")]
     pub frames: Option<u64>,
     /// How the blitter is driven
@@ -108,6 +129,9 @@ pub struct RunOptions {
     /// Write frame-0001.png and on into this folder
     #[arg(long, value_name = "DIR")]
     pub png_dir: Option<PathBuf>,
+    /// Write each frame's number, the CRC-32 of its picture, and its size
+    #[arg(long, value_name = "FILE")]
+    pub hashes: Option<PathBuf>,
     /// Write the frames as one animation: GIF if the name ends in .gif, else APNG
     #[arg(long, value_name = "FILE", visible_aliases = ["apng", "gif"])]
     pub movie: Vec<PathBuf>,

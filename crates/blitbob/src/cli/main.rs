@@ -62,7 +62,7 @@ fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Demo { out } => demo::run(&out),
         Command::Run { scene, screen, options } => run::scene(&scene, screen, &options),
-        Command::Exec { program, at, options } => run::program(&program, at, &options),
+        Command::Exec { program, options } => run::program(program, &options),
         Command::Test(options) => test::run(&options),
         Command::Convert(options) => convert::convert(&options),
         Command::Info { files, raw } => Ok(convert::info(&files, &raw)),

@@ -1,24 +1,33 @@
 //! `run` and `exec`: playing a scene into the files that were asked for.
 
+use std::io::Write;
 use std::path::Path;
 
-use blitbob::art::{FrameRate, Mixer, Movie};
+use blitbob::Scene;
+use blitbob::art::{AtomicFile, FrameRate, Mixer, Movie};
 use blitbob::chipset::{Detail, Video};
-use blitbob::harness::{Play, Report, Source, Trace};
-use blitbob::{ChipAddr, Scene};
+use blitbob::harness::{Play, ProgramOptions, Report, Source, Trace};
 
-use crate::arguments::RunOptions;
+use crate::arguments::{ExecOptions, RunOptions};
 use crate::{Result, Status, make_folder, say, with_folder};
-
-const PROGRAM_FRAMES: u64 = 10;
 
 pub fn scene(path: &Path, screen: bool, options: &RunOptions) -> Result {
     let scene = Scene::load(path)?;
     play(if screen { scene.with_source(Source::Screen) } else { scene }, options)
 }
 
-pub fn program(path: &Path, at: ChipAddr, options: &RunOptions) -> Result {
-    play(Scene::of_program(path, at)?.with_frames(PROGRAM_FRAMES)?, options)
+pub fn program(exec: ExecOptions, options: &RunOptions) -> Result {
+    let quoted =
+        |word: &String| if word.contains(' ') { format!("\"{word}\"") } else { word.clone() };
+    let arguments: Vec<_> = exec.arguments.iter().map(quoted).collect();
+    let mut program = ProgramOptions::default();
+    program.address = Some(exec.at);
+    program.slow = exec.slow;
+    program.fast = exec.fast;
+    program.arguments = (!arguments.is_empty()).then(|| arguments.join(" "));
+    program.start = exec.start;
+    program.presses = exec.press;
+    play(Scene::of_program_with(&exec.program, &program)?, options)
 }
 
 pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
@@ -29,31 +38,38 @@ pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
     let mut play = scene.start()?;
     let mut outputs = Outputs::create(&scene, &play, options)?;
     let (mut warned, mut overruns, mut longest) = (0, 0, 0);
-    loop {
+    let ran = loop {
         outputs.prepare(&mut play);
-        let more = play.run_frame()?;
+        let more = play.run_frame();
+        crate::print(play.take_output().as_bytes())?;
         for warning in &play.warnings()[warned..] {
             eprintln!("warning: {warning}");
         }
         warned = play.warnings().len();
-        if !more {
-            break;
+        if !matches!(more, Ok(true)) {
+            break more;
         }
         let frame = play.machine().frame();
-        crate::print(frame.printed.as_bytes())?;
-        (overruns, longest) = (overruns + u64::from(frame.overran), longest.max(frame.lines()));
+        overruns += u64::from(frame.overran);
+        longest = longest.max(frame.lines());
         outputs.add_frame(&play)?;
-    }
+    };
     for failure in play.failures() {
         say!("FAILED {failure}");
     }
+    ran?;
+    let (machine, name) = (play.machine(), scene.path().display());
+    let (frames, plural) =
+        (machine.frame().number, if machine.frame().number == 1 { "" } else { "s" });
     let overruns = if overruns == 0 { String::new() } else { format!("; {overruns} overran") };
-    let plural = if scene.frames() == 1 { "" } else { "s" };
     say!(
-        "{}: {} frame{plural}; work ended at most {longest} raster lines into a frame{overruns}",
-        scene.path().display(),
-        scene.frames()
+        "{name}: {frames} frame{plural}; work ended at most {longest} raster lines into a frame{overruns}"
     );
+    if let Some(result) = machine.exit() {
+        say!("{name}: the program exited with result {result} in frame {frames}");
+    } else if let Some(waiting) = machine.waiting() {
+        say!("{name}: {waiting}");
+    }
     outputs.finish(&play)?;
     Ok(Status::failed_if(!play.failures().is_empty()))
 }
@@ -61,6 +77,7 @@ pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
 struct Outputs<'a> {
     scene: &'a Scene,
     options: &'a RunOptions,
+    hashes: Option<AtomicFile>,
     movies: Vec<Movie>,
     mixer: Option<Mixer>,
     report: Option<Report>,
@@ -93,6 +110,13 @@ impl<'a> Outputs<'a> {
         Ok(Self {
             scene,
             options,
+            hashes: options
+                .hashes
+                .as_deref()
+                .map(with_folder)
+                .transpose()?
+                .map(AtomicFile::create)
+                .transpose()?,
             movies,
             mixer,
             report,
@@ -113,7 +137,7 @@ impl<'a> Outputs<'a> {
         self.recording =
             next >= self.options.record_from.unwrap_or(1) && (reporting || !self.traces.is_empty());
         play.machine_mut().set_detail(if self.recording { Detail::Slots } else { self.usual });
-        play.want_pictures(self.takes_pictures() || reporting);
+        play.want_pictures(self.takes_pictures() || self.hashes.is_some() || reporting);
     }
 
     fn add_frame(&mut self, play: &Play) -> Result<()> {
@@ -124,6 +148,10 @@ impl<'a> Outputs<'a> {
                 picture.save(folder.join(format!("frame-{:04}.png", frame.number)))?;
             }
             self.movies.iter_mut().try_for_each(|movie| movie.push(&picture))?;
+        }
+        if let Some((file, path)) = self.hashes.as_mut().zip(self.options.hashes.as_ref()) {
+            writeln!(file, "{}", play.hash()?)
+                .map_err(|error| format!("{}: {error}", path.display()))?;
         }
         if let Some(mixer) = &mut self.mixer {
             for sound in &frame.sounds {
@@ -142,23 +170,26 @@ impl<'a> Outputs<'a> {
     }
 
     fn finish(self, play: &Play) -> Result<()> {
+        self.hashes.map_or(Ok(()), AtomicFile::commit)?;
         self.movies.into_iter().try_for_each(Movie::finish)?;
         self.traces.into_iter().try_for_each(Trace::finish)?;
         for warning in self
             .mixer
-            .map(|mixer| mixer.finish(self.scene.frames()))
+            .map(|mixer| mixer.finish(play.machine().frame().number))
             .transpose()?
             .into_iter()
             .flatten()
         {
             eprintln!("warning: {warning}");
         }
-        let RunOptions { png_dir, movie, wav, report, vcd, jsonl, .. } = self.options;
+        let RunOptions { png_dir, hashes, movie, wav, report, vcd, jsonl, .. } = self.options;
         if let Some((mut page, path)) = self.report.zip(report.as_ref()) {
             play.failures().iter().for_each(|failure| page.add_failure(failure));
             page.save(path)?;
         }
-        for path in movie.iter().chain([png_dir, wav, report, vcd, jsonl].into_iter().flatten()) {
+        for path in
+            movie.iter().chain([png_dir, hashes, wav, report, vcd, jsonl].into_iter().flatten())
+        {
             say!("wrote {}", path.display());
         }
         Ok(())

@@ -1,78 +1,157 @@
-//! The 68000's view of the machine: an address map in which each access takes its time.
+//! The 68000's bus. Chip RAM and the registers are the chipset's; the rest is open to a [`Board`].
 
 use blitbob_blitter::{ChipAddr, Reg, Slots, Writer};
 use m68k::AddressBus;
 
+use crate::wiring::{BUS_CYCLE, Wiring};
 use crate::{Chipset, Lacking};
 
 /// Chip RAM repeats up to here.
 pub(super) const CHIP_SPACE: u32 = 0x20_0000;
-/// CIA-A's port A, which has the mouse button and the power light.
-const CIAA_PRA: u32 = 0xBF_E000;
-/// A bus cycle is four clocks.
-const BUS_CYCLE: Slots = Slots(2);
-/// The CIAs make the 68000 wait for its E clock; this is the average.
-const CIA_CYCLE: Slots = Slots(7);
+const REGISTERS: u32 = 0xDF_F000;
+const ADDRESS_LINES: u32 = 0xFF_FFFE;
+
+/// Everything on the 68000's bus but the chipset. Addresses are even and have 24 bits.
+///
+/// An access must take its time, through [`Wiring`] or [`Chipset::delay`].
+pub trait Board {
+    /// Reads a word.
+    fn read(&mut self, chips: &mut Chipset, address: ChipAddr) -> u16;
+    /// Writes the bits of `word` that are set in `lanes`. A byte is on both halves.
+    fn write(&mut self, chips: &mut Chipset, address: ChipAddr, word: u16, lanes: u16);
+    /// The word of memory at `address`, with no time passing. Code runs only where there is one.
+    fn memory(&mut self, address: ChipAddr) -> Option<&mut [u8; 2]>;
+    /// Whether a line-A instruction here is the host's business, and not an exception.
+    fn is_trap(&self, _address: ChipAddr) -> bool {
+        false
+    }
+    /// The 68000's RESET instruction.
+    fn reset(&mut self, _chips: &mut Chipset) {}
+}
+
+/// No board: nothing answers, and no button is pressed.
+pub(super) struct Bare;
+
+impl Board for Bare {
+    fn read(&mut self, chips: &mut Chipset, address: ChipAddr) -> u16 {
+        /// CIA-A's port A, which has the mouse button and the power light.
+        const CIAA_PRA: u32 = 0xBF_E000;
+        /// The CIAs make the 68000 wait for its E clock; this is the average.
+        const CIA_CYCLE: Slots = Slots(7);
+        let cia = (0xBF_D000..0xBF_F000).contains(&address.0);
+        if address.0 != CIAA_PRA {
+            chips.log.lack(if cia { Lacking::Cia } else { Lacking::OtherMemory });
+        }
+        chips.delay(if cia { CIA_CYCLE } else { BUS_CYCLE });
+        if address.0 == CIAA_PRA { 0xFFFF } else { 0 }
+    }
+
+    fn write(&mut self, chips: &mut Chipset, address: ChipAddr, _: u16, _: u16) {
+        self.read(chips, address);
+    }
+
+    fn memory(&mut self, _: ChipAddr) -> Option<&mut [u8; 2]> {
+        None
+    }
+}
 
 pub(super) struct Bus<'a> {
     pub chips: &'a mut Chipset,
-    /// CPU clocks accounted for, leaving out waits.
+    pub board: &'a mut dyn Board,
+    /// The instruction's CPU clocks so far, leaving out waits.
     pub clocks: u32,
-    /// The interrupt level, as the instruction last sampled it.
-    pub level: u8,
-    sample_held: bool,
+    /// When it samples the interrupt pins: as an access is due, however long that then waits.
+    pub sample: Slots,
+    pub sample_held: bool,
+    /// When its first write was due, and the word that it read just before.
+    pub first_write: Option<(Slots, u16)>,
 }
 
 impl<'a> Bus<'a> {
-    pub fn new(chips: &'a mut Chipset) -> Self {
-        Self { chips, clocks: 0, level: 0, sample_held: false }
+    pub fn new(chips: &'a mut Chipset, board: &'a mut dyn Board) -> Self {
+        Self {
+            sample: chips.cpu_ready(),
+            chips,
+            board,
+            clocks: 0,
+            sample_held: false,
+            first_write: None,
+        }
     }
 
-    /// `ram` is the access if it goes to chip RAM, and `custom` if it goes to a register.
     #[inline]
-    fn access(
-        &mut self,
-        address: u32,
-        ram: impl FnOnce(&mut Chipset) -> u16,
-        custom: impl FnOnce(&mut Chipset, Reg) -> u16,
-    ) -> u16 {
-        self.clocks += 4;
-        let word = match address & 0xFF_FFFE {
-            0..CHIP_SPACE => self.chips.cpu_access(ram),
-            at @ 0xDF_F000..0xE0_0000 => {
-                self.chips.cpu_access(|chips| custom(chips, Reg(at as u16 & 0x1FE)))
+    pub fn begin_instruction(&mut self) {
+        self.clocks = 0;
+        self.sample = self.chips.cpu_ready();
+        self.sample_held = false;
+        self.first_write = None;
+    }
+
+    /// The interrupt level that the instruction sampled.
+    #[inline]
+    pub fn level(&mut self) -> u8 {
+        if self.sample > self.chips.now() {
+            self.chips.advance(self.sample);
+            self.chips.hear_blitter(self.sample);
+        }
+        self.chips.interrupts.pins(self.sample)
+    }
+
+    /// A word of memory, with no time passing.
+    #[inline]
+    pub fn peek(&mut self, address: u32) -> Option<u16> {
+        match address & ADDRESS_LINES {
+            at @ 0..CHIP_SPACE => Some(self.chips.read_ram(ChipAddr(at))),
+            at => self.board.memory(ChipAddr(at)).map(|bytes| u16::from_be_bytes(*bytes)),
+        }
+    }
+
+    pub fn poke(&mut self, address: u32, word: u16) {
+        match address & ADDRESS_LINES {
+            at @ 0..CHIP_SPACE => self.chips.cpu_write_ram(ChipAddr(at), word, !0),
+            at => {
+                self.board.memory(ChipAddr(at)).into_iter().for_each(|it| *it = word.to_be_bytes())
             }
-            at => self.elsewhere(at),
-        };
-        if !self.sample_held {
-            self.level = self.chips.interrupts.pins(self.chips.cpu_ready - BUS_CYCLE);
         }
-        word
     }
 
-    #[cold]
-    fn elsewhere(&mut self, address: u32) -> u16 {
-        let cia = (0xBF_D000..0xBF_F000).contains(&address);
-        if address != CIAA_PRA {
-            self.chips.log.lack(if cia { Lacking::Cia } else { Lacking::OtherMemory });
-        }
-        self.chips.delay(if cia { CIA_CYCLE } else { BUS_CYCLE });
-        self.chips.run_until(self.chips.cpu_ready);
-        if address == CIAA_PRA { 0xFFFF } else { 0 }
-    }
-
-    /// Registers are a word wide, and the 68000 puts a byte on both halves of the bus.
     #[inline]
-    fn write(&mut self, address: u32, word: u16, store: impl FnOnce(&mut Chipset)) {
-        let ram = |chips: &mut Chipset| {
-            store(chips);
-            word
-        };
-        let custom = |chips: &mut Chipset, reg| {
-            chips.write_in_slot(reg, word, Writer::Cpu);
-            word
-        };
-        self.access(address, ram, custom);
+    fn begin_access(&mut self) {
+        self.clocks += 4;
+        if !self.sample_held {
+            self.sample = self.chips.cpu_ready();
+        }
+    }
+
+    #[inline]
+    fn write(&mut self, address: u32, word: u16, lanes: u16) {
+        self.chips.log.access.0 = true;
+        self.first_write.get_or_insert((self.chips.cpu_ready(), self.chips.last_bus_word));
+        self.begin_access();
+        match address & ADDRESS_LINES {
+            at @ 0..CHIP_SPACE => {
+                self.chips.cpu_access(|chips| chips.cpu_write_ram(ChipAddr(at), word, lanes))
+            }
+            at => self.write_elsewhere(at, word, lanes),
+        }
+        self.chips.last_bus_word = word;
+    }
+
+    #[inline(never)]
+    fn write_elsewhere(&mut self, at: u32, word: u16, lanes: u16) {
+        if at & !0xFFF != REGISTERS {
+            return self.board.write(self.chips, ChipAddr(at), word, lanes);
+        }
+        // Registers are a word wide, and take both halves of the bus.
+        self.chips.log.byte = lanes != !0;
+        self.chips
+            .cpu_access(|chips| chips.write_in_slot(Reg(at as u16 & 0x1FE), word, Writer::Cpu));
+        self.chips.log.byte = false;
+    }
+
+    #[inline(never)]
+    fn read_register(&mut self, at: u32) -> u16 {
+        self.chips.cpu_access(|chips| chips.read_in_slot(Reg(at as u16 & 0x1FE)))
     }
 }
 
@@ -82,7 +161,14 @@ impl AddressBus for Bus<'_> {
     }
 
     fn read_word(&mut self, address: u32) -> u16 {
-        self.access(address, |chips| chips.ram.word(ChipAddr(address)), Chipset::read_in_slot)
+        self.begin_access();
+        let word = match address & ADDRESS_LINES {
+            at @ 0..CHIP_SPACE => self.chips.cpu_access(|chips| chips.cpu_read_ram(ChipAddr(at))),
+            at if at & !0xFFF == REGISTERS => self.read_register(at),
+            at => self.board.read(self.chips, ChipAddr(at)),
+        };
+        self.chips.last_bus_word = word;
+        word
     }
 
     fn read_long(&mut self, address: u32) -> u32 {
@@ -91,14 +177,12 @@ impl AddressBus for Bus<'_> {
     }
 
     fn write_byte(&mut self, address: u32, value: u8) {
-        self.write(address, u16::from_be_bytes([value; 2]), |chips| {
-            let index = chips.ram.index(ChipAddr(address));
-            chips.ram[index] = value;
-        });
+        let lanes = if address.is_multiple_of(2) { 0xFF00 } else { 0x00FF };
+        self.write(address, u16::from_be_bytes([value; 2]), lanes);
     }
 
     fn write_word(&mut self, address: u32, value: u16) {
-        self.write(address, value, |chips| chips.ram.set_word(ChipAddr(address), value));
+        self.write(address, value, !0);
     }
 
     fn write_long(&mut self, address: u32, value: u32) {
@@ -106,6 +190,7 @@ impl AddressBus for Bus<'_> {
         self.write_word(address.wrapping_add(2), value as u16);
     }
 
+    #[inline]
     fn sync(&mut self, cpu_clocks: u32) {
         self.clocks += cpu_clocks;
         self.chips.delay(Slots((cpu_clocks / 2).into()));
@@ -115,7 +200,17 @@ impl AddressBus for Bus<'_> {
         self.sample_held = true;
     }
 
+    fn ipl_poll_internal(&mut self) {
+        self.sample = self.chips.cpu_ready();
+        self.sample_held = true;
+    }
+
     fn ipl_release_sample(&mut self) {
         self.sample_held = false;
+    }
+
+    fn reset_devices(&mut self) {
+        self.board.reset(self.chips);
+        Wiring(self.chips).reset();
     }
 }

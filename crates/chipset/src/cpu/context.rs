@@ -1,10 +1,12 @@
 //! A 68000's registers, apart from the core that runs them: for snapshots and for calls.
 
-use m68k::{CpuCore, CpuType};
+use m68k::CpuCore;
 use serde::{Deserialize, Serialize};
 
+/// All that a 68000 remembers. Version 1 of the machine snapshot has these fields, in this order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Context {
+#[expect(missing_docs, reason = "they are the manual's names")]
+pub struct Context {
     /// D0 to D7, then A0 to A7.
     pub registers: [u32; 16],
     /// The stack pointer that A7 is not.
@@ -24,7 +26,7 @@ fn other_stack_index(core: &CpuCore) -> usize {
 }
 
 impl Context {
-    pub fn of(core: &CpuCore, level: u8) -> Self {
+    pub(super) fn of(core: &CpuCore, level: u8) -> Self {
         Self {
             registers: core.dar,
             other_stack: core.sp[other_stack_index(core)],
@@ -37,17 +39,15 @@ impl Context {
         }
     }
 
-    pub fn core(&self) -> Box<CpuCore> {
-        let mut core = Box::new(CpuCore::new());
-        core.set_cpu_type(CpuType::M68000);
+    pub(super) fn put_into(&self, core: &mut CpuCore) {
+        core.stopped = 0;
         core.set_sr(self.sr);
         if self.stopped {
             core.stop(self.sr);
         }
         core.dar = self.registers;
-        core.sp[other_stack_index(&core)] = self.other_stack;
+        core.sp[other_stack_index(core)] = self.other_stack;
         (core.pc, core.ppc) = (self.pc, self.pc);
         (core.prefetch_queue, core.prefetch_count) = (self.prefetch, self.prefetched.min(2));
-        core
     }
 }

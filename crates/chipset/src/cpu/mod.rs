@@ -1,57 +1,35 @@
-//! A 68000 on the chip bus, with no ROM. The `m68k` crate runs the instructions; time is ours.
+//! A 68000 on the chip bus. The `m68k` crate runs the instructions; time is ours.
 
 mod bus;
 mod context;
+mod error;
+mod mend;
 
 use std::fmt;
 
 use blitbob_blitter::{ChipAddr, Slots};
-use m68k::{AddressBus, CpuCore, StepResult};
+use m68k::{AddressBus, CpuCore, CpuType, StepResult};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use self::bus::{Bus, CHIP_SPACE};
-use self::context::Context;
+pub use self::bus::Board;
+use self::bus::{Bare, Bus, CHIP_SPACE};
+pub use self::context::Context;
+pub use self::error::CpuError;
 use crate::interrupts::PIN_DELAY;
 use crate::{Chipset, Origin};
 
 /// From a change of the pins to the start of a stopped 68000's interrupt sequence.
 const WAKE_UP: Slots = Slots(2);
 const FIRST_AUTOVECTOR: u32 = 24;
+const TRACE: u16 = 1 << 15;
 
-/// Why 68000 code cannot go on. `pc` is the instruction at fault.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "each is explained by its message")]
-pub enum CpuError {
-    #[error("{} at PC {pc}, and its vector at ${:X} holds no handler", Exception(*vector), vector * 4)]
-    NoHandler { pc: ChipAddr, vector: u32 },
-    #[error("the 68000 halted at PC {pc}: an address error while it was handling one (is A7 odd?)")]
-    Halted { pc: ChipAddr },
-    #[error("jump from PC {pc} to {target}, outside chip RAM; there is no ROM or operating system")]
-    LeftRam { pc: ChipAddr, target: ChipAddr },
-    #[error("the routine at {entry} did not return within {budget} slots; it was at PC {pc}")]
-    NoReturn { pc: ChipAddr, entry: ChipAddr, budget: Slots },
-}
-
-struct Exception(u32);
-
-impl fmt::Display for Exception {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self.0 {
-            3 => "address error (a word or long at an odd address)",
-            4 => "illegal instruction",
-            5 => "division by zero",
-            6 => "CHK out of bounds",
-            7 => "TRAPV overflow",
-            8 => "privilege violation",
-            9 => "trace exception",
-            10 => "illegal instruction (line A)",
-            11 => "illegal instruction (line F)",
-            vector @ 25..32 => return write!(f, "level {} interrupt", vector - FIRST_AUTOVECTOR),
-            vector @ 32..48 => return write!(f, "TRAP #{}", vector - 32),
-            vector => return write!(f, "exception {vector}"),
-        })
-    }
+/// Why a 68000 hands back to its host early.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pause {
+    /// It has run a line-A instruction at this address, which the [`Board`] calls a trap.
+    Trap(ChipAddr),
+    /// It is about to run the instruction that it was to stop at.
+    Reached,
 }
 
 /// A subroutine for [`Cpu::call`], and what it is given.
@@ -100,12 +78,23 @@ impl Cpu {
         Self::from_context(&context)
     }
 
-    fn from_context(context: &Context) -> Self {
-        Self { core: context.core(), level: context.level & 7 }
+    #[doc(hidden)]
+    pub fn from_context(context: &Context) -> Self {
+        let mut cpu = Self { core: Box::new(CpuCore::new()), level: 0 };
+        cpu.core.set_cpu_type(CpuType::M68000);
+        cpu.set_context(context);
+        cpu
     }
 
-    fn context(&self) -> Context {
+    #[doc(hidden)]
+    pub fn context(&self) -> Context {
         Context::of(&self.core, self.level)
+    }
+
+    #[doc(hidden)]
+    pub fn set_context(&mut self, context: &Context) {
+        context.put_into(&mut self.core);
+        self.level = context.level & 7;
     }
 
     /// The next instruction.
@@ -121,115 +110,198 @@ impl Cpu {
     /// Runs the 68000 and the chips until the first instruction that ends at or after `time`.
     pub fn run_until(&mut self, chips: &mut Chipset, time: Slots) -> Result<(), CpuError> {
         while chips.cpu_ready() < time {
-            if self.is_interrupted() {
-                self.take_interrupt(chips)?;
-            } else if self.core.is_stopped() {
-                self.sleep(chips, time);
-            } else {
-                self.step(chips)?;
-            }
+            self.run_on(chips, &mut Bare, time, None)?;
+            chips.run_until(chips.cpu_ready().min(time));
         }
         chips.run_until(time);
         Ok(())
     }
 
+    /// The same on a board, and no further than the end of the frame or the instruction `stop_at`.
+    #[doc(hidden)]
+    pub fn run_on(
+        &mut self,
+        chips: &mut Chipset,
+        board: &mut dyn Board,
+        time: Slots,
+        stop_at: Option<ChipAddr>,
+    ) -> Result<Option<Pause>, CpuError> {
+        let (frame, mut bus) = (chips.beam.frame, Bus::new(chips, board));
+        let mut outcome = Ok(None);
+        while outcome == Ok(None) && bus.chips.beam.frame == frame {
+            let end = time.min(bus.chips.beam.frame_end);
+            if bus.chips.cpu_ready() >= end {
+                bus.chips.advance(end);
+                break;
+            } else if self.is_interrupted() {
+                outcome = self.take_interrupt(&mut bus).map(|()| None);
+            } else if self.core.is_stopped() && self.core.is_supervisor() {
+                self.sleep(bus.chips, end);
+            } else if stop_at == Some(self.pc()) {
+                outcome = Ok(Some(Pause::Reached));
+            } else {
+                outcome = self.step(&mut bus);
+            }
+        }
+        chips.level_blitter();
+        outcome
+    }
+
     /// Runs a subroutine to its RTS, with interrupts masked. It has a 68000 of its own, so a
     /// program that it interrupts keeps its registers.
     pub fn call(chips: &mut Chipset, routine: &Subroutine, budget: Slots) -> Result<(), CpuError> {
+        Self::call_on(chips, &mut Bare, routine, budget)
+    }
+
+    /// The same on a board, whose traps it cannot use.
+    #[doc(hidden)]
+    pub fn call_on(
+        chips: &mut Chipset,
+        board: &mut dyn Board,
+        routine: &Subroutine,
+        budget: Slots,
+    ) -> Result<(), CpuError> {
         // It returns to the word above its stack, which is fetched but never run.
         let Subroutine { entry, stack, registers } = *routine;
         let mut context = Context { pc: entry.0, sr: 0x2700, ..Context::default() };
         context.registers[..15].copy_from_slice(&registers);
         context.registers[15] = stack.0.wrapping_sub(4);
-        chips.ram.set_long(ChipAddr(context.registers[15]), stack.0);
-        let mut cpu = Self::from_context(&context);
-        let deadline = chips.cpu_ready() + budget;
-        while cpu.pc() != stack {
-            if chips.cpu_ready() > deadline || cpu.core.is_stopped() {
-                return Err(CpuError::NoReturn { pc: ChipAddr(cpu.core.ppc), entry, budget });
-            }
-            cpu.step(chips)?;
+        chips.ram_mut().set_long(ChipAddr(context.registers[15]), stack.0);
+        let (mut cpu, deadline) = (Self::from_context(&context), chips.cpu_ready() + budget);
+        let (mut bus, mut outcome) = (Bus::new(chips, board), Ok(None));
+        while cpu.pc() != stack && outcome.is_ok() {
+            outcome =
+                if bus.chips.cpu_ready() > deadline || cpu.core.is_stopped() || outcome != Ok(None)
+                {
+                    Err(CpuError::NoReturn { pc: ChipAddr(cpu.core.ppc), entry, budget })
+                } else {
+                    cpu.step(&mut bus)
+                };
         }
-        Ok(())
+        chips.level_blitter();
+        outcome.map(drop)
     }
 
+    #[inline]
     fn is_interrupted(&self) -> bool {
-        u16::from(self.level) > self.core.get_sr() >> 8 & 7
+        u32::from(self.level) << 8 > self.core.int_mask
     }
 
     /// Waits in STOP, in leaps too short for an interrupt to reach the pins unseen.
     fn sleep(&mut self, chips: &mut Chipset, time: Slots) {
-        chips.run_until(chips.cpu_ready());
+        chips.advance(chips.cpu_ready());
         let now = chips.now();
+        let quiet = now + chips.blitter_quiet_for();
         self.level = chips.interrupts.pins(now);
         if self.is_interrupted() {
             return chips.delay(WAKE_UP);
         }
-        let mut cause = chips.beam.line_end().min(chips.copper.due);
-        if !chips.blitter.is_idle() {
-            cause = cause.min(now + chips.blitter.free_slots_needed());
-        }
         let soonest = if chips.interrupts.pins_will_change(now) {
             now + Slots(1)
         } else {
-            cause.max(now) + PIN_DELAY
+            quiet.min(chips.beam.frame_end).min(chips.due).min(chips.beam.line_end()).max(now)
+                + PIN_DELAY
         };
-        chips.run_until(soonest.min(time));
+        chips.advance(soonest.min(time));
     }
 
-    fn take_interrupt(&mut self, chips: &mut Chipset) -> Result<(), CpuError> {
+    fn take_interrupt(&mut self, bus: &mut Bus) -> Result<(), CpuError> {
         let (core, level) = (&mut self.core, self.level);
         let (pc, sr) = (core.pc, core.get_sr());
-        chips.log.origin = Origin::Cpu(ChipAddr(pc));
-        (core.ppc, core.stopped) = (pc, 0);
+        bus.chips.log.origin = Origin::Cpu(ChipAddr(pc));
+        core.ppc = pc;
+        core.stopped = 0;
         core.set_sr(sr & 0x00FF | 0x2000 | u16::from(level) << 8);
         let stack = core.sp().wrapping_sub(6);
         core.set_sp(stack);
         if stack % 2 == 1 {
             return Err(CpuError::Halted { pc: ChipAddr(pc) });
         }
-        let mut bus = Bus::new(chips);
+        bus.chips.log.calls.enter(None, stack);
+        bus.begin_instruction();
         bus.sync(6);
         bus.write_word(stack.wrapping_add(4), pc as u16);
         // The acknowledge takes no slot of the chip bus.
         bus.sync(8);
         bus.write_word(stack, sr);
         bus.write_word(stack.wrapping_add(2), (pc >> 16) as u16);
-        core.jump_vector(&mut bus, FIRST_AUTOVECTOR + u32::from(level));
-        self.level = bus.level;
-        self.check(ChipAddr(pc))
+        core.jump_vector(bus, FIRST_AUTOVECTOR + u32::from(level));
+        self.level = bus.level();
+        self.check(bus, ChipAddr(pc))
     }
 
-    fn step(&mut self, chips: &mut Chipset) -> Result<(), CpuError> {
-        let (pc, core) = (self.pc(), &mut self.core);
-        chips.log.origin = Origin::Cpu(pc);
-        let mut bus = Bus::new(chips);
-        let clocks = match core.step(&mut bus) {
+    #[inline]
+    fn step(&mut self, bus: &mut Bus) -> Result<Option<Pause>, CpuError> {
+        let (pc, core) = (self.pc(), &mut *self.core);
+        bus.chips.log.origin = Origin::Cpu(pc);
+        if pc.0 < CHIP_SPACE {
+            bus.chips.note_instruction(pc, Origin::Cpu(pc));
+        }
+        bus.begin_instruction();
+        let clocks = match core.step(bus) {
             StepResult::Ok { cycles } => cycles,
-            StepResult::AlineTrap { .. } => core.take_aline_exception(&mut bus),
-            StepResult::FlineTrap { .. } => core.take_fline_exception(&mut bus),
-            StepResult::TrapInstruction { trap_num } => {
-                core.take_trap_exception(&mut bus, trap_num)
+            StepResult::AlineTrap { .. } if bus.board.is_trap(pc) => {
+                return Ok(Some(Pause::Trap(pc)));
             }
             StepResult::Stopped => return Err(CpuError::Halted { pc }),
-            _ => core.take_illegal_exception(&mut bus),
+            other => take_exception(core, bus, other),
         };
         // Some instructions report internal clocks only in their total.
         bus.sync(std::mem::take(&mut core.pending_sync_clocks));
         bus.sync((clocks.max(0) as u32).saturating_sub(bus.clocks));
-        self.level = bus.level;
-        self.check(pc)
+        let opcode = core.ir as u16;
+        mend::after(core, bus, opcode);
+        follow_calls(core, bus, pc, opcode);
+        self.level = bus.level();
+        if self.core.last_exception_vector.is_some()
+            || (self.core.pc ^ pc.0) >> 12 != 0
+            || self.core.stopped != 0
+        {
+            self.check(bus, pc)?;
+        }
+        Ok(None)
     }
 
     /// Whether the code can go on after the instruction at `pc`.
-    fn check(&mut self, pc: ChipAddr) -> Result<(), CpuError> {
+    fn check(&mut self, bus: &mut Bus, pc: ChipAddr) -> Result<(), CpuError> {
         let target = ChipAddr(self.core.pc & 0xFF_FFFF);
         match self.core.last_exception_vector.take() {
             _ if self.core.is_halted() => Err(CpuError::Halted { pc }),
             Some(vector) if target.0 == 0 => Err(CpuError::NoHandler { pc, vector }),
-            _ if target.0 >= CHIP_SPACE => Err(CpuError::LeftRam { pc, target }),
+            _ if bus.peek(target.0).is_none() => Err(CpuError::LeftRam { pc, target }),
             _ => Ok(()),
         }
+    }
+}
+
+/// The exceptions that the crate leaves to its host.
+#[cold]
+fn take_exception(core: &mut CpuCore, bus: &mut Bus, cause: StepResult) -> i32 {
+    match cause {
+        StepResult::AlineTrap { .. } => core.take_aline_exception(bus),
+        StepResult::FlineTrap { .. } => core.take_fline_exception(bus),
+        StepResult::TrapInstruction { trap_num } => {
+            // A TRAP has run, so it is traced before its handler begins.
+            let traced = core.get_sr() & TRACE != 0;
+            core.take_trap_exception(bus, trap_num)
+                + if traced { core.exception_trace(bus) } else { 0 }
+        }
+        _ => core.take_illegal_exception(bus),
+    }
+}
+
+#[inline]
+fn follow_calls(core: &CpuCore, bus: &mut Bus, pc: ChipAddr, opcode: u16) {
+    const BSR: u16 = 0x6100;
+    const JSR: u16 = 0x4E80;
+    const RTE: u16 = 0x4E73;
+    const RTS: u16 = 0x4E75;
+    let calls = &mut bus.chips.log.calls;
+    match opcode {
+        RTS => calls.unwind(core.sp()),
+        RTE => calls.leave_interrupt(core.dar_save[15]),
+        _ if opcode & 0xFF00 == BSR || opcode & 0xFFC0 == JSR => calls.enter(Some(pc), core.sp()),
+        _ => {}
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod culprit;
 mod difference;
+mod hashes;
 mod timing;
 
 use std::fmt::Write;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use blitbob_art::{Format, Picture, read_file, write_file};
 
 use self::difference::Difference;
+pub use self::hashes::FrameHash;
 use crate::{Blit, Error, Failure, Machine, Result, Source};
 
 /// A PNG file that a frame must equal, in its indices and, apart from them, in its palette.

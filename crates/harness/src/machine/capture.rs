@@ -66,10 +66,14 @@ impl Machine {
         &self.declared
     }
 
+    pub(crate) fn buffers(&self) -> Result<Vec<Buffer>> {
+        let finished = self.views()?.into_iter().map(|(buffer, _)| buffer);
+        Ok(finished.chain(self.declared.iter().cloned()).collect())
+    }
+
     /// The finished buffer of a slice, or a declared bitmap. With no name, the first there is.
     pub(crate) fn buffer(&self, name: Option<&str>) -> Result<Buffer> {
-        let mut all: Vec<_> = self.views()?.into_iter().map(|(buffer, _)| buffer).collect();
-        all.extend(self.declared.iter().cloned());
+        let mut all = self.buffers()?;
         match all.iter().position(|buffer| name.is_none_or(|name| name == buffer.name)) {
             Some(place) => Ok(all.swap_remove(place)),
             None => Err(Error::Argument(

@@ -105,7 +105,7 @@ impl Machine {
         let mut routine = Subroutine::new(entry, stack);
         routine.registers[0] = call.mask;
         routine.registers[8..10].copy_from_slice(&[call.this.0, call.other.0]);
-        Ok(Cpu::call(&mut self.chips, &routine, MAX_HOOK_TIME)?)
+        Ok(Cpu::call_on(&mut self.chips, &mut self.board, &routine, MAX_HOOK_TIME)?)
     }
 }
 

@@ -1,11 +1,14 @@
 //! The whole machine: its parts, and one frame of it.
 
+mod addresses;
 mod art;
 mod capture;
 mod forth;
 mod hooks;
+mod program;
 mod record;
 mod snapshot;
+mod waiting;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -16,9 +19,12 @@ use blitbob_art::Sound;
 use blitbob_blitter::ChipAddr;
 use blitbob_chipset::{Chipset, Config, Cpu, Detail, Scheduler};
 use blitbob_helios::{Helios, HookCall};
+use blitbob_os::Os;
+use blitbob_system::Motherboard;
 
 pub use self::capture::Source;
 pub use self::hooks::Costs;
+pub(crate) use self::program::Start;
 use self::record::Recorder;
 use crate::{Buffer, Error, Frame, Result};
 
@@ -62,6 +68,10 @@ enum Server {
 pub struct Machine {
     chips: Chipset,
     cpu: Option<Cpu>,
+    board: Motherboard,
+    os: Option<Os>,
+    /// The start that the program has yet to reach.
+    pub(crate) awaited: Option<Start>,
     helios: Option<Helios>,
     forth: forth::State,
     costs: Costs,
@@ -109,6 +119,9 @@ impl Machine {
         let mut machine = Self {
             chips,
             cpu: None,
+            board: Motherboard::default(),
+            os: None,
+            awaited: None,
             helios: None,
             forth: forth::State::default(),
             costs: Costs::default(),
@@ -179,11 +192,6 @@ impl Machine {
         Ok(())
     }
 
-    /// Starts the 68000 at `entry`, with SR = $2000 and A7 at the top of chip RAM.
-    pub fn start_program(&mut self, entry: ChipAddr) {
-        self.cpu = Some(Cpu::new(entry, ChipAddr(self.chips.ram().len() as u32)));
-    }
-
     /// Gives a sprite, set or slice a name, for messages, checks and Forth.
     pub fn set_name(&mut self, what: impl Into<ChipAddr>, name: &str) -> Result {
         let address = what.into();
@@ -219,9 +227,10 @@ impl Machine {
     /// Then Forth has its turn, and time runs on to the next vertical blank.
     pub fn run_frame(&mut self) -> Result<&Frame> {
         self.begin_record();
-        self.play_frame().map_err(|error| self.with_name(error))?;
+        let played = self.play_frame().map_err(|error| self.with_name(error));
+        // What led up to an error is worth having.
         self.end_record();
-        Ok(self.frame())
+        played.map(|()| self.frame())
     }
 
     fn play_frame(&mut self) -> Result {
@@ -252,11 +261,7 @@ impl Machine {
 
     fn run_to_next_blank(&mut self) -> Result {
         while self.chips.position().frame < self.next_blank {
-            let blank = self.chips.next_vertical_blank();
-            match &mut self.cpu {
-                Some(cpu) => cpu.run_until(&mut self.chips, blank)?,
-                None => self.chips.run_until(blank),
-            }
+            self.run_video_frame()?;
         }
         Ok(())
     }

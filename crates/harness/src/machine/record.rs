@@ -1,10 +1,10 @@
 //! Turning the chipset's log into the record of a frame.
 
-use blitbob_blitter::{ChipAddr, Slots};
+use blitbob_blitter::{ChipAddr, Reg, Slots};
 use blitbob_chipset::{Detail, Event, Origin};
 use blitbob_helios::Purpose;
 
-use super::Machine;
+use super::{Machine, Start};
 use crate::diagnostics::{self, Trails};
 use crate::frame::Fetched;
 use crate::limits::MAX_FINDINGS;
@@ -24,6 +24,8 @@ pub(super) struct Recorder {
     /// A blit of an earlier frame that is still running.
     running: Option<String>,
     trails: Trails,
+    /// The first word of the frame that the 68000 ran as a blit had left it, and who started that.
+    pub ran_blitted: Option<(ChipAddr, Origin)>,
 }
 
 impl Recorder {
@@ -48,6 +50,11 @@ impl Machine {
     pub fn set_detail(&mut self, detail: Detail) {
         self.recorder.detail = detail;
         self.chips.set_detail(detail);
+    }
+
+    /// Makes the next frame frame 1.
+    pub(crate) fn restart_count(&mut self) {
+        self.recorder.finished.number = 0;
     }
 
     /// How much is being recorded.
@@ -118,6 +125,9 @@ impl Machine {
         for Diagnostic { kind, blit, text } in found {
             recorder.report(kind, blit, text);
         }
+        if let Some(os) = &mut self.os {
+            recorder.frame.printed += &std::mem::take(&mut os.printed);
+        }
         recorder.in_frame = false;
         std::mem::swap(&mut recorder.frame, &mut recorder.finished);
         recorder.frame.reset();
@@ -136,8 +146,8 @@ impl Machine {
         }
     }
 
-    fn read_log(&mut self) {
-        let Self { chips, recorder, names, .. } = self;
+    pub(super) fn read_log(&mut self) {
+        let Self { chips, recorder, names, awaited, .. } = self;
         for event in chips.drain_log() {
             match event {
                 Event::Slot(slot) => recorder.frame.slots.push(slot),
@@ -146,6 +156,7 @@ impl Machine {
                     recorder.frame.fetches.push(Fetched { at, line, bytes, place, hires });
                 }
                 Event::BlitStarted { at, position, origin, registers, covered, .. } => {
+                    awaited.take_if(|start| *start == Start::FirstBlit);
                     recorder.end_blit(at);
                     let label = recorder.label.take_if(|_| origin == Origin::Host);
                     let name =
@@ -160,6 +171,12 @@ impl Machine {
                         sprite: label.and_then(|(_, object, _)| object).map(name),
                         covered,
                     });
+                }
+                Event::RegisterWritten { reg: Reg::COP1LCH | Reg::COP1LCL, .. } => {
+                    awaited.take_if(|start| *start == Start::TakeOver);
+                }
+                Event::RanBlitted { runner: Origin::Cpu(address), origin, .. } => {
+                    recorder.ran_blitted.get_or_insert((address, origin));
                 }
                 Event::BlitEnded { at, .. } => recorder.end_blit(at),
                 Event::BlitDisturbed { reg, origin, .. } => {

@@ -45,8 +45,13 @@ impl Scene {
         checks.extend(keys.sound.as_ref().map(|file| Check::sound(file, keys.volume)));
         checks.extend(keys.max_slots.map(Slots).map(Check::within_slots));
         checks.extend(keys.max_lines.map(Check::within_lines));
-        if checks.is_empty() {
-            let kinds = "`pixel`, `picture`, `clean`, `fields`, `hits`, `misses`, `sound`, `max_slots` or `max_lines`";
+        for (place, number) in in_order(&keys.peek) {
+            let (bytes, value) = number.parts().or_else(|why| self.refuse(number, why))?;
+            checks.push(Check::memory(place, bytes, value));
+        }
+        if checks.is_empty() && keys.output.is_none() && keys.exit.is_none() {
+            let kinds = "`pixel`, `picture`, `clean`, `fields`, `hits`, `misses`, `sound`, `peek`, `output`, `exit`, \
+                         `max_slots` or `max_lines`";
             return self.refuse(keys, format!("this asserts nothing; give it {kinds}"));
         }
         Ok(checks)

@@ -1,12 +1,11 @@
 //! Applying a scene's events.
 
-use blitbob_blitter::Reg;
-use blitbob_forth::Forth;
+use blitbob_blitter::{ChipAddr, Reg};
 use blitbob_helios::Helios;
 
-use super::Scene;
-use super::format::{At, EventKeys, RegisterValue, Switch, in_order};
+use super::format::{At, EventKeys, Number, RegisterValue, in_order};
 use super::sprites::Cast;
+use super::{Scene, input};
 use crate::error::unknown;
 use crate::limits::MAX_BLIT_TIME;
 use crate::{Error, Machine, Result};
@@ -28,14 +27,11 @@ impl Scene {
         if event.scroll.is_some() || event.sprite_flags.is_some() || event.helios.is_some() {
             self.slice(machine, event.slice.as_ref(), event)?;
         }
-        if (event.joystick.is_some() || event.key.is_some() || event.typed.is_some())
-            && !self.uses_forth()
-        {
-            return self.refuse(
-                event,
-                "only Forth reads `joystick`, `key` and `typed`, and this scene has none",
-            );
+        self.check_input(event)?;
+        if machine.has_symbols_to_come() {
+            return Ok(());
         }
+        self.pokes(machine, event)?;
         self.register_writes(machine, event).map(drop)
     }
 
@@ -66,7 +62,10 @@ impl Scene {
         if let Some(on) = event.helios {
             machine.helios()?.set_on(machine, on);
         }
-        give_input(machine, event)?;
+        input::give(machine, event)?;
+        for (address, bytes) in self.pokes(machine, event)? {
+            machine.store(address, &bytes)?;
+        }
 
         let (writes, chips) = (self.register_writes(machine, event)?, machine.chips_mut());
         if !writes.is_empty() && event.wait != Some(false) && !chips.wait_blitter(MAX_BLIT_TIME) {
@@ -82,6 +81,17 @@ impl Scene {
             }
             None => Ok(()),
         }
+    }
+
+    fn pokes(&self, machine: &Machine, event: &EventKeys) -> Result<Vec<(ChipAddr, Vec<u8>)>> {
+        let poke = |(place, number): (&At<String>, &At<Number>)| {
+            let (bytes, value) = number.parts().or_else(|why| self.refuse(number, why))?;
+            Ok((
+                self.blame(place, machine.address(place))?,
+                value.to_be_bytes()[8 - bytes..].to_vec(),
+            ))
+        };
+        in_order(&event.poke).into_iter().map(poke).collect()
     }
 
     fn register_writes(&self, machine: &Machine, event: &EventKeys) -> Result<Vec<(Reg, u16)>> {
@@ -100,7 +110,9 @@ impl Scene {
             };
             let number = match **value {
                 RegisterValue::Number(number) => number,
-                RegisterValue::Address(ref text) => self.blame(value, address(machine, text))?,
+                RegisterValue::Address(ref text) => {
+                    self.blame(value, machine.address(text))?.0.into()
+                }
                 RegisterValue::Size([words @ 1..=64, rows @ 1..=1024]) if reg == Reg::BLTSIZE => {
                     ((rows % 1024) << 6 | (words % 64)).into()
                 }
@@ -122,29 +134,4 @@ impl Scene {
         }
         Ok(writes)
     }
-}
-
-fn give_input(machine: &mut Machine, event: &EventKeys) -> Result {
-    let Some(forth) = machine.running_forth() else { return Ok(()) };
-    if let Some(held) = &event.joystick {
-        let bit = |switch: &Switch| match switch {
-            Switch::Up => Forth::UP,
-            Switch::Down => Forth::DOWN,
-            Switch::Left => Forth::LEFT,
-            Switch::Right => Forth::RIGHT,
-            Switch::Fire => Forth::FIRE,
-        };
-        forth.set_joystick(machine, held.iter().map(bit).fold(0, |all, bit| all | bit))?;
-    }
-    event.key.map_or(Ok(()), |code| forth.set_raw_key(machine, code.into()))?;
-    Ok(event.typed.map_or(Ok(()), |character| forth.type_character(machine, character))?)
-}
-
-/// The value of "name" or "name + 42".
-fn address(machine: &Machine, text: &str) -> Result<i64> {
-    let (name, offset) = text.rsplit_once('+').unwrap_or((text, "0"));
-    let offset: u32 = offset.trim().parse().map_err(|_| {
-        Error::Argument(format!("`{}` is not a decimal number of bytes", offset.trim()))
-    })?;
-    Ok(i64::from(machine.buffer(Some(name.trim()))?.planes[0].0) + i64::from(offset))
 }

@@ -14,7 +14,18 @@ use crate::DiagnosticKind;
 #[serde(transparent)]
 pub(super) struct At<T>(pub Spanned<T>);
 
+impl<T: Default> Default for At<T> {
+    fn default() -> Self {
+        Self::nowhere(T::default())
+    }
+}
+
 impl<T> At<T> {
+    /// A value that no file holds.
+    pub fn nowhere(value: T) -> Self {
+        Self(Spanned::new(0..0, value))
+    }
+
     pub fn span(&self) -> std::ops::Range<usize> {
         self.0.span()
     }
@@ -110,6 +121,7 @@ tables! {
         pub golden: Option<GoldenKeys>,
     }
 
+    #[derive(Default)]
     pub(super) struct MachineKeys {
         /// "ecs" by default.
         pub chipset: Option<ChipsetName>,
@@ -117,6 +129,12 @@ tables! {
         pub video: Option<VideoName>,
         /// Chip RAM in KiB: 512, 1024 or 2048. By default all that the chipset reaches.
         pub ram: Option<At<u32>>,
+        /// Slow RAM at $C00000, in KiB, up to 1792. None by default.
+        pub slow: Option<At<u32>>,
+        /// Fast RAM at $200000, in KiB, up to 8192. None by default.
+        pub fast: Option<At<u32>>,
+        /// How fast the floppy drive is. "instant" by default.
+        pub drive: Option<DriveName>,
         /// The first address of HeliOS's heap and the one after its last.
         pub heap: Option<At<[u32; 2]>>,
     }
@@ -125,7 +143,9 @@ tables! {
     pub(super) enum VideoName { Pal, Ntsc }
     pub(super) enum BufferingName { Single, Double, Triple }
     pub(super) enum PlayName { Once, Loop, PingPong }
-    pub(super) enum Switch { Up, Down, Left, Right, Fire }
+    pub(super) enum Switch { Up, Down, Left, Right, Fire, Fire2 }
+    pub(super) enum Button { Left, Right, Middle }
+    pub(super) enum DriveName { Instant, Real }
 
     pub(super) struct CostKeys {
         /// For each sprite in each pass.
@@ -221,7 +241,7 @@ tables! {
 
     pub(super) struct BitmapKeys {
         /// Where its first plane begins.
-        pub address: u32,
+        pub address: At<Address>,
         /// A picture to load into it, which gives its size, depth and palette.
         pub image: Option<At<String>>,
         /// Load the picture's mask, as one plane, instead of its colours.
@@ -240,7 +260,7 @@ tables! {
 
     pub(super) struct LoadKeys {
         /// Where.
-        pub address: u32,
+        pub address: At<Address>,
         /// A binary file, or hexadecimal text if its name ends in .hex.
         pub file: Option<At<String>>,
         /// Words, instead of a file.
@@ -248,12 +268,20 @@ tables! {
     }
 
     pub(super) struct ProgramKeys {
-        /// A raw binary, or hexadecimal text if its name ends in .hex.
+        /// A hunk executable, a disk image or raw code; in hexadecimal if its name ends in .hex.
         pub file: At<String>,
-        /// Where it is loaded and started. 0x10000 by default.
+        /// Where raw code is loaded and started. 0x10000 by default.
         pub address: Option<u32>,
+        /// An executable's command line, after its name.
+        pub arguments: Option<String>,
+        /// Frame 1 is the first whole one after this: "first blit", "take-over", or a symbol reached.
+        pub start: Option<At<String>>,
     }
 
+    /// A number in memory, of one size.
+    pub(super) enum Number { Byte(i64), Word(i64), Long(i64) }
+
+    #[derive(Default)]
     pub(super) struct EventKeys {
         /// The frame, from 1.
         pub frame: At<u64>,
@@ -276,6 +304,17 @@ tables! {
         pub helios: Option<bool>,
         /// What is held on the joystick from now on.
         pub joystick: Option<Vec<Switch>>,
+        /// The same for a joystick in the mouse's port.
+        pub joystick0: Option<Vec<Switch>>,
+        /// The mouse buttons that are held from now on.
+        pub mouse: Option<Vec<Button>>,
+        /// Moves the mouse right and down, by -128 to 127 counts.
+        pub mouse_move: Option<[i8; 2]>,
+        /// The keys that are held from now on, by name.
+        pub keys: Option<Vec<At<String>>>,
+        /// Numbers to store, by address, as in { lives.word = 3 }.
+        #[serde(default)]
+        pub poke: Table<Number>,
         /// The raw key code from now on.
         pub key: Option<u8>,
         /// A character for ?TERMINAL.
@@ -319,6 +358,13 @@ tables! {
         pub sound: Option<String>,
         /// That sound's volume.
         pub volume: Option<u8>,
+        /// Memory holds these numbers, as in { lives.word = 3 }.
+        #[serde(default)]
+        pub peek: Table<Number>,
+        /// This text has been printed: by `frame`, or else by the end.
+        pub output: Option<String>,
+        /// The program has exited with this result: by `frame`, or else by the end.
+        pub exit: Option<i32>,
         /// The blits took at most this many slots in all.
         pub max_slots: Option<u64>,
         /// The frame's work was done within this many raster lines.
@@ -340,11 +386,40 @@ tables! {
 
     pub(super) struct GoldenKeys {
         /// The frames to compare.
+        #[serde(default)]
         pub frames: Vec<At<u64>>,
+        /// Also compare a hash of every frame.
+        #[serde(default)]
+        pub hashes: bool,
         /// Also compare each blit's start and length.
         #[serde(default)]
         pub timing: bool,
     }
+}
+
+impl Number {
+    /// Its size in bytes and its value, if that fits either signed or unsigned.
+    pub fn parts(&self) -> Result<(usize, i64), String> {
+        let (bytes, value) = match *self {
+            Self::Byte(value) => (1, value),
+            Self::Word(value) => (2, value),
+            Self::Long(value) => (4, value),
+        };
+        let fits = (-(1 << (8 * bytes - 1))..1 << (8 * bytes)).contains(&value);
+        if fits {
+            Ok((bytes, value))
+        } else {
+            Err(format!("{value} does not fit in {} bits", 8 * bytes))
+        }
+    }
+}
+
+/// A number, or a symbol such as "screen", "screen + 42" or, for the pointer stored there, "*screen".
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected an address, or a symbol in quotes")]
+pub(super) enum Address {
+    Number(u32),
+    Symbol(String),
 }
 
 /// A number, or for a *Forth field the name of a Forth word.
@@ -355,7 +430,7 @@ pub(super) enum FieldValue {
     Word(String),
 }
 
-/// A number, a bitmap's name with an optional offset such as "screen + 42", or for BLTSIZE the
+/// A number, a symbol or a bitmap's name with an optional offset such as "screen + 42", or for BLTSIZE the
 /// words in a row and the rows.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a whole number, a bitmap's name, or [words, rows]")]

@@ -5,16 +5,15 @@ use std::ops::Range;
 use blitbob_art::Picture;
 use blitbob_blitter::{Agnus, ChipAddr, Reg, Slots};
 use blitbob_chipset::{Config, RamSize, Video};
+use blitbob_system::Bank;
 
-use super::format::{At, BitmapKeys, ChipsetName, VideoName, in_order};
+use super::format::{Address, At, BitmapKeys, ChipsetName, VideoName, in_order};
 use super::{Scene, source_text};
 use crate::{Buffer, Costs, Machine, Result};
 
-const PROGRAM_ADDRESS: u32 = 0x1_0000;
 /// What the heap leaves free at the bottom of RAM for vectors, and at the top for a program's stack.
 const VECTORS: u32 = 0x1000;
 const STACK: u32 = 0x4000;
-const HUNK_HEADER: [u8; 4] = [0, 0, 3, 0xF3];
 /// DMACON: DMAEN, BLTEN and BLTPRI.
 const BLITTER_ON: u16 = 0x8640;
 
@@ -45,6 +44,25 @@ impl Scene {
             }
         }
         let mut machine = Machine::new(config);
+        let banks = self
+            .file
+            .machine
+            .iter()
+            .flat_map(|keys| [(Bank::Slow, &keys.slow), (Bank::Fast, &keys.fast)]);
+        for (bank, kib) in banks.filter_map(|(bank, kib)| Some((bank, kib.as_ref()?))) {
+            let most = bank.room() >> 10;
+            if **kib > most {
+                return self.refuse(
+                    kib,
+                    format!(
+                        "there is room for {most} KiB of RAM at {}, not {}",
+                        bank.start(),
+                        **kib
+                    ),
+                );
+            }
+            machine.memory().board.banks.fit(bank, vec![0; (**kib as usize) << 10]);
+        }
         if let Some(keys) = &self.file.costs {
             let mut costs = Costs::default();
             let given = [keys.sprite, keys.blit, keys.pair, keys.forth_step];
@@ -68,57 +86,64 @@ impl Scene {
     ) -> Result<Range<ChipAddr>> {
         let top = machine.chips().ram().len() as u32;
         let mut used = vec![0..VECTORS, top..top];
-        let mut load = |machine: &mut Machine, address: u32, bytes: &[u8]| {
-            machine
-                .load(ChipAddr(address), bytes)
-                .map(|()| used.push(address..address + bytes.len() as u32))
-        };
+        let program = self.file.program.as_ref();
+        let raw =
+            program.map(|keys| self.load_program(machine, keys, warnings)).transpose()?.flatten();
+        // Data goes under raw code, and into any other program.
+        let code = raw.clone().and_then(|range| {
+            Some(machine.chips().ram().get(range.start as usize..range.end as usize)?.to_vec())
+        });
         for keys in &self.file.load {
             let bytes = match (&keys.file, &keys.words) {
                 (Some(file), None) => self.binary(file)?,
                 (None, Some(words)) => words.iter().flat_map(|word| word.to_be_bytes()).collect(),
                 _ => return self.refuse(keys, "give either `file` or `words`"),
             };
-            self.blame(keys, load(machine, keys.address, &bytes))?;
+            let address = self.address(machine, &keys.address)?;
+            self.blame(keys, machine.store(address, &bytes))?;
+            used.push(address.0..address.0 + bytes.len() as u32);
         }
-        if let Some(keys) = &self.file.program {
-            let (code, address) =
-                (self.binary(&keys.file)?, keys.address.unwrap_or(PROGRAM_ADDRESS));
-            let flaws = [
-                (
-                    code.starts_with(&HUNK_HEADER),
-                    "is a hunk executable, which needs AmigaOS; assemble it as a raw binary",
-                ),
-                (
-                    code.starts_with(b"\x7FELF"),
-                    "is an ELF file; link it with `ld --oformat=binary`",
-                ),
-                (code.is_empty(), "is empty"),
-                (address % 2 == 1, "cannot start at an odd address"),
-            ];
-            let flaw = flaws
-                .iter()
-                .find(|flaw| flaw.0)
-                .map(|(_, flaw)| format!("the program {} {flaw}", *keys.file));
-            self.blame(keys, flaw.map_or(Ok(()), |flaw| Err(crate::Error::Argument(flaw))))?;
-            self.blame(keys, load(machine, address, &code))?;
-            machine.start_program(ChipAddr(address));
-            used.push(top - STACK..top);
-        } else {
-            machine.chips_mut().poke(Reg::DMACON, BLITTER_ON);
+        if let Some((range, code)) = raw.zip(code) {
+            machine.load(ChipAddr(range.start), &code)?;
+            used.push(range);
         }
-        for (name, keys) in in_order(&self.file.bitmaps) {
-            let (buffer, picture) = self.bitmap(name, keys, warnings)?;
-            used.push(buffer.extent());
-            self.blame(name, machine.declare(buffer, picture.as_ref()))?;
+        match program {
+            Some(_) => used.push(top - STACK..top),
+            None => machine.chips_mut().poke(Reg::DMACON, BLITTER_ON),
         }
+        if self.chosen_start().is_none() {
+            self.declare_bitmaps(machine, warnings)?;
+        }
+        used.extend(machine.declared.iter().map(Buffer::extent));
+        used.retain(|range| range.start <= top);
 
         let given = self.file.machine.as_ref().and_then(|keys| keys.heap.as_deref());
         let heap = given.map_or_else(|| largest_gap(used), |&[start, end]| start..end);
         Ok(ChipAddr(heap.start)..ChipAddr(heap.end))
     }
 
-    fn binary(&self, name: &At<String>) -> Result<Vec<u8>> {
+    /// A program with a chosen start has by then allocated its bitmaps, so this waits for that.
+    pub(super) fn declare_bitmaps(
+        &self,
+        machine: &mut Machine,
+        warnings: &mut Vec<String>,
+    ) -> Result {
+        for (name, keys) in in_order(&self.file.bitmaps) {
+            let (buffer, picture) =
+                self.bitmap(self.address(machine, &keys.address)?, name, keys, warnings)?;
+            self.blame(name, machine.declare(buffer, picture.as_ref()))?;
+        }
+        Ok(())
+    }
+
+    fn address(&self, machine: &Machine, address: &At<Address>) -> Result<ChipAddr> {
+        match &**address {
+            Address::Number(number) => Ok(ChipAddr(*number)),
+            Address::Symbol(text) => self.blame(address, machine.address(text)),
+        }
+    }
+
+    pub(super) fn binary(&self, name: &At<String>) -> Result<Vec<u8>> {
         let (path, bytes) = self.open(name)?;
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("hex")) {
             return Ok(bytes);
@@ -132,6 +157,7 @@ impl Scene {
 
     fn bitmap(
         &self,
+        address: ChipAddr,
         name: &At<String>,
         keys: &BitmapKeys,
         warnings: &mut Vec<String>,
@@ -158,8 +184,7 @@ impl Scene {
             return self.refuse(name, "a bitmap needs an `image` or a `size`");
         };
         let depth = keys.depth.or(picture.as_ref().map(Picture::depth)).unwrap_or(1);
-        let mut buffer =
-            self.blame(name, Buffer::new(name, ChipAddr(keys.address), size, depth))?;
+        let mut buffer = self.blame(name, Buffer::new(name, address, size, depth))?;
         if keys.interleaved {
             buffer = buffer.interleaved();
         }

@@ -5,8 +5,10 @@ mod colours;
 mod events;
 mod find;
 mod format;
+mod input;
 mod memory;
 mod play;
+mod program;
 mod sprites;
 mod test;
 
@@ -16,11 +18,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use blitbob_art::{Picture, read_file};
-use blitbob_blitter::{ChipAddr, Engine};
+use blitbob_blitter::Engine;
 
 pub use self::find::find_scenes;
-use self::format::{At, File, ProgramKeys};
+use self::format::{At, File};
 pub use self::play::Play;
+pub use self::program::ProgramOptions;
 pub use self::test::{TestOptions, Verdict};
 use crate::error::unknown;
 use crate::limits::{MAX_FRAMES, MAX_SOURCE_BYTES};
@@ -115,16 +118,6 @@ impl Scene {
         Ok(scene)
     }
 
-    /// A scene of nothing but a 68000 program, as `blitbob exec` runs it.
-    pub fn of_program(path: impl AsRef<Path>, address: ChipAddr) -> Result<Self> {
-        let (path, mut scene) = (path.as_ref().to_owned(), Self::parse(&path, "")?);
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let program =
-            ProgramKeys { file: At(toml::Spanned::new(0..0, name)), address: Some(address.0) };
-        scene.file.program = Some(At(toml::Spanned::new(0..0, program)));
-        Ok(scene.with_reader(move |_| read_file(&path)))
-    }
-
     /// The same, with its files fetched by `read` instead of from the disk.
     #[must_use]
     pub fn with_reader(
@@ -184,7 +177,16 @@ impl Scene {
             check_frame(**frame, MAX_FRAMES).or_else(|why| self.refuse(frame, why))?;
         }
         let last = events.chain(judged.clone()).map(|frame| **frame).max().unwrap_or(1);
-        let frames = file.frames.as_deref().copied().unwrap_or(last);
+        // A program that is to exit, or to print, is given time to.
+        let awaits_end = file
+            .assert
+            .iter()
+            .any(|it| it.frame.is_none() && (it.exit.is_some() || it.output.is_some()));
+        let frames = file.frames.as_deref().copied().unwrap_or(if awaits_end {
+            last.max(program::OTHER_FRAMES)
+        } else {
+            last
+        });
         match judged.into_iter().find(|frame| ***frame > frames) {
             Some(frame) => self.refuse(
                 frame,
@@ -196,6 +198,9 @@ impl Scene {
 
     /// An error with a caret under `place`.
     fn refuse<T, U>(&self, place: &At<U>, message: impl fmt::Display) -> Result<T> {
+        if self.text.is_empty() {
+            return Err(Error::Argument(message.to_string()));
+        }
         Err(Error::Scene(Box::new(SceneError::new(
             &self.path,
             &self.text,
@@ -226,9 +231,18 @@ impl Scene {
         self.text.as_bytes()[..span.start].split(|&byte| byte == b'\n').count()
     }
 
+    /// The path of a file that the scene names. With no text, the scene is that file.
+    fn beside(&self, name: &str) -> PathBuf {
+        if self.text.is_empty() {
+            self.path.clone()
+        } else {
+            self.path.parent().unwrap_or(Path::new("")).join(name)
+        }
+    }
+
     /// The path and the bytes of a file that the scene names.
     fn open(&self, name: &At<String>) -> Result<(PathBuf, Vec<u8>)> {
-        let path = self.path.parent().unwrap_or(Path::new("")).join(&**name);
+        let path = self.beside(name);
         let bytes = self.blame(name, self.read(&path))?;
         Ok((path, bytes))
     }

@@ -10,8 +10,14 @@ use blitbob_helios::Helios;
 use super::format::{AssertKeys, At, BufferingName, EventKeys, FieldValue};
 use super::sprites::{Actor, Cast};
 use super::{Scene, source_text};
-use crate::limits::MAX_FINDINGS;
-use crate::{Check, Diagnostic, DiagnosticKind, Error, Failure, Machine, Result, Source};
+use crate::limits::{MAX_FINDINGS, MAX_START_FRAMES};
+use crate::machine::Start;
+use crate::{
+    Check, Diagnostic, DiagnosticKind, Error, Failure, FrameHash, Machine, Result, Source,
+};
+
+/// How much of what is printed an assertion can look at, in bytes: the latest.
+const OUTPUT_KEPT: usize = 1 << 20;
 
 /// A [`Scene`] on its machine, run frame by frame.
 #[derive(Debug)]
@@ -29,6 +35,10 @@ pub struct Play<'a> {
     seen: BTreeSet<DiagnosticKind>,
     /// Whether a blit has written to a declared bitmap, or `None` before the first blit.
     on_target: Option<bool>,
+    /// All that has been printed, as far as it is kept, and how much of that has been taken.
+    output: String,
+    taken: usize,
+    over: bool,
 }
 
 impl Scene {
@@ -65,7 +75,9 @@ impl Scene {
         }
         let named =
             actors.iter().filter_map(|(actor, keys)| Some((keys.name.as_deref()?.clone(), *actor)));
-        self.play(machine, named.collect(), warnings)
+        let mut play = Play::new(self, machine, named.collect(), warnings);
+        play.run_to_start()?;
+        play.prepare().map(|()| play)
     }
 
     /// Goes on with a machine that this scene made, such as one from a snapshot.
@@ -79,45 +91,8 @@ impl Scene {
                 self.path.display()
             )));
         }
-        self.play(machine, cast, Vec::new())
-    }
-
-    fn play(
-        &self,
-        mut machine: Machine,
-        cast: Cast,
-        mut warnings: Vec<String>,
-    ) -> Result<Play<'_>> {
-        let (mut events, mut checks) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
-        for event in &self.file.events {
-            self.check_event(&machine, &cast, event)?;
-            events.entry(*event.frame).or_default().push(event);
-        }
-        for keys in &self.file.assert {
-            let made = self.checks(&cast, keys)?.into_iter().map(|check| (keys, check));
-            checks.entry(keys.frame.as_deref().copied().unwrap_or(0)).or_default().extend(made);
-        }
-        if let Some((frame, _)) = checks.range(self.frames + 1..).next() {
-            warnings.push(format!("the run ends before the assertions from frame {frame} on"));
-        }
-        if let (Some(capture), Source::Named(_) | Source::View) = (&self.file.capture, &self.source)
-        {
-            self.blame(capture, machine.picture(&self.source))?;
-        }
-        machine.set_detail(self.detail());
-        let (failures, told, seen, on_target) = Default::default();
-        Ok(Play {
-            scene: self,
-            machine,
-            cast,
-            events,
-            checks,
-            failures,
-            warnings,
-            told,
-            seen,
-            on_target,
-        })
+        let mut play = Play::new(self, machine, cast, Vec::new());
+        play.prepare().map(|()| play)
     }
 
     /// The handler alone, in hidden buffers, can make no mistake that needs a record of its blits.
@@ -135,7 +110,90 @@ impl Scene {
     }
 }
 
-impl Play<'_> {
+impl<'a> Play<'a> {
+    fn new(scene: &'a Scene, mut machine: Machine, cast: Cast, warnings: Vec<String>) -> Self {
+        machine.set_detail(scene.detail());
+        Self {
+            scene,
+            machine,
+            cast,
+            events: BTreeMap::new(),
+            checks: BTreeMap::new(),
+            failures: Vec::new(),
+            warnings,
+            told: BTreeSet::new(),
+            seen: BTreeSet::new(),
+            on_target: None,
+            output: String::new(),
+            taken: 0,
+            over: false,
+        }
+    }
+
+    /// Runs the frames before frame 1, which all count as frame 0.
+    fn run_to_start(&mut self) -> Result {
+        let scene = self.scene;
+        let Some((name, start)) = scene.chosen_start() else { return Ok(()) };
+        if let (Start::Reaching(place), false) = (&start, self.machine.has_symbols_to_come()) {
+            scene.blame(name, self.machine.address(place))?;
+        }
+        self.machine.awaited = Some(start);
+        for _ in 0..MAX_START_FRAMES {
+            self.advance(0)?;
+            if self.machine.awaited.is_none() {
+                self.machine.restart_count();
+                return scene.declare_bitmaps(&mut self.machine, &mut self.warnings);
+            } else if self.machine.exit().is_some() {
+                return scene
+                    .refuse(name, format!("the program exited before its start, `{}`", **name));
+            }
+        }
+        if let Some(Start::Reaching(place)) = &self.machine.awaited {
+            scene.blame(name, self.machine.address(place))?;
+        }
+        let waiting =
+            self.machine.waiting().map(|waiting| format!("; {waiting}")).unwrap_or_default();
+        scene.refuse(
+            name,
+            format!("the start, `{}`, did not come in {MAX_START_FRAMES} frames{waiting}", **name),
+        )
+    }
+
+    /// Sorts the events and assertions by frame, and finds the mistakes in them.
+    fn prepare(&mut self) -> Result {
+        let scene = self.scene;
+        for event in &scene.file.events {
+            scene.check_event(&self.machine, &self.cast, event)?;
+            self.events.entry(*event.frame).or_default().push(event);
+        }
+        for keys in &scene.file.assert {
+            let made = scene.checks(&self.cast, keys)?.into_iter().map(|check| (keys, check));
+            self.checks
+                .entry(keys.frame.as_deref().copied().unwrap_or(0))
+                .or_default()
+                .extend(made);
+        }
+        if let Some((frame, _)) = self.checks.range(scene.frames + 1..).next() {
+            self.warnings.push(format!("the run ends before the assertions from frame {frame} on"));
+        }
+        if let (Some(capture), Source::Named(_) | Source::View) =
+            (&scene.file.capture, &scene.source)
+        {
+            scene.blame(capture, self.machine.picture(&scene.source))?;
+        }
+        Ok(())
+    }
+
+    /// The hash of [`picture`](Self::picture).
+    pub fn hash(&self) -> Result<FrameHash> {
+        FrameHash::of(&self.machine, &self.scene.source)
+    }
+
+    /// What Forth or the program has printed since the last call, before frame 1 too.
+    pub fn take_output(&mut self) -> &str {
+        &self.output[std::mem::replace(&mut self.taken, self.output.len())..]
+    }
+
     /// The machine, with the record of its latest frame.
     pub fn machine(&self) -> &Machine {
         &self.machine
@@ -170,21 +228,18 @@ impl Play<'_> {
     /// Applies the next frame's events, runs it and judges it. `false` if the scene was over.
     pub fn run_frame(&mut self) -> Result<bool> {
         let (scene, frame) = (self.scene, self.machine.frame().number + 1);
-        if frame > scene.frames {
+        if frame > scene.frames || self.over || self.machine.exit().is_some() {
             return Ok(false);
         }
         for event in self.events.get(&frame).into_iter().flatten() {
             scene.blame(event, scene.apply(&mut self.machine, &self.cast, event))?;
         }
-        if let Err(error) = self.machine.run_frame() {
-            return Err(Error::InFrame { path: scene.path.clone(), frame, error: Box::new(error) });
-        }
+        self.advance(frame)?;
+        self.over = frame == scene.frames || self.machine.exit().is_some();
         self.judge(frame)?;
-        for place in 0..self.machine.frame().diagnostics.len() {
-            self.tell(frame, &self.machine.frame().diagnostics[place].clone());
-        }
-        self.watch_aim(frame);
-        if frame == scene.frames {
+        self.judge_program(frame);
+        self.watch_aim();
+        if self.over {
             let absent =
                 scene.file.diagnostics.expect.iter().filter(|kind| !self.seen.contains(kind));
             let failure = |kind| {
@@ -195,8 +250,71 @@ impl Play<'_> {
         Ok(true)
     }
 
+    /// Runs the machine for a frame, and takes in what it found, even if it then fails.
+    fn advance(&mut self, frame: u64) -> Result {
+        let ran = self.machine.run_frame().map(drop);
+        let dropped =
+            self.output.floor_char_boundary(self.output.len().saturating_sub(OUTPUT_KEPT));
+        if dropped > OUTPUT_KEPT {
+            self.output.drain(..dropped);
+            self.taken = self.taken.saturating_sub(dropped);
+        }
+        self.output += &self.machine.frame().printed;
+        for place in 0..self.machine.frame().diagnostics.len() {
+            self.tell(frame, &self.machine.frame().diagnostics[place].clone());
+        }
+        ran.map_err(|error| Error::InFrame {
+            path: self.scene.path.clone(),
+            frame,
+            error: Box::new(error),
+        })
+    }
+
+    /// Judges `output` and `exit`, and fails what an exit leaves unjudged.
+    fn judge_program(&mut self, frame: u64) {
+        let (scene, exit) = (self.scene, self.machine.exit());
+        for keys in &scene.file.assert {
+            let due = keys.frame.as_deref().copied();
+            let cut_short =
+                exit.is_some() && due.is_some_and(|due| due > frame && due <= scene.frames);
+            if due.map_or(!self.over, |due| due != frame && !cut_short) {
+                continue;
+            }
+            let mut complaints = Vec::new();
+            if let Some(wanted) =
+                keys.output.as_ref().filter(|wanted| !self.output.contains(*wanted))
+            {
+                let last = &self.output
+                    [self.output.floor_char_boundary(self.output.len().saturating_sub(200))..];
+                complaints.push(format!(
+                    "{wanted:?} has not been printed; the output ends with {last:?}"
+                ));
+            }
+            match (keys.exit, exit) {
+                (Some(_), None) => {
+                    let waiting =
+                        self.machine.waiting().map(|it| format!(": {it}")).unwrap_or_default();
+                    complaints.push(format!("the program has not exited{waiting}"));
+                }
+                (Some(wanted), Some(result)) if wanted != result => {
+                    complaints.push(format!("the program exited with {result}, not {wanted}"));
+                }
+                _ => {}
+            }
+            let mut checks = self.checks.get(&due.unwrap_or(0)).into_iter().flatten();
+            if cut_short && checks.any(|(of, _)| of.span() == keys.span()) {
+                complaints
+                    .push(format!("the program exited, so frame {} never came", due.unwrap_or(0)));
+            }
+            let place = || format!("{}:{}", scene.path.display(), scene.line_of(&keys.span()));
+            self.failures.extend(
+                complaints.iter().map(|why| Failure::new(frame, format!("{}: {why}", place()))),
+            );
+        }
+    }
+
     /// Bitmaps declared at the wrong addresses would silence the diagnostics.
-    fn watch_aim(&mut self, frame: u64) {
+    fn watch_aim(&mut self) {
         let declared = &self.machine.declared;
         if self.scene.file.program.is_none() || declared.is_empty() {
             return;
@@ -206,7 +324,7 @@ impl Play<'_> {
             *self.on_target.get_or_insert_default() |=
                 declared.iter().any(|bitmap| bitmap.extent().contains(&target));
         }
-        if frame == self.scene.frames && self.on_target == Some(false) {
+        if self.over && self.on_target == Some(false) {
             let warning = "no blit wrote to a declared bitmap; check the addresses in [bitmaps]";
             self.warnings.push(warning.into());
         }

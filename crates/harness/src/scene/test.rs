@@ -1,17 +1,20 @@
 //! Running a scene as a test: its assertions, its diagnostics and its goldens.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use blitbob_art::Format;
 use blitbob_chipset::Detail;
 
 use super::Scene;
 use super::find::entries;
-use crate::golden::blessing_is_asked_for;
-use crate::{Error, Failure, Golden, Report, Result};
+use crate::golden::{blessing_is_asked_for, write_into_folder};
+use crate::{Error, Failure, FrameHash, Golden, Report, Result};
 
 /// How many frames before the first bad one go into the report and the search for a blit.
 const FRAMES_BEFORE: u64 = 3;
+
+const HASHES: &str = "hashes.txt";
 
 /// How [`Scene::test`] runs.
 #[derive(Clone, Debug)]
@@ -51,11 +54,16 @@ pub struct Verdict {
 impl Scene {
     /// Runs the whole scene and judges it. An error means bad input, and then nothing is blessed.
     pub fn test(&self, options: &TestOptions) -> Result<Verdict> {
-        let goldens = self.goldens();
-        let (mut play, mut updates) = (self.start()?, BTreeMap::new());
-        for frame in 1..=self.frames {
-            play.want_pictures(goldens.range(frame..=frame + 1).next().is_some());
-            play.run_frame()?;
+        let (goldens, hashes_path) = (self.goldens(), self.hashes_path());
+        let (mut play, mut updates, mut hashes) = (self.start()?, BTreeMap::new(), Vec::new());
+        for frame in 1.. {
+            play.want_pictures(
+                hashes_path.is_some() || goldens.range(frame..=frame + 1).next().is_some(),
+            );
+            if !play.run_frame()? {
+                break;
+            }
+            hashes.extend(hashes_path.as_ref().map(|_| play.hash()).transpose()?);
             if let Some(golden) = goldens.get(&frame) {
                 let mut differing = golden.updates(play.machine())?;
                 if !differing.is_empty() {
@@ -70,6 +78,26 @@ impl Scene {
             warnings: play.warnings().to_vec(),
             ..Verdict::default()
         };
+        let last = play.machine().frame().number;
+        if let Some((frame, _)) =
+            goldens.range(last + 1..).next().filter(|_| play.machine().exit().is_some())
+        {
+            verdict.failures.push(Failure::new(
+                last,
+                format!("the program exited before the golden of frame {frame}"),
+            ));
+        }
+        let mut wrong_hash = None;
+        if let Some(path) = &hashes_path {
+            let known = path.exists().then(|| FrameHash::load_all(path));
+            if !options.bless {
+                wrong_hash = compare_hashes(path, known.transpose()?, &hashes);
+            } else if known.and_then(Result::ok).as_ref() != Some(&hashes) {
+                let lines: Vec<_> = hashes.iter().map(|hash| format!("{hash}\n")).collect();
+                write_into_folder(path, lines.concat().as_bytes())?;
+                verdict.blessed.push(path.clone());
+            }
+        }
         verdict.orphans = self.orphans(&goldens)?;
         if options.bless {
             for update in std::mem::take(&mut updates).into_values().flatten() {
@@ -83,7 +111,7 @@ impl Scene {
             })?;
         }
         let bad_goldens = updates.keys().map(|frame| (*frame, &goldens[frame])).collect();
-        self.investigate(&bad_goldens, &mut verdict, &options.out)?;
+        self.investigate(&bad_goldens, wrong_hash, &mut verdict, &options.out)?;
         Ok(verdict)
     }
 
@@ -124,11 +152,16 @@ impl Scene {
         keys.frames.iter().map(|frame| golden(**frame)).collect()
     }
 
+    fn hashes_path(&self) -> Option<PathBuf> {
+        let wanted = self.file.golden.as_ref().is_some_and(|keys| keys.hashes);
+        wanted.then(|| self.path.with_extension("golden").join(HASHES))
+    }
+
     fn orphans(&self, goldens: &BTreeMap<u64, Golden>) -> Result<Vec<PathBuf>> {
         let folder = self.path.with_extension("golden");
         let mut files = if folder.is_dir() { entries(&folder)? } else { Vec::new() };
-        let used: std::collections::BTreeSet<_> =
-            goldens.values().flat_map(Golden::files).collect();
+        let used: BTreeSet<_> =
+            goldens.values().flat_map(Golden::files).chain(self.hashes_path()).collect();
         files.retain(|file| !used.contains(file));
         Ok(files)
     }
@@ -137,21 +170,24 @@ impl Scene {
     fn investigate(
         &self,
         bad_goldens: &BTreeMap<u64, &Golden>,
+        wrong_hash: Option<Failure>,
         verdict: &mut Verdict,
         out: &Path,
     ) -> Result {
+        let drawn: BTreeSet<u64> =
+            bad_goldens.keys().copied().chain(wrong_hash.as_ref().map(Failure::frame)).collect();
         let Some(first) =
-            verdict.failures.iter().map(Failure::frame).chain(bad_goldens.keys().copied()).min()
+            verdict.failures.iter().map(Failure::frame).chain(drawn.iter().copied()).min()
         else {
             return Ok(());
         };
-        let last = bad_goldens.keys().next_back().map_or(first, |&frame| frame.max(first));
+        let (first, last) =
+            (first.max(1), drawn.last().map_or(first, |&frame| frame.max(first)).max(1));
         let (mut play, mut report) = (self.start()?, Report::new(&self.path.display().to_string()));
         let mut earlier = Vec::new();
         for frame in 1..=last {
             let reported = (frame..=frame + FRAMES_BEFORE).contains(&first);
-            let watched =
-                reported || bad_goldens.range(frame..=frame + FRAMES_BEFORE).next().is_some();
+            let watched = reported || drawn.range(frame..=frame + FRAMES_BEFORE).next().is_some();
             let detail = if reported {
                 Detail::Slots
             } else if watched {
@@ -168,8 +204,15 @@ impl Scene {
             }
             if frame == first {
                 // With blits on record, the same failures can name them.
-                verdict.failures.retain(|failure| failure.frame() != first);
-                verdict.failures.extend_from_slice(play.failures());
+                for (old, new) in verdict.failures.iter_mut().zip(play.failures()) {
+                    old.clone_from(new);
+                }
+            }
+            if let Some(mut failure) = wrong_hash.clone().filter(|it| it.frame() == frame) {
+                let path = out.join(format!("frame-{frame:04}.actual.png"));
+                write_into_folder(&path, &play.picture()?.to_bytes(Format::Png)?)?;
+                failure.text = format!("{}\n  actual     {}", failure.text, path.display());
+                verdict.failures.push(failure);
             }
             if let Some(golden) = bad_goldens.get(&frame) {
                 verdict.failures.extend(golden.explain(machine, &earlier, out)?);
@@ -186,11 +229,42 @@ impl Scene {
     }
 }
 
+/// The failure at the first frame whose hash is not the `known` one.
+fn compare_hashes(
+    path: &Path,
+    known: Option<Vec<FrameHash>>,
+    actual: &[FrameHash],
+) -> Option<Failure> {
+    let path = path.display();
+    let Some(known) = known else {
+        return Some(Failure::new(1, format!("the golden {path} is missing")));
+    };
+    let mut wrong =
+        (1..).zip(known.iter().zip(actual)).filter(|(_, (known, actual))| known != actual);
+    let (held, ran) = (known.len(), actual.len());
+    match wrong.next() {
+        Some((frame, (known, actual))) => {
+            let count = 1 + wrong.count();
+            let text = format!(
+                "differs from {path}: expected `{known}`, actual `{actual}`; frames that differ: {count} of {ran}"
+            );
+            Some(Failure::new(frame, text))
+        }
+        None => (held != ran).then(|| {
+            Failure::new(
+                ran.min(held + 1) as u64,
+                format!("{path} has {held} frames, and the run {ran}"),
+            )
+        }),
+    }
+}
+
 /// Blessing removes only files that it could have written.
 fn is_golden_file(path: &Path) -> bool {
     let number = path
         .file_stem()
         .and_then(|stem| stem.to_str()?.strip_prefix("frame-")?.parse::<u64>().ok());
-    number.is_some()
-        && path.extension().is_some_and(|extension| extension == "png" || extension == "timing")
+    let of_a_frame =
+        path.extension().is_some_and(|extension| extension == "png" || extension == "timing");
+    number.is_some() && of_a_frame || path.ends_with(HASHES)
 }

@@ -1,0 +1,214 @@
+//! The audio channels, as far as their slots and interrupts go. Nothing is heard, so no sample is
+//! read and the pointers are not kept.
+//!
+//! Evidence: vAmiga. Pinned by the `audio-*` programs. Not modelled: one channel modulating another.
+
+use blitbob_blitter::{Reg, Slots};
+use serde::{Deserialize, Serialize};
+
+use crate::beam::{Beam, NEVER};
+
+const FIRST_SLOT: u16 = 13;
+/// Channel 0's bit in INTREQ.
+const AUD0: u16 = 1 << 7;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+enum Stage {
+    #[default]
+    Idle,
+    /// Waiting for a word that is thrown away.
+    Starting,
+    /// Waiting for the first word that is played.
+    Loading,
+    HighByte,
+    LowByte,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flip-flop of the chip")]
+struct Voice {
+    length: u16,
+    period: u16,
+    count: u16,
+    stage: Stage,
+    dma_on: bool,
+    /// What DMACON says, which arrives at `switch`.
+    dma_wanted: bool,
+    /// It has asked for a word, which comes in the next line.
+    requesting: bool,
+    /// The count ran out, so the end of the word now playing interrupts.
+    reloaded: bool,
+    switch: Slots,
+    fetch: Slots,
+    byte_end: Slots,
+    interrupt: Slots,
+}
+
+impl Default for Voice {
+    fn default() -> Self {
+        Self {
+            length: 0,
+            period: 0,
+            count: 0,
+            stage: Stage::Idle,
+            dma_on: false,
+            dma_wanted: false,
+            requesting: false,
+            reloaded: false,
+            switch: NEVER,
+            fetch: NEVER,
+            byte_end: NEVER,
+            interrupt: NEVER,
+        }
+    }
+}
+
+/// Whether `due` has come. If so, it is over.
+fn has_come(due: &mut Slots, now: Slots) -> bool {
+    let come = *due <= now;
+    if come {
+        *due = NEVER;
+    }
+    come
+}
+
+impl Voice {
+    fn play(&mut self, stage: Stage, now: Slots) {
+        self.stage = stage;
+        // A period of 0 is the longest.
+        self.byte_end = now + Slots(u64::from(self.period.wrapping_sub(1)) + 1);
+        self.requesting |= self.dma_on && stage == Stage::HighByte;
+    }
+
+    fn switch_dma(&mut self) {
+        self.dma_on = self.dma_wanted;
+        match self.stage {
+            Stage::Idle if self.dma_on => {
+                self.stage = Stage::Starting;
+                self.requesting = true;
+            }
+            Stage::Starting | Stage::Loading if !self.dma_on => self.stage = Stage::Idle,
+            _ => {}
+        }
+    }
+
+    fn word_arrives(&mut self, now: Slots) {
+        match self.stage {
+            Stage::Idle => {}
+            Stage::Starting => {
+                self.count = if self.length == 1 { 1 } else { self.length.wrapping_sub(1) };
+                self.interrupt = now + Slots(1);
+                self.stage = Stage::Loading;
+                self.requesting = true;
+            }
+            Stage::Loading => self.play(Stage::HighByte, now),
+            _ if self.count == 1 => {
+                self.count = self.length;
+                self.reloaded = true;
+            }
+            _ => self.count = self.count.wrapping_sub(1),
+        }
+    }
+
+    fn end_byte(&mut self, now: Slots, unanswered: bool) {
+        if self.stage == Stage::HighByte {
+            self.play(Stage::LowByte, now);
+        } else if !self.dma_on && unanswered {
+            self.stage = Stage::Idle;
+            self.reloaded = false;
+        } else {
+            if std::mem::take(&mut self.reloaded) || !self.dma_on {
+                self.interrupt = now + Slots(1);
+            }
+            self.play(Stage::HighByte, now);
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Audio {
+    voices: [Voice; 4],
+    /// When a channel next has something to do.
+    pub due: Slots,
+    /// Whether any is `requesting`.
+    requesting: bool,
+}
+
+impl Default for Audio {
+    fn default() -> Self {
+        Self { voices: Default::default(), due: NEVER, requesting: false }
+    }
+}
+
+impl Audio {
+    #[inline]
+    pub fn begin_line(&mut self, beam: &Beam) {
+        if self.requesting {
+            for (slot, voice) in (FIRST_SLOT..).step_by(2).zip(&mut self.voices) {
+                if std::mem::take(&mut voice.requesting) {
+                    voice.fetch = beam.time_of(slot);
+                }
+            }
+            self.schedule();
+        }
+    }
+
+    fn schedule(&mut self) {
+        let next = |it: &Voice| it.switch.min(it.fetch).min(it.byte_end).min(it.interrupt);
+        self.due = self.voices.iter().map(next).fold(NEVER, Slots::min);
+        self.requesting = self.voices.iter().any(|voice| voice.requesting);
+    }
+
+    /// Does what is due. Says whether that takes the slot, and which interrupts it requests.
+    pub fn tick(&mut self, now: Slots, intreq: u16) -> (bool, u16) {
+        let (mut takes_slot, mut interrupts) = (false, 0);
+        for (number, voice) in self.voices.iter_mut().enumerate() {
+            if has_come(&mut voice.interrupt, now) {
+                interrupts |= AUD0 << number;
+            }
+            if has_come(&mut voice.switch, now) {
+                voice.switch_dma();
+            }
+            if has_come(&mut voice.byte_end, now) {
+                voice.end_byte(now, (intreq | interrupts) & AUD0 << number != 0);
+            }
+            if has_come(&mut voice.fetch, now) && voice.dma_on {
+                takes_slot = true;
+                voice.word_arrives(now);
+            }
+        }
+        self.schedule();
+        (takes_slot, interrupts)
+    }
+
+    /// Turns on the DMA of the channels in the low four bits, and off that of the others.
+    pub fn switch(&mut self, channels: u16, from: Slots) {
+        for (number, voice) in self.voices.iter_mut().enumerate() {
+            let wanted = channels >> number & 1 != 0;
+            if std::mem::replace(&mut voice.dma_wanted, wanted) != wanted {
+                voice.switch = voice.switch.min(from);
+            }
+        }
+        self.schedule();
+    }
+
+    pub fn write(&mut self, reg: Reg, value: u16, now: Slots, intreq: u16) {
+        const LEN: u16 = 4;
+        const PER: u16 = 6;
+        const DAT: u16 = 10;
+        let number = usize::from(reg.0 / 16 - 10);
+        let voice = &mut self.voices[number];
+        match reg.0 % 16 {
+            LEN => voice.length = value,
+            PER => voice.period = value,
+            DAT if voice.stage == Stage::Idle && !voice.dma_on && intreq & AUD0 << number == 0 => {
+                voice.interrupt = now + Slots(1);
+                voice.play(Stage::HighByte, now);
+                self.schedule();
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! The 68000's chain of calls, followed as it runs so that a blit can name its callers.
+
+use blitbob_blitter::ChipAddr;
+
+/// Past this the outer calls are forgotten, since a program need never return.
+const DEEPEST: usize = 64;
+
+#[derive(Clone, Copy, Debug)]
+struct Call {
+    /// The BSR or JSR, or none for an interrupt.
+    site: Option<ChipAddr>,
+    /// A7 just after it.
+    stack: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Calls {
+    chain: Vec<Call>,
+    interrupts: u8,
+}
+
+impl Calls {
+    /// Follows a call from `site`, or an interrupt, that has left A7 at `stack`.
+    #[cfg(feature = "m68k")]
+    #[inline]
+    pub fn enter(&mut self, site: Option<ChipAddr>, stack: u32) {
+        if site.is_some() {
+            self.unwind(stack.wrapping_add(1));
+        }
+        if self.chain.len() == DEEPEST {
+            self.interrupts -= u8::from(self.chain.remove(0).site.is_none());
+        }
+        self.chain.push(Call { site, stack });
+        self.interrupts += u8::from(site.is_none());
+    }
+
+    /// Forgets the calls whose return addresses lie below `stack`, up to the latest interrupt.
+    #[cfg(feature = "m68k")]
+    #[inline]
+    pub fn unwind(&mut self, stack: u32) {
+        while self.chain.pop_if(|call| call.site.is_some() && call.stack < stack).is_some() {}
+    }
+
+    /// Follows an RTE whose frame was at `stack`.
+    #[cfg(feature = "m68k")]
+    pub fn leave_interrupt(&mut self, stack: u32) {
+        let latest = self.chain.iter().rposition(|call| call.site.is_none());
+        if let Some(place) = latest.filter(|&place| self.chain[place].stack <= stack) {
+            self.chain.truncate(place);
+            self.interrupts -= 1;
+        }
+    }
+
+    pub fn interrupts(&self) -> u8 {
+        self.interrupts
+    }
+
+    /// Innermost first, and no further than the latest interrupt.
+    pub fn callers(&self) -> [ChipAddr; 4] {
+        let mut sites = self.chain.iter().rev().map_while(|call| call.site).fuse();
+        std::array::from_fn(|_| sites.next().unwrap_or_default())
+    }
+}

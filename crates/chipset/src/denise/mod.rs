@@ -1,0 +1,263 @@
+//! Denise: plane words, sprites and colour registers turned into pixels and collisions.
+//!
+//! Nothing happens slot by slot. Writes and plane words are noted as they come, and a line is drawn
+//! when it ends. X is a lores position as DIWSTRT counts it: slot h is at X = 2h.
+//!
+//! Evidence: vAmiga. Pinned by the recorded programs' pictures. Not modelled: genlock, super-hires
+//! and the ECS border bits.
+
+mod colours;
+mod screen;
+mod shifters;
+mod sprites;
+
+use std::ops::Range;
+
+use blitbob_blitter::Reg;
+use serde::{Deserialize, Serialize};
+
+use self::colours::Palette;
+pub use self::screen::Screen;
+use self::screen::{Raster, Window};
+use self::shifters::{Load, Shifting};
+use self::sprites::{SpriteLine, SpriteRegisters};
+use crate::beam::Beam;
+use crate::registers::{CLXCON, SPR0POS};
+
+/// Positions in a line, with room for a last word that starts after its end.
+const WIDTH: usize = 512;
+/// The last position that Denise's counter reaches. A window's side beyond it is missed.
+const LAST_X: u16 = 0x1C7;
+/// The lines above this one are never drawn.
+const FIRST_LINE: u16 = 26;
+
+/// BPLCON0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Mode(pub u16);
+
+impl Mode {
+    fn hires(self) -> bool {
+        self.0 & 0x8000 != 0
+    }
+
+    fn ham(self) -> bool {
+        self.0 & 0x8800 == 0x0800
+    }
+
+    fn dual_playfield(self) -> bool {
+        self.0 & 0x0400 != 0
+    }
+}
+
+/// The registers, as far as the line has been drawn.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Registers {
+    palette: Palette,
+    mode: Mode,
+    /// BPLCON1 and BPLCON2.
+    scroll: u16,
+    priority: u16,
+    /// Where the window opens and closes.
+    left: u16,
+    right: u16,
+    window_open: bool,
+    sprites: [SpriteRegisters; 8],
+    clxcon: u16,
+}
+
+impl Registers {
+    #[inline]
+    fn set(&mut self, reg: Reg, value: u16) {
+        match reg {
+            _ if reg >= Reg::COLOR00 => self.palette.set(usize::from(reg.0 / 2 % 32), value),
+            _ if reg >= SPR0POS => self.sprites[usize::from(reg.0 / 8 % 8)].set(reg, value),
+            Reg::BPLCON0 => self.mode = Mode(value),
+            Reg::BPLCON1 => self.scroll = value,
+            Reg::BPLCON2 => self.priority = value,
+            Reg::DIWSTRT => self.left = value & 0xFF,
+            Reg::DIWSTOP => self.right = value & 0xFF | 0x100,
+            CLXCON => self.clxcon = value,
+            _ => {}
+        }
+    }
+
+    /// Opens or closes the window if `x` is one of its sides, and gives the next side after it.
+    #[inline]
+    fn meet_window(&mut self, x: u16) -> u16 {
+        let right = if self.right <= LAST_X { self.right.max(0x100) } else { u16::MAX };
+        self.window_open = (self.window_open || x == self.left) && x != right;
+        [self.left, right].into_iter().find(|&side| side > x).unwrap_or(u16::MAX)
+    }
+}
+
+/// A write, and the position from which it counts.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Write {
+    x: u16,
+    reg: u16,
+    value: u16,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Denise {
+    registers: Registers,
+    /// This line's writes, in the order of their positions.
+    writes: Vec<Write>,
+    /// BPL1DAT to BPL6DAT. Fetched words reach them only while `wants_planes`, so a plane that is
+    /// shown before its first fetch needs scan-out to have been on a frame earlier.
+    data: [u16; 6],
+    /// This line's loads of the holding stage.
+    #[serde(skip)]
+    loads: Vec<Load>,
+    collisions: u16,
+    /// The window's sides have been met since they were written, and no sprite is armed.
+    #[serde(skip)]
+    settled: bool,
+    /// Whether a picture or a collision depends on the planes' words.
+    #[serde(skip)]
+    pub wants_planes: bool,
+    #[serde(skip)]
+    raster: Option<Box<Raster>>,
+}
+
+impl Denise {
+    /// Takes a write in `slot`.
+    #[inline]
+    pub fn write(&mut self, reg: Reg, value: u16, slot: u16) {
+        let lag = match reg {
+            _ if reg >= Reg::COLOR00 => 0,
+            // A sprite's position and control, then its data.
+            _ if reg >= SPR0POS => 3 - (reg.0 >> 2 & 1),
+            Reg::DIWSTRT | Reg::DIWSTOP => 2,
+            Reg::BPLCON2 => 4,
+            _ => 0,
+        };
+        let write = Write { x: 2 * slot + lag, reg: reg.0, value };
+        let later = self.writes.iter().rev().take_while(|other| other.x > write.x).count();
+        self.writes.insert(self.writes.len() - later, write);
+        self.wants_planes |= reg == CLXCON && sprites::chooses_planes(value);
+    }
+
+    /// A word for a plane's data register. One for the first plane loads the holding stage.
+    #[inline]
+    pub fn load(&mut self, plane: usize, slot: u16, word: u16) {
+        self.data[plane] = word;
+        if plane == 0 {
+            self.loads.push(Load { slot, words: self.data });
+        }
+    }
+
+    /// The same by a write.
+    pub fn write_data(&mut self, plane: usize, slot: u16, word: u16) {
+        self.load(plane, slot, word);
+        self.settled = false;
+    }
+
+    /// Where, in hires pixels, the odd or even planes of a load in `slot` would begin to show.
+    pub fn place_of(&self, slot: u16, field: usize, hires: bool) -> u16 {
+        let scroll = self.writes.iter().rfind(|it| Reg(it.reg) == Reg::BPLCON1 && it.x <= 2 * slot);
+        let scroll = scroll.map_or(self.registers.scroll, |write| write.value);
+        2 * shifters::position(slot, scroll >> (4 * field) & 15, hires)
+    }
+
+    /// CLXDAT. It learns of a line's collisions when the line ends.
+    pub fn read_collisions(&mut self) -> u16 {
+        self.settled = false;
+        std::mem::take(&mut self.collisions) | 0x8000
+    }
+
+    /// The twelve-bit colour registers, with every write so far.
+    pub fn colours(&self) -> [u16; 32] {
+        let mut registers = self.registers.clone();
+        self.writes.iter().for_each(|write| registers.set(Reg(write.reg), write.value));
+        registers.palette.into()
+    }
+
+    pub fn set_scan_out(&mut self, on: bool) {
+        if on != self.raster.is_some() {
+            self.raster = on.then(Box::default);
+        }
+        self.wants_planes |= on || sprites::chooses_planes(self.registers.clxcon);
+    }
+
+    pub fn screen(&self) -> Option<&Screen> {
+        self.raster.as_ref()?.screen.as_ref()
+    }
+
+    /// Makes a saved state usable, or says that it cannot be.
+    pub fn restore(&mut self) -> bool {
+        self.wants_planes = sprites::chooses_planes(self.registers.clxcon);
+        let in_line = |write: &Write| usize::from(write.x) < WIDTH;
+        self.writes.is_sorted_by_key(|write| write.x) && self.writes.iter().all(in_line)
+    }
+
+    #[inline]
+    pub fn has_work(&self) -> bool {
+        self.wants_planes || !self.settled || !self.writes.is_empty()
+    }
+
+    /// Draws the line. `first_fetch` is the slot in which DMA first loaded the holding stage, and
+    /// `lines` are the window's first and the one after its last.
+    #[inline(never)]
+    pub fn end_line(&mut self, beam: &Beam, first_fetch: Option<u16>, lines: (u16, u16)) {
+        let first_load =
+            self.loads.first().map(|load| load.slot).into_iter().chain(first_fetch).min();
+        let drawn = beam.line >= FIRST_LINE;
+        let shifting = Shifting::new(self.registers.mode, self.registers.scroll, &self.writes);
+        let shown = (self.wants_planes && drawn && !self.loads.is_empty())
+            .then(|| shifting.shift(&self.loads));
+        let hires = shown.as_ref().is_some_and(|planes| planes.hires);
+        let planes = shown.as_ref().map_or(&[0; 2 * WIDTH], |planes| &planes.pixels);
+
+        let mut row = self.raster.as_mut().map(|raster| raster.row(beam.line, hires));
+        let mut sprites = SpriteLine::new(first_load.filter(|_| drawn));
+        let (registers, mut writes) = (&mut self.registers, self.writes.iter().peekable());
+        let (mut x, mut held) = (0, 0);
+        while usize::from(x) < WIDTH {
+            while let Some(write) = writes.next_if(|write| write.x <= x) {
+                registers.set(Reg(write.reg), write.value);
+            }
+            let next_write = writes.peek().map_or(WIDTH as u16, |write| write.x);
+            let end = registers.meet_window(x).min(next_write);
+            let span: Range<usize> = x.into()..end.into();
+            sprites.start(&registers.sprites, &span);
+            if registers.window_open && drawn {
+                self.collisions |=
+                    sprites.collide(registers.clxcon, registers.mode, planes, hires, &span);
+            }
+            if let Some(row) = &mut row {
+                let places = span.start << u8::from(hires)..span.end << u8::from(hires);
+                let pixels = &mut row[places.clone()];
+                if registers.window_open && shown.is_some() {
+                    colours::paint(registers, &planes[places], pixels, &mut held);
+                    sprites.paint(registers, planes, hires, &span, row);
+                } else {
+                    held = registers.palette.paint_border(pixels);
+                }
+            }
+            x = end;
+        }
+
+        if let Some(raster) =
+            self.raster.as_mut().filter(|_| first_fetch.is_some() || shown.is_some())
+        {
+            raster.include(Window::new(lines, registers.left, registers.right, beam.video));
+        }
+        let changed = !self.writes.is_empty();
+        self.settled = !changed
+            && registers.sprites.iter().all(|sprite| !sprite.shows())
+            && (self.collisions & 1 != 0 || drawn);
+        self.wants_planes = self.raster.is_some() || sprites::chooses_planes(registers.clxcon);
+        self.writes.clear();
+        self.loads.clear();
+    }
+
+    pub fn end_frame(&mut self, lines: (u16, u16), beam: &Beam) {
+        if let Some(raster) = &mut self.raster {
+            let Registers { left, right, .. } = self.registers;
+            raster.end_frame(Window::new(lines, left, right, beam.video), beam);
+        }
+    }
+}

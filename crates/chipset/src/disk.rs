@@ -1,0 +1,138 @@
+//! Disk DMA: MFM words from the track under the head into chip RAM. The drive is the host's.
+//!
+//! No recording pins its timing. Not modelled: writing, and sync words off a word boundary.
+
+use blitbob_blitter::{ChipAddr, Slots};
+use serde::{Deserialize, Serialize};
+
+use crate::beam::{Beam, NEVER};
+use crate::interrupts::{DSKBLK, DSKSYN};
+
+/// At 300 turns a minute.
+const WORD_TIME: u64 = 112;
+const DMA_SLOTS: [u16; 3] = [7, 9, 11];
+/// An instant transfer still takes this long, since loaders clear DSKBLK after they start one.
+const INSTANT_TIME: Slots = Slots(512);
+const ENABLE: u16 = 1 << 15;
+const WRITE: u16 = 1 << 14;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Disk {
+    pub pointer: ChipAddr,
+    pub sync: u16,
+    /// Words take as long as the turning disk needs to bring them.
+    pub real_time: bool,
+    /// What passes under the head. Empty if nothing does.
+    track: Vec<u16>,
+    /// DSKLEN as last written.
+    length: u16,
+    /// The words that a transfer has yet to store.
+    left: Option<u16>,
+    seeking_sync: bool,
+    /// The next word to read, counted from the start of time.
+    place: u64,
+    pub due: Slots,
+}
+
+impl Default for Disk {
+    fn default() -> Self {
+        Self {
+            pointer: ChipAddr(0),
+            sync: 0x4489,
+            real_time: false,
+            track: Vec::new(),
+            length: 0,
+            left: None,
+            seeking_sync: false,
+            place: 0,
+            due: NEVER,
+        }
+    }
+}
+
+impl Disk {
+    /// A transfer starts at the second write in a row that enables it.
+    pub fn write_length(&mut self, value: u16, wait_for_sync: bool) {
+        let starts = std::mem::replace(&mut self.length, value) & value & ENABLE != 0;
+        self.left = starts.then_some(value & 0x3FFF);
+        self.seeking_sync = wait_for_sync && !self.is_writing();
+    }
+
+    pub fn is_transferring(&self) -> bool {
+        self.left.is_some()
+    }
+
+    pub fn is_writing(&self) -> bool {
+        self.left.is_some() && self.length & WRITE != 0
+    }
+
+    pub fn set_track(&mut self, track: Vec<u16>) {
+        self.track = track;
+    }
+
+    /// Goes on from the word now under the head, after anything that may let a transfer run.
+    pub fn resume(&mut self, beam: &Beam, dma_on: bool) {
+        if !dma_on || self.left.is_none() || self.track.is_empty() {
+            self.due = NEVER;
+        } else if self.due == NEVER {
+            self.place = beam.now.0 / WORD_TIME;
+            self.due = if self.real_time { next_slot(beam) } else { beam.now + INSTANT_TIME };
+        }
+    }
+
+    fn word(&self, place: u64) -> u16 {
+        place.checked_rem(self.track.len() as u64).map_or(0, |at| self.track[at as usize])
+    }
+
+    /// Does what is due. Says whether that takes the slot, and which interrupts it requests.
+    pub fn tick(&mut self, beam: &Beam, mut store: impl FnMut(ChipAddr, u16)) -> (bool, u16) {
+        let (mut interrupts, mut stored) = (0, false);
+        let Some(mut left) = self.left else {
+            self.due = NEVER;
+            return (false, 0);
+        };
+        let turn = self.track.len() as u64;
+        let arrived = if self.real_time { beam.now.0 / WORD_TIME } else { NEVER.0 };
+        let end = arrived.min(self.place.saturating_add(turn + u64::from(left)));
+        while left > 0 && self.place < end && !(stored && self.real_time) {
+            let word = self.word(self.place);
+            self.place += 1;
+            if !self.seeking_sync {
+                if !self.is_writing() {
+                    store(self.pointer, word);
+                }
+                self.pointer = self.pointer + 2;
+                left -= 1;
+                stored = true;
+            }
+            if word == self.sync {
+                self.seeking_sync = false;
+                interrupts |= DSKSYN;
+            }
+        }
+        self.left = Some(left).filter(|&left| left > 0);
+        self.due = if left > 0 && self.real_time { next_slot(beam) } else { NEVER };
+        if left == 0 {
+            self.length &= !ENABLE;
+            interrupts |= DSKBLK;
+        }
+        (stored && self.real_time, interrupts)
+    }
+
+    /// DSKBYTR. A byte is ready during the first half of its time, whether or not it was read.
+    pub fn read_byte(&self, now: Slots, dma_on: bool) -> u16 {
+        let (word, phase) = (self.word(now.0 / WORD_TIME), now.0 % WORD_TIME * 4 / WORD_TIME);
+        let turning = !self.track.is_empty();
+        u16::from(turning && phase % 2 == 0) << 15
+            | u16::from(dma_on && self.left.is_some()) << 14
+            | u16::from(self.is_writing()) << 13
+            | u16::from(turning && word == self.sync) << 12
+            | u16::from(word.to_be_bytes()[phase as usize / 2])
+    }
+}
+
+fn next_slot(beam: &Beam) -> Slots {
+    let later = DMA_SLOTS.into_iter().find(|&slot| slot > beam.slot());
+    beam.time_of(later.unwrap_or(beam.line_len + DMA_SLOTS[0]))
+}

@@ -1,0 +1,132 @@
+//! Writing the log's entries about blits. Nothing here changes what is emulated.
+
+use blitbob_blitter::{Channel, ChipAddr, Reg, Registers};
+
+use crate::{Chipset, Event, Origin};
+
+/// In words. The log does not keep what a larger blit covers.
+const LARGEST_BOB: usize = 1 << 15;
+
+impl Chipset {
+    #[inline(never)]
+    pub(crate) fn note_blitter_write(
+        &mut self,
+        reg: Reg,
+        value: u16,
+        disturbs: bool,
+        starts: bool,
+    ) {
+        let (at, origin) = (self.beam.now, self.log.origin);
+        if disturbs {
+            self.log.events.push(Event::BlitDisturbed { reg, origin });
+            self.log.running = None;
+        }
+        if origin != Origin::Host {
+            self.log.register_written(at, reg, value);
+        }
+        if starts {
+            let (position, registers) = (self.beam.position(), self.port.blitter.registers());
+            let covered = self.covered_by(&registers);
+            let by_cpu = matches!(origin, Origin::Cpu(_));
+            let callers = if by_cpu { self.log.calls.callers() } else { Default::default() };
+            self.log.events.push(Event::BlitStarted {
+                at,
+                position,
+                origin,
+                registers,
+                covered,
+                callers,
+            });
+            self.log.running = Some(registers).filter(|it| !it.is_line() && !disturbs);
+            if self.log.writers.is_started() {
+                self.note_written_rows(&registers);
+            }
+        }
+    }
+
+    fn covered_by(&self, registers: &Registers) -> Box<[u16]> {
+        let (width, rows) = (u32::from(registers.width), usize::from(registers.height));
+        let bob_like =
+            registers.uses(Channel::C) && registers.uses(Channel::D) && !registers.is_line();
+        if !bob_like || !registers.uses(Channel::A) || width as usize * rows > LARGEST_BOB {
+            return Box::default();
+        }
+        let mut covered = Vec::with_capacity(width as usize * rows);
+        for row in registers.rows(Channel::D) {
+            let words = (0..width).map(|n| self.ram.word(row + 2 * n));
+            if registers.is_descending() {
+                covered.extend(words.rev());
+            } else {
+                covered.extend(words);
+            }
+        }
+        covered.into()
+    }
+
+    fn note_written_rows(&mut self, registers: &Registers) {
+        let (ram, writers, origin) = (&self.ram, &mut self.log.writers, self.log.origin);
+        let mut note = |row: ChipAddr, bytes: usize| {
+            writers.blit(ram.index(row)..ram.index(row) + bytes, origin, ram);
+        };
+        let row = 2 * usize::from(registers.width);
+        match registers.rows(Channel::D).next() {
+            _ if registers.is_line() => {
+                crate::wiring::plotted(registers).for_each(|at| note(at, 2))
+            }
+            _ if !registers.uses(Channel::D) => {}
+            Some(first)
+                if registers.modulos[Channel::D as usize] == 0 && !registers.is_descending() =>
+            {
+                note(first, row * usize::from(registers.height));
+            }
+            _ => registers.rows(Channel::D).for_each(|start| note(start, row)),
+        }
+    }
+
+    /// Follows the first word of an instruction in chip RAM, which `runner` is about to run.
+    #[inline]
+    pub(crate) fn note_instruction(&mut self, address: ChipAddr, runner: Origin) {
+        if self.log.writers.is_fresh(self.ram.index(address)) {
+            self.note_fresh_instruction(address, runner);
+        }
+    }
+
+    #[cold]
+    fn note_fresh_instruction(&mut self, address: ChipAddr, runner: Origin) {
+        let (index, word) = (self.ram.index(address), self.read_ram(address));
+        let replaced = self.log.writers.run(index).is_some_and(|old| old != word);
+        // Blits write Copper lists on purpose, but never a MOVE that stops the Copper.
+        let stops_copper = word & 1 == 0 && word & 0x1FE < 0x80 && !self.copper.danger;
+        let matters = matches!(runner, Origin::Cpu(_)) || stops_copper && replaced;
+        if let Some(write) = self.log.writers.last(index).filter(|write| write.blitted && matters) {
+            self.log.events.push(Event::RanBlitted { runner, origin: write.origin, replaced });
+        }
+    }
+
+    /// Logs an access by the 68000 to a word that the running blit, which is level, still needs.
+    #[cfg(feature = "m68k")]
+    pub(crate) fn note_early_access(&mut self, address: ChipAddr, writes: bool) {
+        let blitter = &self.port.blitter;
+        let Some(started) = self.log.running.filter(|_| blitter.signals().busy) else { return };
+        let (word, pointers) = (self.ram.index(address) as i64 & !1, blitter.registers().pointers);
+        let is_ahead = |&channel: &Channel| {
+            let row = 2 * i64::from(started.width);
+            let stride = row + i64::from(started.modulos[channel as usize]);
+            let from = |pointer: ChipAddr| {
+                (word - i64::from(pointer.0)) * if started.is_descending() { -1 } else { 1 }
+            };
+            let offset = from(started.pointers[channel as usize]);
+            started.uses(channel)
+                && (writes || channel == Channel::D)
+                && stride > 0
+                && from(pointers[channel as usize]) >= 0
+                && offset / stride < started.height.into()
+                && (0..row).contains(&(offset % stride))
+        };
+        if let Some(channel) = Channel::ALL.into_iter().rev().find(is_ahead) {
+            let (address, origin) = (ChipAddr(word as u32), self.log.origin);
+            self.log.events.push(Event::EarlyAccess { address, channel, writes, origin });
+            self.log.running = None;
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Who last wrote each word of chip RAM, and which words have since been run as instructions.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use blitbob_blitter::ChipAddr;
+
+use crate::Origin;
+
+// A word's entry is an instruction's address and these bits.
+const BY_CPU: u32 = 1 << 24;
+const BY_COPPER: u32 = 1 << 25;
+const BLITTED: u32 = 1 << 26;
+const RUN: u32 = 1 << 27;
+const MOST_REPLACED: usize = 1 << 12;
+
+/// The last write to a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LastWrite {
+    /// The instruction that made it, or that started the blit.
+    pub origin: Origin,
+    /// Whether the blitter made it.
+    pub blitted: bool,
+}
+
+/// It is empty, and costs nothing, until it is [started](Self::start).
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Writers {
+    entries: Vec<u32>,
+    /// Instructions that had been run, as they were before a blit went over them.
+    replaced: BTreeMap<usize, u16>,
+}
+
+#[inline]
+fn entry(origin: Origin) -> u32 {
+    match origin {
+        Origin::Host => 0,
+        Origin::Cpu(at) => BY_CPU | at.0 & 0xFF_FFFF,
+        Origin::Copper(at) => BY_COPPER | at.0 & 0xFF_FFFF,
+    }
+}
+
+impl Writers {
+    pub fn start(&mut self, ram: usize) {
+        if self.entries.is_empty() {
+            self.entries = vec![0; ram / 2];
+        }
+    }
+
+    pub fn is_started(&self) -> bool {
+        !self.entries.is_empty()
+    }
+
+    /// `index` counts bytes, as in all that follows.
+    #[inline]
+    pub fn store(&mut self, index: usize, origin: Origin) {
+        if let Some(word) = self.entries.get_mut(index / 2) {
+            *word = entry(origin);
+        }
+    }
+
+    /// Notes a row that a blit is about to write in `ram`.
+    #[inline]
+    pub fn blit(&mut self, bytes: Range<usize>, origin: Origin, ram: &[u8]) {
+        let words = bytes.start / 2..(bytes.end / 2).min(self.entries.len());
+        let Some(entries) = self.entries.get_mut(words.clone()) else { return };
+        if entries.iter().fold(0, |all, entry| all | entry) & RUN != 0 {
+            for (word, _) in words.zip(&*entries).filter(|(_, entry)| *entry & RUN != 0) {
+                if self.replaced.len() < MOST_REPLACED {
+                    self.replaced
+                        .insert(word, u16::from_be_bytes([ram[2 * word], ram[2 * word + 1]]));
+                }
+            }
+        }
+        entries.fill(entry(origin) | BLITTED);
+    }
+
+    /// Whether a word is being run for the first time since it was written.
+    #[inline]
+    pub fn is_fresh(&self, index: usize) -> bool {
+        self.entries.get(index / 2).is_some_and(|entry| entry & RUN == 0)
+    }
+
+    /// Notes that a fresh word is run, and gives the instruction that a blit has put it in place of.
+    pub fn run(&mut self, index: usize) -> Option<u16> {
+        self.entries[index / 2] |= RUN;
+        self.replaced.remove(&(index / 2))
+    }
+
+    pub fn last(&self, index: usize) -> Option<LastWrite> {
+        let entry = self.entries.get(index / 2)? & !RUN;
+        let address = ChipAddr(entry & 0xFF_FFFF);
+        let origin = match entry & (BY_CPU | BY_COPPER) {
+            BY_CPU => Origin::Cpu(address),
+            BY_COPPER => Origin::Copper(address),
+            _ => Origin::Host,
+        };
+        (entry != 0).then_some(LastWrite { origin, blitted: entry & BLITTED != 0 })
+    }
+}

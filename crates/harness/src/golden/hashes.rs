@@ -1,0 +1,66 @@
+//! A hash of every frame, as lines of `FRAME CRC WIDTHxHEIGHT`.
+
+use std::fmt;
+use std::path::Path;
+
+use blitbob_art::read_file;
+
+use crate::{Error, Machine, Result, Source};
+
+/// A frame's number, zlib's CRC-32 of its picture's RGB bytes, and its size. It prints as a line
+/// of `--hashes`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FrameHash {
+    frame: u64,
+    crc: u32,
+    size: [usize; 2],
+}
+
+impl fmt::Display for FrameHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {:08x} {}x{}", self.frame, self.crc, self.size[0], self.size[1])
+    }
+}
+
+impl FrameHash {
+    pub(crate) fn of(machine: &Machine, source: &Source) -> Result<Self> {
+        let hash = |pixels: &[[u8; 3]], size| Self {
+            frame: machine.frame().number,
+            crc: crc32fast::hash(pixels.as_flattened()),
+            size,
+        };
+        Ok(match machine.chips().screen().filter(|_| *source == Source::Screen) {
+            Some(screen) => hash(&screen.pixels, [screen.width as usize, screen.height as usize]),
+            None => {
+                machine.picture(source).map(|it| hash(&it.to_rgb(), [it.width(), it.height()]))?
+            }
+        })
+    }
+
+    fn parse(line: &str) -> Option<Self> {
+        let [frame, crc, size] = line.split_whitespace().collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let (width, height) = size.split_once(['x', 'X'])?;
+        let (crc, size) =
+            (u32::from_str_radix(crc, 16).ok()?, [width.parse().ok()?, height.parse().ok()?]);
+        Some(Self { frame: frame.parse().ok()?, crc, size })
+    }
+
+    /// The lines of a file, which must be those of frame 1 and on.
+    pub(crate) fn load_all(path: &Path) -> Result<Vec<Self>> {
+        let text = String::from_utf8_lossy(&read_file(path)?).into_owned();
+        let lines = (1..)
+            .zip(text.trim_start_matches('\u{FEFF}').lines())
+            .filter(|(_, line)| !line.trim().is_empty());
+        let parse = |(frame, (number, line)): (u64, (u64, &str))| {
+            Self::parse(line).filter(|hash| hash.frame == frame).ok_or_else(|| {
+                Error::Argument(format!(
+                    "{}:{number}: expected `{frame} CRC WIDTHxHEIGHT`",
+                    path.display()
+                ))
+            })
+        };
+        (1..).zip(lines).map(parse).collect()
+    }
+}

@@ -1,0 +1,144 @@
+//! What a player does: the events that press things, and `exec`'s short way to write them.
+
+use std::collections::BTreeSet;
+
+use blitbob_forth::Forth;
+use blitbob_system::{self as system, Key, Motherboard};
+use serde::Deserialize;
+use serde::de::value::{Error as ValueError, StrDeserializer};
+
+use super::Scene;
+use super::format::{At, Button, EventKeys, Switch};
+use crate::error::unknown;
+use crate::limits::MAX_FRAMES;
+use crate::{Machine, Result};
+
+/// How long a press lasts if no end is given: long enough for a game that looks 25 times a second.
+const TAP_FRAMES: u64 = 5;
+
+fn key(name: &str) -> std::result::Result<Key, String> {
+    Key::named(name).ok_or_else(|| unknown("key", name, Key::all().map(|(_, name)| name)))
+}
+
+impl Scene {
+    pub(super) fn check_input(&self, event: &At<EventKeys>) -> Result {
+        for name in event.keys.iter().flatten() {
+            key(name).or_else(|why| self.refuse(name, why))?;
+        }
+        let for_program = event.joystick0.is_some()
+            || event.mouse.is_some()
+            || event.mouse_move.is_some()
+            || event.keys.is_some();
+        let (has_program, has_forth) =
+            (self.file.program.is_some() || !self.file.load.is_empty(), self.uses_forth());
+        if event.typed.is_some() && !has_forth {
+            self.refuse(event, "only Forth reads `typed`, and this scene has none")
+        } else if (event.joystick.is_some() || event.key.is_some()) && !has_program && !has_forth {
+            self.refuse(
+                event,
+                "only Forth or 68000 code reads `joystick` and `key`, and this scene has neither",
+            )
+        } else if for_program && !has_program {
+            self.refuse(
+                event,
+                "only 68000 code reads the mouse, `joystick0` and `keys`, and this scene has none",
+            )
+        } else {
+            Ok(())
+        }
+    }
+}
+
+pub(super) fn give(machine: &mut Machine, event: &EventKeys) -> Result {
+    let system::Memory { chips, board } = machine.memory();
+    for (port, held) in [&event.joystick0, &event.joystick].into_iter().enumerate() {
+        if let Some(held) = held {
+            board.hold_joystick(
+                chips,
+                port,
+                &held.iter().map(|it| wires(it).0).collect::<Vec<_>>(),
+            );
+        }
+    }
+    if let Some(held) = &event.mouse {
+        let button = |button: &Button| match button {
+            Button::Left => system::Button::Left,
+            Button::Right => system::Button::Right,
+            Button::Middle => system::Button::Middle,
+        };
+        board.hold_mouse(chips, &held.iter().map(button).collect::<Vec<_>>());
+    }
+    if let Some(distance) = event.mouse_move {
+        Motherboard::move_mouse(chips, distance);
+    }
+    if event.keys.is_some() || event.key.is_some() {
+        let named = event.keys.iter().flatten().filter_map(|name| Key::named(name));
+        // 0 is no key to Forth, and a code with bit 7 is a release.
+        let raw = event.key.filter(|code| (1..0x80).contains(code)).map(Key);
+        board.hold_keys(chips, &named.chain(raw).collect::<Vec<_>>());
+    }
+
+    let Some(forth) = machine.running_forth() else { return Ok(()) };
+    if let Some(held) = &event.joystick {
+        forth.set_joystick(machine, held.iter().fold(0, |all, it| all | wires(it).1))?;
+    }
+    event.key.map_or(Ok(()), |code| forth.set_raw_key(machine, code.into()))?;
+    Ok(event.typed.map_or(Ok(()), |character| forth.type_character(machine, character))?)
+}
+
+/// A switch to the hardware, and to Forth.
+fn wires(switch: &Switch) -> (system::Switch, u16) {
+    match switch {
+        Switch::Up => (system::Switch::Up, Forth::UP),
+        Switch::Down => (system::Switch::Down, Forth::DOWN),
+        Switch::Left => (system::Switch::Left, Forth::LEFT),
+        Switch::Right => (system::Switch::Right, Forth::RIGHT),
+        Switch::Fire => (system::Switch::Fire, Forth::FIRE),
+        Switch::Fire2 => (system::Switch::SecondFire, 0),
+    }
+}
+
+/// The events that make presses such as `fire@100`, `mouse.left@5` and `key.space@200-260`.
+pub(super) fn events_for(presses: &[String]) -> std::result::Result<Vec<EventKeys>, String> {
+    let parsed = presses.iter().map(|press| {
+        let frames = || {
+            let (what, when) = press.rsplit_once('@')?;
+            let (first, last) =
+                when.split_once('-').map_or((when, None), |(first, last)| (first, Some(last)));
+            let first = first.parse().ok().filter(|first| (1..=MAX_FRAMES).contains(first))?;
+            let last = last.map_or(Ok(first + TAP_FRAMES - 1), str::parse).ok()?;
+            (first..MAX_FRAMES).contains(&last).then_some((what, first..last + 1))
+        };
+        frames().ok_or(format!("`{press}` is not a press such as fire@100 or key.space@200-260"))
+    });
+    let parsed = parsed.collect::<std::result::Result<Vec<_>, _>>()?;
+    let changes: BTreeSet<u64> =
+        parsed.iter().flat_map(|(_, frames)| [frames.start, frames.end]).collect();
+    let event = |frame: u64| {
+        let mut event = EventKeys { frame: At::nowhere(frame), ..EventKeys::default() };
+        for (what, frames) in &parsed {
+            let (device, name) = what.split_once('.').unwrap_or(("joystick", what));
+            let held = frames.contains(&frame);
+            match device {
+                "joystick" => hold(&mut event.joystick, named(name)?, held),
+                "joystick0" => hold(&mut event.joystick0, named(name)?, held),
+                "mouse" => hold(&mut event.mouse, named(name)?, held),
+                "key" => hold(&mut event.keys, key(name).map(|_| At::nowhere(name.into()))?, held),
+                other => {
+                    return Err(unknown("device", other, ["joystick", "joystick0", "mouse", "key"]));
+                }
+            }
+        }
+        Ok(event)
+    };
+    changes.into_iter().map(event).collect()
+}
+
+fn hold<T>(list: &mut Option<Vec<T>>, what: T, held: bool) {
+    list.get_or_insert_default().extend(held.then_some(what));
+}
+
+fn named<'a, T: Deserialize<'a>>(name: &'a str) -> std::result::Result<T, String> {
+    let named = T::deserialize(StrDeserializer::<ValueError>::new(name));
+    named.map_err(|error| error.to_string().replace("variant", "press"))
+}

@@ -1,0 +1,177 @@
+//! A scene's 68000 program: telling what it is, loading it, and running it to the chosen start.
+
+use std::ops::Range;
+use std::path::Path;
+
+use blitbob_blitter::ChipAddr;
+use blitbob_os::Volume;
+use blitbob_program::{Elf, Program};
+
+use super::format::{At, DriveName, EventKeys, File, MachineKeys, ProgramKeys};
+use super::{Scene, input};
+use crate::machine::Start;
+use crate::{Error, Machine, Result};
+
+const RAW_ADDRESS: ChipAddr = ChipAddr(0x1_0000);
+/// How long a program with no scene runs: a glance at raw code, and ten seconds of any other.
+const RAW_FRAMES: u64 = 10;
+pub(super) const OTHER_FRAMES: u64 = 500;
+
+/// What [`Scene::of_program_with`] puts into the scene that it makes.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ProgramOptions {
+    /// Where a raw program is loaded and started. $10000 by default.
+    pub address: Option<ChipAddr>,
+    /// Slow RAM, in KiB.
+    pub slow: u32,
+    /// Fast RAM, in KiB.
+    pub fast: u32,
+    /// An executable's command line, after its name.
+    pub arguments: Option<String>,
+    /// What frames are counted from, as `program.start` has it.
+    pub start: Option<String>,
+    /// What is pressed when, as in `fire@100` or `right@200-260`.
+    pub presses: Vec<String>,
+}
+
+impl Scene {
+    /// A scene of nothing but a 68000 program, which runs for one frame. It is loaded at `address`
+    /// if it is raw code.
+    pub fn of_program(path: impl AsRef<Path>, address: ChipAddr) -> Result<Self> {
+        Self::around_program(
+            path.as_ref(),
+            &ProgramOptions { address: Some(address), ..ProgramOptions::default() },
+        )
+    }
+
+    /// The same as `blitbob exec` runs it.
+    pub fn of_program_with(path: impl AsRef<Path>, options: &ProgramOptions) -> Result<Self> {
+        let scene = Self::around_program(path.as_ref(), options)?;
+        let is_raw = scene.file.program.as_ref().map(|keys| scene.program(keys)).transpose()?;
+        let frames =
+            if matches!(is_raw, Some(Program::Raw(_))) { RAW_FRAMES } else { OTHER_FRAMES };
+        let last_event = scene.file.events.iter().map(|event| *event.frame).max();
+        scene.with_frames(frames.max(last_event.unwrap_or(0)))
+    }
+
+    fn around_program(path: &Path, options: &ProgramOptions) -> Result<Self> {
+        let ProgramOptions { address, slow, fast, arguments, start, presses } = options.clone();
+        let program = ProgramKeys {
+            file: At::nowhere(path.file_name().unwrap_or_default().to_string_lossy().into_owned()),
+            address: address.map(|address| address.0),
+            arguments,
+            start: start.map(At::nowhere),
+        };
+        let machine = MachineKeys {
+            slow: Some(At::nowhere(slow)),
+            fast: Some(At::nowhere(fast)),
+            ..MachineKeys::default()
+        };
+        let events: Vec<EventKeys> = input::events_for(&presses).map_err(Error::Argument)?;
+        let mut scene = Self::parse(path, "")?;
+        scene.file = File {
+            program: Some(At::nowhere(program)),
+            machine: Some(At::nowhere(machine)),
+            events: events.into_iter().map(At::nowhere).collect(),
+            ..scene.file
+        };
+        Ok(scene)
+    }
+
+    fn program(&self, keys: &ProgramKeys) -> Result<Program> {
+        let parsed = Program::parse(self.binary(&keys.file)?);
+        self.blame(&keys.file, parsed.map_err(|why| in_file(&self.beside(&keys.file), &why)))
+    }
+
+    /// Gives the addresses of a raw program. Any other is placed by the stand-in.
+    pub(super) fn load_program(
+        &self,
+        machine: &mut Machine,
+        keys: &At<ProgramKeys>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Option<Range<u32>>> {
+        let (path, program) = (self.beside(&keys.file), self.program(keys)?);
+        if keys.arguments.is_some() && !matches!(program, Program::Executable(_)) {
+            return self.refuse(
+                keys,
+                "only an executable takes arguments; a disk has them in its startup-sequence",
+            );
+        }
+        let started = match program {
+            Program::Raw(code) => {
+                let address = keys.address.map_or(RAW_ADDRESS, ChipAddr);
+                if address.0 % 2 == 1 {
+                    return self.refuse(
+                        keys,
+                        format!("the program {} cannot start at an odd address", *keys.file),
+                    );
+                }
+                self.blame(keys, machine.store(address, &code))?;
+                machine.start_program(address);
+                return Ok(Some(address.0..address.0 + code.len() as u32));
+            }
+            _ if self.has_helios() => {
+                return self.refuse(keys, "HeliOS and Forth run only beside a raw program");
+            }
+            Program::Executable(executable) => {
+                let elf = self.blame(keys, self.elf(&path))?;
+                if elf.as_ref().is_some_and(|elf| !elf.describe(&mut executable.clone())) {
+                    let elf = path.with_extension("elf");
+                    warnings.push(format!(
+                        "{} is from another build, so its lines are not used",
+                        elf.display()
+                    ));
+                }
+                let (folder, name) = (
+                    path.with_file_name("."),
+                    path.file_name().unwrap_or_default().to_string_lossy(),
+                );
+                let arguments = keys.arguments.as_deref().unwrap_or_default();
+                let folder = std::path::absolute(&folder).unwrap_or(folder);
+                machine.start_executable(
+                    (&name, executable),
+                    Volume::Folder(folder),
+                    elf,
+                    arguments,
+                )
+            }
+            Program::Disk(disk) => {
+                let real_time = self
+                    .file
+                    .machine
+                    .as_ref()
+                    .is_some_and(|it| matches!(it.drive, Some(DriveName::Real)));
+                machine.start_disk(disk, self.blame(keys, self.elf(&path))?, real_time)
+            }
+        };
+        self.blame(keys, started.map_err(|why| in_file(&path, &why))).map(|()| None)
+    }
+
+    /// The ELF file of the same name, if there is one.
+    fn elf(&self, program: &Path) -> Result<Option<Elf>> {
+        let path = program.with_extension("elf");
+        match self.read(&path) {
+            Ok(bytes) if path != program => {
+                Elf::parse(&bytes).map(Some).map_err(|why| in_file(&path, &why))
+            }
+            Err(error) if path.exists() => Err(error.into()),
+            _ => Ok(None),
+        }
+    }
+
+    /// What frames are counted from, if not the first.
+    pub(super) fn chosen_start(&self) -> Option<(&At<String>, Start)> {
+        let name = self.file.program.as_ref()?.start.as_ref()?;
+        let start = match name.as_str() {
+            "first blit" => Start::FirstBlit,
+            "take-over" => Start::TakeOver,
+            place => Start::Reaching(place.into()),
+        };
+        Some((name, start))
+    }
+}
+
+fn in_file(path: &Path, why: &dyn std::fmt::Display) -> Error {
+    Error::Program(format!("{}: {why}", path.display()))
+}

@@ -1,0 +1,220 @@
+//! One call into the stand-in: its registers, and where it goes.
+
+use blitbob_blitter::{ChipAddr, Slots};
+use blitbob_chipset::wiring::{self, Context};
+use blitbob_system::Memory;
+
+use crate::libraries::Library;
+use crate::rom::Routine;
+use crate::{Error, Os, Result};
+
+/// What any call costs, apart from its jump and its return.
+const CALL_TIME: Slots = Slots(10);
+/// Moving this many bytes costs a slot more, so that no loop of calls is free.
+const BYTES_A_SLOT: usize = 256;
+/// What is kept of a program's output between two looks at it.
+const MOST_PRINTED: usize = 1 << 16;
+const MOST_WARNINGS: usize = 20;
+pub(crate) const SUPERVISOR: u16 = 1 << 13;
+
+pub(crate) struct Call<'a> {
+    pub os: &'a mut Os,
+    pub memory: Memory<'a>,
+    pub cpu: Context,
+    /// The trap.
+    pub address: ChipAddr,
+}
+
+/// How a library answers a call.
+pub(crate) enum Answer {
+    /// With this in D0.
+    Value(u32),
+    /// With the registers as it has left them.
+    Done,
+    /// Not yet: it is made again after interrupts have had their turn.
+    Wait,
+    Lacking,
+}
+
+impl From<ChipAddr> for Answer {
+    fn from(address: ChipAddr) -> Self {
+        Self::Value(address.0)
+    }
+}
+
+impl From<Option<ChipAddr>> for Answer {
+    fn from(address: Option<ChipAddr>) -> Self {
+        address.unwrap_or_default().into()
+    }
+}
+
+impl From<()> for Answer {
+    fn from((): ()) -> Self {
+        Self::Done
+    }
+}
+
+impl<'a> Call<'a> {
+    pub fn new(os: &'a mut Os, memory: Memory<'a>, cpu: Context) -> Self {
+        Self { os, memory, cpu, address: ChipAddr(0) }
+    }
+
+    pub fn d(&self, n: usize) -> u32 {
+        self.cpu.registers[n]
+    }
+
+    pub fn a(&self, n: usize) -> ChipAddr {
+        ChipAddr(self.cpu.registers[8 + n])
+    }
+
+    pub fn set_a(&mut self, n: usize, address: ChipAddr) {
+        self.cpu.registers[8 + n] = address.0;
+    }
+
+    /// The C string at an address.
+    pub fn text(&self, address: ChipAddr) -> String {
+        blitbob_program::text(self.memory.string(address, 1024))
+    }
+
+    pub fn push(&mut self, long: u32) {
+        self.set_a(7, self.a(7) + 4u32.wrapping_neg());
+        self.memory.set_long(self.a(7), long);
+    }
+
+    pub fn jump(&mut self, target: ChipAddr) {
+        self.cpu.pc = target.0;
+        self.cpu.prefetched = 0;
+    }
+
+    pub fn go_to(&mut self, routine: Routine) -> Answer {
+        self.jump(routine.address(&self.memory));
+        Answer::Done
+    }
+
+    /// Sets SR, and with it which stack pointer A7 is.
+    pub fn set_sr(&mut self, sr: u16) {
+        if (sr ^ self.cpu.sr) & SUPERVISOR != 0 {
+            std::mem::swap(&mut self.cpu.registers[15], &mut self.cpu.other_stack);
+        }
+        self.cpu.sr = sr;
+    }
+
+    pub fn spend(&mut self, bytes: usize) {
+        self.memory.chips.delay(Slots((bytes / BYTES_A_SLOT) as u64));
+    }
+
+    /// Copies bytes to where the program says.
+    pub fn store(&mut self, address: ChipAddr, bytes: &[u8]) -> Result {
+        self.spend(bytes.len());
+        let stored = self.memory.store(address, bytes).is_some() || bytes.is_empty();
+        if stored { Ok(()) } else { Err(self.outside_ram(address, bytes.len())) }
+    }
+
+    pub fn clear(&mut self, address: ChipAddr, len: u32) -> Result {
+        self.spend(len as usize);
+        let cleared = self.memory.change(address, len as usize, |bytes| bytes.fill(0));
+        cleared.ok_or_else(|| self.outside_ram(address, len as usize))
+    }
+
+    /// Copies bytes from where the program says.
+    pub fn fetch(&mut self, address: ChipAddr, len: u32) -> Result<Vec<u8>> {
+        let bytes = self.memory.bytes(address, len).map(<[u8]>::to_vec);
+        let bytes = bytes.ok_or_else(|| self.outside_ram(address, len as usize))?;
+        self.spend(bytes.len());
+        Ok(bytes)
+    }
+
+    fn outside_ram(&self, address: ChipAddr, len: usize) -> Error {
+        self.refuse(&format!("it was given {len} bytes at {address}, which are not all in RAM"))
+    }
+
+    /// Gives the user a program's text, without what would steer their terminal.
+    pub fn print(&mut self, bytes: &[u8]) {
+        let characters = bytes.iter().map(|&byte| char::from(byte));
+        let shown = characters.filter(|it| !it.is_control() || matches!(it, '\n' | '\t'));
+        self.os.printed.extend(shown.take(MOST_PRINTED.saturating_sub(self.os.printed.len())));
+    }
+
+    pub fn warn(&mut self, warning: String) {
+        if self.os.warnings.len() < MOST_WARNINGS {
+            self.os.warnings.push(warning);
+        }
+    }
+
+    /// The instruction that made the call.
+    pub fn caller(&self) -> String {
+        let site = wiring::callers(self.memory.chips)[0];
+        let returns_to = self.memory.pointer(self.a(7));
+        // A call that was jumped to has only its return address to go by.
+        let site = if returns_to.0.wrapping_sub(site.0) <= 6 { site } else { returns_to };
+        self.os.symbols.place(site).to_string()
+    }
+
+    /// Stops the run because of this call.
+    pub fn refuse(&self, why: &str) -> Error {
+        let Some(library) = Library::at(self.address) else { return Error(why.into()) };
+        let offset = library.base().0.wrapping_sub(self.address.0);
+        let name = library.call(offset).map_or(format!("the function at -{offset}"), String::from);
+        Error(format!("{name} of {}, called from {}: {why}", library.name(), self.caller()))
+    }
+
+    pub fn dispatch(&mut self, address: ChipAddr) -> Result {
+        self.address = address;
+        self.jump(address + 2);
+        self.memory.chips.delay(CALL_TIME);
+        let Some(library) = Library::at(address) else { return self.trap_in_rom() };
+        let name = library.call(library.base().0.wrapping_sub(address.0)).unwrap_or_default();
+        let answer = match library.name() {
+            "exec.library" => self.exec(name)?,
+            "graphics.library" => self.graphics(name)?,
+            "intuition.library" => Self::intuition(name),
+            "dos.library" => self.dos(name)?,
+            "utility.library" => self.utility(name)?,
+            _ => self.resource_or_device(library, name)?,
+        };
+        match answer {
+            Answer::Value(value) => {
+                const N_AND_Z: u16 = 0b1100;
+                // Nothing is promised of the flags, but programs test them.
+                let flags = u16::from((value as i32) < 0) << 3 | u16::from(value == 0) << 2;
+                self.cpu.sr = self.cpu.sr & !N_AND_Z | flags;
+                self.cpu.registers[..if library == Library::DOS { 2 } else { 1 }].fill(value);
+            }
+            Answer::Done => {}
+            Answer::Wait => {
+                self.push(address.0);
+                self.go_to(Routine::Again);
+            }
+            Answer::Lacking => {
+                let draws =
+                    ["graphics.library", "intuition.library", "layers.library", "diskfont.library"];
+                return Err(self.refuse(if draws.contains(&library.name()) {
+                    "this program draws through the operating system, and there is only a stand-in for that"
+                } else {
+                    "the stand-in for the operating system does not have this call"
+                }));
+            }
+        }
+        Ok(())
+    }
+
+    fn trap_in_rom(&mut self) -> Result {
+        let traps = [Routine::Booted, Routine::Exited, Routine::Debugger, Routine::Formatted];
+        match traps.into_iter().find(|trap| trap.address(&self.memory) == self.address) {
+            Some(Routine::Booted) => self.boot_block_returned(),
+            Some(Routine::Exited) => self.command_returned(self.d(0) as i32),
+            Some(Routine::Debugger) => {
+                self.debugger();
+                Ok(())
+            }
+            Some(_) => {
+                self.free_vec(self.a(0));
+                Ok(())
+            }
+            None => Err(Error(format!(
+                "the program jumped to {}, inside the operating system",
+                self.address
+            ))),
+        }
+    }
+}

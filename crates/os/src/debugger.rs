@@ -1,0 +1,73 @@
+//! The calls that Bartman's kit makes to its emulator, as a C function at $F0FF60.
+
+use blitbob_blitter::ChipAddr;
+use serde::{Deserialize, Serialize};
+
+use crate::call::Call;
+
+const PRINT: u32 = 86;
+const COMMAND: u32 = 88;
+// The commands.
+const REGISTER: u32 = 4;
+const IDLE: u32 = 5;
+const FORGET: u32 = 6;
+const MOST_KEPT: usize = 256;
+
+/// A bitmap that a program has described.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Resource {
+    /// What the program calls it.
+    pub name: String,
+    /// Its first byte.
+    pub address: ChipAddr,
+    /// In pixels.
+    pub size: [u16; 2],
+    /// Its planes, without the masks.
+    pub depth: u16,
+    /// A row of each plane comes in turn.
+    pub interleaved: bool,
+    /// Each row of a plane is followed by one of a mask.
+    pub masked: bool,
+}
+
+impl Call<'_> {
+    /// Overlays, settings and the host's files are ignored.
+    pub(crate) fn debugger(&mut self) {
+        // The stack begins with our own return address and the program's.
+        let [function, first, second] = [2, 3, 4].map(|n| self.memory.long(self.a(7) + 4 * n));
+        match (function, first) {
+            (PRINT, text) => {
+                let text = self.memory.string(ChipAddr(text), 1 << 12).to_vec();
+                self.print(&text);
+            }
+            (COMMAND, REGISTER) => self.register(ChipAddr(second)),
+            (COMMAND, FORGET) => self.os.resources.retain(|known| known.address.0 != second),
+            (COMMAND, IDLE) if self.os.idling.len() < MOST_KEPT => {
+                self.os.idling.push((self.memory.chips.now(), second != 0));
+            }
+            _ => {}
+        }
+        self.cpu.registers[0] = 0;
+    }
+
+    fn register(&mut self, at: ChipAddr) {
+        const BITMAP: u16 = 0;
+        let [kind, flags, width, height, depth] =
+            [40, 42, 44, 46, 48].map(|offset| self.memory.word(at + offset));
+        let name =
+            blitbob_program::text(self.memory.string(at + 8, 32)).replace(char::is_control, "?");
+        let (address, resources) = (self.memory.pointer(at), &mut self.os.resources);
+        resources.retain(|known| known.address != address);
+        if kind == BITMAP && resources.len() < MOST_KEPT {
+            let (interleaved, masked) = (flags & 1 != 0, flags & 2 != 0);
+            resources.push(Resource {
+                name,
+                address,
+                size: [width, height],
+                depth,
+                interleaved,
+                masked,
+            });
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Where the stand-in keeps its state, and the offsets of the system's structures.
+//!
+//! Snapshots hold this memory, so nothing here may move.
+
+use blitbob_blitter::ChipAddr;
+
+const fn system(offset: u32) -> ChipAddr {
+    ChipAddr(0xF0_0000 + offset)
+}
+
+pub(crate) const PROCESS: ChipAddr = system(0x100);
+pub(crate) const CLI: ChipAddr = system(0x200);
+/// A BSTR.
+pub(crate) const COMMAND_NAME: ChipAddr = system(0x300);
+pub(crate) const FILE_SYSTEM_PORT: ChipAddr = system(0x400);
+pub(crate) const DOS_RESIDENT: ChipAddr = system(0x440);
+pub(crate) const BOOT_REQUEST: ChipAddr = system(0x480);
+pub(crate) const SYSTEM_VIEW: ChipAddr = system(0x4C0);
+/// A `MemHeader` for each kind of RAM, 32 bytes apart. They have no chunks: see `heap`.
+pub(crate) const MEMORY_HEADERS: ChipAddr = system(0x500);
+/// The next line of the startup-sequence, counted from 1; 0 without a disk.
+pub(crate) const SCRIPT_LINE: ChipAddr = system(0x580);
+pub(crate) const STACK_BOTTOM: ChipAddr = system(0x588);
+/// A list and then its bit, for each of the sixteen interrupts.
+pub(crate) const SERVER_CHAINS: ChipAddr = system(0x600);
+pub(crate) const ARGUMENTS: ChipAddr = system(0x1000);
+pub(crate) const MOST_ARGUMENT_BYTES: usize = 0xFFE;
+/// File handles and locks.
+pub(crate) const HANDLES: ChipAddr = system(0x2000);
+pub(crate) const SUPERVISOR_STACK: ChipAddr = system(0xF000);
+pub(crate) const DEBUGGER: ChipAddr = system(0xFF60);
+/// Each has 4 KiB, with its base in the middle.
+pub(crate) const LIBRARIES: ChipAddr = system(0x1_0000);
+pub(crate) const HEAP_TABLE: ChipAddr = system(0x4_0000);
+
+pub(crate) mod node {
+    pub const NEXT: u32 = 0;
+    pub const PREVIOUS: u32 = 4;
+    pub const TYPE: u32 = 8;
+    pub const PRIORITY: u32 = 9;
+    pub const NAME: u32 = 10;
+}
+
+pub(crate) mod library {
+    pub const TABLE_SIZE: u32 = 16;
+    pub const VERSION: u32 = 20;
+    pub const OPEN_COUNT: u32 = 32;
+}
+
+pub(crate) mod exec_base {
+    pub const CHIP_TOP: u32 = 62;
+    /// Sixteen of data, code and node.
+    pub const INT_VECTORS: u32 = 84;
+    pub const THIS_TASK: u32 = 276;
+    pub const DISABLE_COUNT: u32 = 294;
+    pub const FORBID_COUNT: u32 = 295;
+    pub const MEMORY_LIST: u32 = 322;
+    pub const RESOURCE_LIST: u32 = 336;
+    pub const DEVICE_LIST: u32 = 350;
+    pub const LIBRARY_LIST: u32 = 378;
+    /// Those of interrupts, ports, ready tasks and waiting tasks.
+    pub const OTHER_LISTS: [u32; 4] = [364, 392, 406, 420];
+    pub const VBLANK_FREQUENCY: u32 = 530;
+    pub const E_CLOCK: u32 = 568;
+}
+
+pub(crate) mod gfx_base {
+    pub const ACTIVE_VIEW: u32 = 34;
+    pub const COPINIT: u32 = 38;
+    pub const LONG_FRAME_LIST: u32 = 50;
+    pub const SHORT_FRAME_LIST: u32 = 54;
+    pub const DISPLAY_FLAGS: u32 = 206;
+    pub const CHIP_REVISION: u32 = 236;
+}
+
+/// Our own fields in a CIA resource's base.
+pub(crate) mod cia_base {
+    /// An `Interrupt`.
+    pub const SERVER: u32 = 40;
+    pub const ICR: u32 = 64;
+    pub const MASK: u32 = 68;
+    pub const PENDING: u32 = 69;
+    pub const OWNERS: u32 = 72;
+}
+
+pub(crate) mod process {
+    pub const SIGNALS_ALLOCATED: u32 = 18;
+    pub const SIGNALS_RECEIVED: u32 = 26;
+    pub const STACK_LOWER: u32 = 58;
+    pub const STACK_UPPER: u32 = 62;
+    pub const PORT: u32 = 92;
+    pub const STACK_SIZE: u32 = 132;
+    pub const IO_ERROR: u32 = 148;
+    pub const CURRENT_DIR: u32 = 152;
+    pub const INPUT: u32 = 156;
+    pub const OUTPUT: u32 = 160;
+    pub const CONSOLE_PORT: u32 = 164;
+    pub const FILE_SYSTEM_PORT: u32 = 168;
+    pub const CLI: u32 = 172;
+    pub const RETURN_ADDRESS: u32 = 176;
+    pub const HOME_DIR: u32 = 188;
+    pub const ARGUMENTS: u32 = 204;
+}
+
+pub(crate) mod cli {
+    pub const COMMAND_NAME: u32 = 16;
+    /// The standard and the current one of each.
+    pub const INPUTS: [u32; 2] = [28, 32];
+    pub const OUTPUTS: [u32; 2] = [56, 48];
+    pub const INTERACTIVE: u32 = 40;
+    pub const DEFAULT_STACK: u32 = 52;
+    pub const SEGLIST: u32 = 60;
+}
+
+pub(crate) mod interrupt {
+    pub const DATA: u32 = 14;
+    pub const CODE: u32 = 18;
+}
+
+pub(crate) mod port {
+    pub const SIGNAL_BIT: u32 = 15;
+    pub const TASK: u32 = 16;
+    pub const LIST: u32 = 20;
+    pub const SIZE: u32 = 34;
+}
+
+pub(crate) mod request {
+    pub const REPLY_PORT: u32 = 14;
+    pub const DEVICE: u32 = 20;
+    pub const COMMAND: u32 = 28;
+    pub const ERROR: u32 = 31;
+    pub const ACTUAL: u32 = 32;
+    pub const LENGTH: u32 = 36;
+    pub const DATA: u32 = 40;
+    pub const OFFSET: u32 = 44;
+}
+
+pub(crate) mod memory_header {
+    pub const FLAGS: u32 = 14;
+    pub const FIRST: u32 = 16;
+    pub const LOWER: u32 = 20;
+    pub const UPPER: u32 = 24;
+    pub const FREE: u32 = 28;
+}

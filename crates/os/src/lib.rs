@@ -1,0 +1,128 @@
+//! A stand-in for AmigaOS: as much of exec, graphics and dos as a program needs to take the machine
+//! over, load its files, and give it back.
+//!
+//! Each call is a line-A instruction in a library's jump table, which hands control to [`Os::trap`].
+//! Tasks, lists, handles and the allocator's table are all in emulated memory, so a call may call
+//! the program back, and a snapshot needs nothing special.
+//!
+//! This crate is a part of `blitbob`, with no promise that its own interface stays as it is.
+#![forbid(unsafe_code)]
+
+mod boot;
+mod call;
+mod debugger;
+mod devices;
+mod dos;
+mod exec;
+mod files;
+mod format;
+mod graphics;
+mod heap;
+mod interrupts;
+mod layout;
+mod libraries;
+mod lists;
+mod loader;
+mod memory_calls;
+mod rom;
+mod shell;
+mod volume;
+
+use std::ops::Range;
+
+use blitbob_blitter::{ChipAddr, Slots};
+use blitbob_chipset::wiring::Context;
+use blitbob_program::{Elf, Executable, Symbols};
+use blitbob_system::{Bank, Memory};
+use serde::{Deserialize, Serialize};
+
+use crate::call::Call;
+pub use crate::debugger::Resource;
+use crate::files::Files;
+pub use crate::heap::allocations;
+pub use crate::volume::Volume;
+
+/// Why a program cannot be started, or cannot go on.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+impl From<blitbob_program::Error> for Error {
+    fn from(error: blitbob_program::Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+type Result<T = ()> = std::result::Result<T, Error>;
+
+/// What the stand-in knows that is not in emulated memory: files, and things for the user.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Os {
+    files: Files,
+    /// It describes whichever executable was made from it.
+    elf: Option<Elf>,
+    /// The names and lines of what has been loaded.
+    pub symbols: Symbols,
+    /// The bitmaps that the program has told its debugger of.
+    pub resources: Vec<Resource>,
+    /// The program's result, once it has ended.
+    pub exit: Option<i32>,
+    /// What it has printed, until the host takes that.
+    pub printed: String,
+    /// What the user should know of, likewise.
+    pub warnings: Vec<String>,
+    /// Each slot in which it told its debugger that it began to idle, or ceased to, likewise.
+    pub idling: Vec<(Slots, bool)>,
+}
+
+impl Os {
+    /// Sets a new machine up as a shell would leave it, and loads `program`, whose files are in
+    /// `volume`. Gives the registers with which it starts.
+    pub fn start(
+        memory: Memory,
+        volume: Volume,
+        elf: Option<Elf>,
+        (name, program): (&str, Executable),
+        arguments: &str,
+    ) -> Result<(Self, Context)> {
+        let mut os = Self { files: Files::new(volume), elf, ..Self::default() };
+        let mut call = Call::new(&mut os, memory, Context::default());
+        call.set_up(true)?;
+        call.start_command(&[name.into()], program, arguments)?;
+        let context = call.cpu;
+        Ok((os, context))
+    }
+
+    /// The same for the boot block of the disk in the drive, which is `volume` too.
+    pub fn boot(memory: Memory, volume: Volume, elf: Option<Elf>) -> Result<(Self, Context)> {
+        let mut os = Self { files: Files::new(volume), elf, ..Self::default() };
+        let mut call = Call::new(&mut os, memory, Context::default());
+        call.set_up(false)?;
+        call.start_boot_block()?;
+        let context = call.cpu;
+        Ok((os, context))
+    }
+
+    /// Does what the trap at `address` stands for, and gives the registers with which to go on.
+    pub fn trap(&mut self, memory: Memory, cpu: Context, address: ChipAddr) -> Result<Context> {
+        let mut call = Call::new(self, memory, cpu);
+        call.dispatch(address)?;
+        Ok(call.cpu)
+    }
+
+    /// The addresses of the stand-in's own code and data.
+    pub fn addresses() -> Range<ChipAddr> {
+        Bank::System.start()..ChipAddr(1 << 24)
+    }
+
+    /// The name of the call whose entry is at `address`, as in `Wait of exec.library`.
+    pub fn call_at(address: ChipAddr) -> Option<String> {
+        let library = libraries::Library::at(address)?;
+        Some(format!(
+            "{} of {}",
+            library.call(library.base().0.checked_sub(address.0)?)?,
+            library.name()
+        ))
+    }
+}

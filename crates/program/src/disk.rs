@@ -1,0 +1,102 @@
+//! Disk images (ADF): the boot block, and the files of OFS and FFS.
+
+use affs_read::{AffsError, AffsReader, BlockDevice};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+const CYLINDER: usize = 2 * 11 * 512;
+
+/// The sectors of a double-density disk.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Disk(#[serde(with = "serde_bytes")] Vec<u8>);
+
+/// What a path leads to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// With the names in it.
+    Folder(Vec<String>),
+    /// With its bytes.
+    File(Vec<u8>),
+}
+
+impl BlockDevice for Disk {
+    fn read_block(&self, block: u32, buffer: &mut [u8; 512]) -> std::result::Result<(), ()> {
+        *buffer = *self.0.as_chunks().0.get(block as usize).ok_or(())?;
+        Ok(())
+    }
+}
+
+impl std::fmt::Debug for Disk {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Disk({} bytes)", self.0.len())
+    }
+}
+
+impl Disk {
+    /// The usual size: 80 cylinders. Up to four more are accepted.
+    pub const BYTES: usize = 80 * CYLINDER;
+    /// The size of the boot block.
+    pub const BOOT_BYTES: usize = 1024;
+
+    /// Takes an image that an Amiga would boot from.
+    pub fn parse(bytes: Vec<u8>) -> Result<Self> {
+        let (len, usual) = (bytes.len(), Self::BYTES);
+        if len < usual {
+            return Err(Error::new(format!(
+                "the disk image is cut short: it has {len} bytes of {usual}"
+            )));
+        } else if len > usual + 4 * CYLINDER {
+            return Err(Error::new(format!(
+                "the disk image has {len} bytes; only double density, {usual} bytes, is read"
+            )));
+        }
+        let add = |sum: u32, long: &[u8; 4]| {
+            let (sum, carry) = sum.overflowing_add(u32::from_be_bytes(*long));
+            sum + u32::from(carry)
+        };
+        if bytes[..Self::BOOT_BYTES].as_chunks().0.iter().fold(0, add) != u32::MAX {
+            let cause = "the boot block's checksum is wrong, so the disk is damaged or was never made bootable";
+            return Err(Error { at: Some(4), cause: cause.into() });
+        }
+        Ok(Self(bytes))
+    }
+
+    /// All its sectors.
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    /// What is at a path from the root, in any letter case.
+    pub fn find(&self, path: &[String]) -> Result<Option<Entry>> {
+        match self.follow(path) {
+            Err(AffsError::EntryNotFound | AffsError::NotADirectory | AffsError::NameTooLong) => {
+                Ok(None)
+            }
+            Err(error) => Err(Error::new(format!(
+                "the file system is damaged on the way to `{}`: {error}",
+                path.join("/")
+            ))),
+            Ok(entry) => Ok(Some(entry)),
+        }
+    }
+
+    fn follow(&self, path: &[String]) -> std::result::Result<Entry, AffsError> {
+        let reader = AffsReader::new(self)?;
+        let mut entry = reader.root_entry();
+        for name in path {
+            entry = reader
+                .find_entry(entry.block, &name.chars().map(|it| it as u8).collect::<Vec<_>>())?;
+        }
+        if entry.is_dir() {
+            let names = reader.read_dir(entry.block)?.map(|entry| Ok(crate::text(entry?.name())));
+            return names.collect::<std::result::Result<_, _>>().map(Entry::Folder);
+        }
+        let mut file = reader.read_file(entry.block)?;
+        let mut bytes = vec![0; self.0.len().min(file.size() as usize)];
+        if file.read_all(&mut bytes)? < bytes.len() {
+            return Err(AffsError::InvalidState);
+        }
+        Ok(Entry::File(bytes))
+    }
+}

@@ -1,0 +1,138 @@
+//! The symbols and DWARF lines of the ELF file from which an executable was converted.
+//!
+//! Each section that takes memory became one hunk, in order.
+
+use std::collections::BTreeMap;
+
+use gimli::{BigEndian, Dwarf, EndianSlice};
+use object::read::elf::ElfFile32;
+use object::{Endianness, Object, ObjectSection, ObjectSymbol, SectionFlags, SymbolKind};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Executable, Result};
+
+/// An address, a place in `files`, and a line, which is 0 at the end of a run of code.
+type Row = (u32, u32, u32);
+
+/// What an ELF file says about its program.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Elf {
+    /// Address and size.
+    sections: Vec<(u32, u32)>,
+    /// Section, address, name and size.
+    symbols: Vec<(usize, u32, String, u32)>,
+    files: Vec<String>,
+    rows: Vec<Row>,
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::new(format!("it is not a whole ELF file for the 68000: {cause}"))
+}
+
+impl Elf {
+    /// Reads a whole file.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let file = ElfFile32::<Endianness>::parse(bytes).map_err(damaged)?;
+        if file.architecture() != object::Architecture::M68k {
+            return Err(damaged("it is for another processor"));
+        }
+        let (mut elf, mut numbers) = (Self::default(), Vec::new());
+        for section in file.sections().filter(|section| section.size() > 0) {
+            if matches!(section.flags(), SectionFlags::Elf { sh_flags, .. } if sh_flags.contains(object::elf::SHF_ALLOC))
+            {
+                numbers.push(section.index());
+                elf.sections.push((section.address() as u32, section.size() as u32));
+            }
+        }
+        for symbol in
+            file.symbols().filter(|it| !matches!(it.kind(), SymbolKind::Section | SymbolKind::File))
+        {
+            let section = numbers.iter().position(|&number| Some(number) == symbol.section_index());
+            if let (Some(section), Ok(name)) = (section, symbol.name()) {
+                elf.symbols.push((
+                    section,
+                    symbol.address() as u32,
+                    name.into(),
+                    symbol.size() as u32,
+                ));
+            }
+        }
+        let dwarf = Dwarf::load(|id| {
+            let data =
+                file.section_by_name(id.name()).map_or(Ok(&[][..]), |section| section.data());
+            data.map(|data| EndianSlice::new(data, BigEndian))
+        });
+        elf.read_lines(&dwarf.map_err(damaged)?).map_err(damaged)?;
+        Ok(elf)
+    }
+
+    fn read_lines(&mut self, dwarf: &Dwarf<EndianSlice<BigEndian>>) -> gimli::Result<()> {
+        let (mut units, mut runs, mut seen) = (dwarf.units(), Vec::<Vec<Row>>::new(), Vec::new());
+        while let Some(header) = units.next()? {
+            let unit = dwarf.unit(header)?;
+            let Some(program) = unit.line_program.clone() else { continue };
+            if seen.contains(&program.header().offset()) {
+                continue;
+            }
+            seen.push(program.header().offset());
+            let (mut rows, mut run, mut files) = (program.rows(), Vec::new(), BTreeMap::new());
+            while let Some((header, row)) = rows.next_row()? {
+                let Some(file) = row.file(header) else { continue };
+                let number = *files.entry(row.file_index()).or_insert(self.files.len());
+                if number == self.files.len() {
+                    let parts = file.directory(header).into_iter().chain([file.path_name()]);
+                    let parts =
+                        parts.map(|part| Ok(crate::text(dwarf.attr_string(&unit, part)?.slice())));
+                    self.files.push(parts.collect::<gimli::Result<Vec<_>>>()?.join("/"));
+                }
+                let line =
+                    row.line().filter(|_| !row.end_sequence()).map_or(0, |line| line.get() as u32);
+                run.push((row.address() as u32, number as u32, line));
+                if row.end_sequence() {
+                    runs.push(std::mem::take(&mut run));
+                }
+            }
+        }
+        // Functions that the linker dropped are left at address 0. The true run there is the
+        // longest that ends before any other begins.
+        let (at_zero, others): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| run[0].0 == 0);
+        let next = others.iter().map(|run| run[0].0).min().unwrap_or(u32::MAX);
+        let end = |run: &Vec<Row>| run[run.len() - 1].0;
+        let first = at_zero.into_iter().filter(|run| end(run) <= next).max_by_key(end);
+        self.rows = first.into_iter().chain(others).flatten().collect();
+        Ok(())
+    }
+
+    /// Gives `program` its symbols and lines, if it is the one that was made from this file.
+    pub fn describe(&self, program: &mut Executable) -> bool {
+        // Converters round a section up to longs, some with one to spare.
+        let fits =
+            |(hunk, &(_, size)): (&crate::Hunk, &(u32, u32))| hunk.size.wrapping_sub(size) <= 4;
+        if program.hunks.len() != self.sections.len()
+            || !program.hunks.iter().zip(&self.sections).all(fits)
+        {
+            return false;
+        }
+        let first_file = program.files.len() as u32;
+        program.files.extend_from_slice(&self.files);
+        for (number, (hunk, &(start, size))) in
+            program.hunks.iter_mut().zip(&self.sections).enumerate()
+        {
+            let symbols = self.symbols.iter().filter(|symbol| symbol.0 == number);
+            let symbols: Vec<_> = symbols
+                .map(|(_, address, name, size)| {
+                    (address.wrapping_sub(start), name.clone(), Some(*size).filter(|&it| it > 0))
+                })
+                .collect();
+            if !symbols.is_empty() {
+                hunk.symbols = symbols;
+            }
+            let rows = self.rows.iter().map(|&(address, file, line)| {
+                (address.wrapping_sub(start), first_file.saturating_add(file), line)
+            });
+            hunk.lines.extend(rows.filter(|row| row.0 < size));
+        }
+        true
+    }
+}

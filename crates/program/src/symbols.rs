@@ -1,0 +1,167 @@
+//! Names and source lines for the addresses at which a program was loaded.
+
+use std::fmt;
+use std::ops::Range;
+
+use blitbob_blitter::ChipAddr;
+use serde::{Deserialize, Serialize};
+
+use crate::{Executable, HunkKind};
+
+/// A hunk in memory.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Section {
+    /// Its bytes.
+    pub range: Range<ChipAddr>,
+    /// What it holds.
+    pub kind: HunkKind,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Symbol {
+    address: ChipAddr,
+    name: String,
+    size: Option<u32>,
+}
+
+impl Symbol {
+    /// An assembler's label inside a routine, which says less than the routine's own.
+    fn is_local(&self) -> bool {
+        self.name.starts_with(['.', ' ']) || self.name.ends_with('$')
+    }
+}
+
+/// What is known about the programs in memory.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Symbols {
+    sections: Vec<Section>,
+    /// These two are sorted by address.
+    names: Vec<Symbol>,
+    /// With a place in `files`, and the line.
+    lines: Vec<(ChipAddr, u32, u32)>,
+    files: Vec<String>,
+}
+
+/// An address, with as much as is known of it. It prints as `bobs.s:212 (DrawBob, $0101EE)`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place<'a> {
+    /// Where.
+    pub address: ChipAddr,
+    /// The nearest name at or before it, and how many bytes before.
+    pub symbol: Option<(&'a str, u32)>,
+    /// The source file, as the build named it, and the line.
+    pub line: Option<(&'a str, u32)>,
+}
+
+impl Place<'_> {
+    /// The source file without its folders, and the line.
+    pub fn short_line(&self) -> Option<String> {
+        let (path, line) = self.line?;
+        Some(format!("{}:{line}", path.rsplit(['/', '\\', ':']).next().unwrap_or(path)))
+    }
+}
+
+impl fmt::Display for Place<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let address = self.address;
+        match (self.short_line(), self.symbol) {
+            (Some(line), Some((name, _))) => write!(f, "{line} ({name}, {address})"),
+            (Some(line), None) => write!(f, "{line} ({address})"),
+            (None, Some((name, 0))) => write!(f, "{address} ({name})"),
+            (None, Some((name, offset))) => write!(f, "{address} ({name}+{offset})"),
+            (None, None) => address.fmt(f),
+        }
+    }
+}
+
+/// Messages are one line each, whatever a file calls things.
+fn printable(name: &str) -> String {
+    name.replace(char::is_control, "?")
+}
+
+impl Symbols {
+    /// Adds a program whose hunks are at `addresses`.
+    pub fn add(&mut self, program: &Executable, addresses: &[ChipAddr]) {
+        let number = |file: &String| {
+            let file = printable(file);
+            self.files.iter().rposition(|known| *known == file).unwrap_or_else(|| {
+                self.files.push(file);
+                self.files.len() - 1
+            }) as u32
+        };
+        let files: Vec<u32> = program.files.iter().map(number).collect();
+        for (hunk, &start) in program.hunks.iter().zip(addresses) {
+            self.forget(&(start..start + hunk.size));
+            self.sections.push(Section { range: start..start + hunk.size, kind: hunk.kind });
+            let symbols = hunk
+                .symbols
+                .iter()
+                .filter(|(offset, name, _)| *offset <= hunk.size && !name.is_empty());
+            self.names.extend(symbols.map(|(offset, name, size)| Symbol {
+                address: start + *offset,
+                name: printable(name),
+                size: *size,
+            }));
+            let lines = hunk.lines.iter().filter(|line| line.0 < hunk.size);
+            self.lines.extend(lines.filter_map(|&(offset, file, line)| {
+                Some((start + offset, *files.get(file as usize)?, line))
+            }));
+        }
+        self.names.sort_by_key(|symbol| symbol.address);
+        self.lines.sort_by_key(|&(address, _, line)| (address, line != 0));
+    }
+
+    /// Forgets the hunks in memory that is used for something else.
+    pub fn forget(&mut self, range: &Range<ChipAddr>) {
+        let overlaps = |it: &mut Section| it.range.start < range.end && range.start < it.range.end;
+        for Section { range, .. } in self.sections.extract_if(.., overlaps) {
+            self.names.retain(|symbol| !(range.start..=range.end).contains(&symbol.address));
+            self.lines.retain(|line| !range.contains(&line.0));
+        }
+    }
+
+    /// The hunk that holds an address.
+    pub fn section(&self, address: ChipAddr) -> Option<&Section> {
+        self.sections.iter().find(|section| section.range.contains(&address))
+    }
+
+    /// Every symbol's name.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(|symbol| symbol.name.as_str())
+    }
+
+    /// The address of a symbol. A C compiler's leading underscore may be left out.
+    pub fn find(&self, name: &str) -> Option<ChipAddr> {
+        let exact = self.names.iter().find(|symbol| symbol.name == name);
+        let of_c = || self.names.iter().find(|symbol| symbol.name.strip_prefix('_') == Some(name));
+        exact.or_else(of_c).map(|symbol| symbol.address)
+    }
+
+    /// The symbol that holds an address, and its bytes: its size, or else up to the next symbol.
+    pub fn extent(&self, address: ChipAddr) -> Option<(&str, Range<ChipAddr>)> {
+        let section = &self.section(address)?.range;
+        let (before, after) =
+            self.names.split_at(self.names.partition_point(|it| it.address <= address));
+        let within = before.iter().rev().take_while(|it| it.address >= section.start);
+        let symbol = within.into_iter().find(|it| !it.is_local())?;
+        let next = after
+            .iter()
+            .find(|it| !it.is_local())
+            .map_or(section.end, |it| it.address.min(section.end));
+        let range = symbol.address..symbol.size.map_or(next, |size| symbol.address + size);
+        range.contains(&address).then_some((&symbol.name, range))
+    }
+
+    /// All that is known of an address.
+    pub fn place(&self, address: ChipAddr) -> Place<'_> {
+        let symbol = self.extent(address).map(|(name, range)| (name, address.0 - range.start.0));
+        let line = self.section(address).and_then(|section| {
+            let &(from, file, line) =
+                self.lines[..self.lines.partition_point(|it| it.0 <= address)].last()?;
+            Some((self.files.get(file as usize)?.as_str(), line))
+                .filter(|_| line > 0 && from >= section.range.start)
+        });
+        Place { address, symbol, line }
+    }
+}
