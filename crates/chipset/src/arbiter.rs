@@ -7,7 +7,7 @@
 use blitbob_blitter::{Activity, Agnus, Channel, Slots, Writer};
 
 use crate::beam::NEVER;
-use crate::copper::{Request, Step};
+use crate::copper::{BlitterView, Request, Step};
 use crate::interrupts::VERTB;
 use crate::registers::{BLTPRI, COPEN, SPREN};
 use crate::{Chipset, Detail, Event, Origin, Owner, SlotRecord};
@@ -101,7 +101,8 @@ impl Chipset {
             self.copper.due = NEVER;
             return;
         }
-        let blitter = self.copper.minds_blitter().then(|| self.blitter_view()).unwrap_or_default();
+        let blitter =
+            if self.copper.minds_blitter() { self.blitter_view() } else { BlitterView::default() };
         match self.copper.tick(&self.beam, self.is_free(self.beam.now), blitter) {
             Request::None => {}
             Request::Hold => self.take_slot_if(true, Owner::Copper),

@@ -71,7 +71,7 @@ impl Chipset {
         let row = 2 * usize::from(registers.width);
         match registers.rows(Channel::D).next() {
             _ if registers.is_line() => {
-                crate::wiring::plotted(registers).for_each(|at| note(at, 2))
+                crate::wiring::plotted(registers).for_each(|at| note(at, 2));
             }
             _ if !registers.uses(Channel::D) => {}
             Some(first)

@@ -203,7 +203,7 @@ impl Chipset {
                 self.denise.write(reg, value, self.beam.slot());
             }
             _ if is_in(reg, SPRITE_POINTERS) => {
-                self.sprites.write_pointer(reg, value, next + Slots(1))
+                self.sprites.write_pointer(reg, value, next + Slots(1));
             }
             _ if is_in(reg, SPRITES) => {
                 self.write_sprite(reg, value);

@@ -43,7 +43,7 @@ impl Sprite {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Sprites {
-    pub sprites: [Sprite; 8],
+    pub channels: [Sprite; 8],
     /// The next slot in which one wants a word.
     pub due: Slots,
     /// A write to a pointer, and the slot from which it counts.
@@ -52,7 +52,7 @@ pub(crate) struct Sprites {
 
 impl Default for Sprites {
     fn default() -> Self {
-        Self { sprites: Default::default(), due: NEVER, pointer_write: None }
+        Self { channels: Default::default(), due: NEVER, pointer_write: None }
     }
 }
 
@@ -67,12 +67,12 @@ impl Sprites {
     pub fn begin_line(&mut self, beam: &Beam) {
         let restarts = beam.line == first_line(beam);
         let mut any = false;
-        for sprite in &mut self.sprites {
+        for sprite in &mut self.channels {
             if restarts {
                 sprite.stop = beam.line;
             }
             sprite.compare(beam.line);
-            any |= sprite.active | (sprite.stop == beam.line);
+            any |= sprite.active || sprite.stop == beam.line;
         }
         if any {
             self.schedule(beam, 0);
@@ -82,7 +82,7 @@ impl Sprites {
     /// Finds the first fetch from slot `from` of this line on.
     pub fn schedule(&mut self, beam: &Beam, from: u16) {
         let wants = |&n: &u16| {
-            let sprite = self.sprites[usize::from(n / 2)];
+            let sprite = self.channels[usize::from(n / 2)];
             sprite.active || sprite.stop == beam.line
         };
         let fetches = beam.line >= first_line(beam) && !beam.in_last_line();
@@ -95,7 +95,7 @@ impl Sprites {
     pub fn fetch(&mut self, beam: &Beam) -> (ChipAddr, Reg) {
         self.land_pointer_write(beam.now);
         let n = beam.slot().saturating_sub(FIRST_SLOT) / 2 % 16;
-        let sprite = &mut self.sprites[usize::from(n / 2)];
+        let sprite = &mut self.channels[usize::from(n / 2)];
         let address = sprite.pointer;
         sprite.pointer = address + 2;
         let pair = if sprite.stop == beam.line { 0 } else { 4 };
@@ -104,7 +104,7 @@ impl Sprites {
 
     /// A write to `SPRxPOS` or `SPRxCTL`, by DMA or otherwise.
     pub fn write_control(&mut self, reg: Reg, value: u16, line: u16) {
-        let sprite = &mut self.sprites[usize::from(reg.0 / 8 % 8)];
+        let sprite = &mut self.channels[usize::from(reg.0 / 8 % 8)];
         sprite.set_control(reg.0 & 2 == 0, value);
         sprite.compare(line);
     }
@@ -116,7 +116,7 @@ impl Sprites {
 
     fn land_pointer_write(&mut self, now: Slots) {
         if let Some((_, reg, value)) = self.pointer_write.take_if(|write| write.0 <= now) {
-            set_half(&mut self.sprites[usize::from(reg / 4 % 8)].pointer, Reg(reg), value);
+            set_half(&mut self.channels[usize::from(reg / 4 % 8)].pointer, Reg(reg), value);
         }
     }
 }

@@ -32,6 +32,25 @@ pub struct Buffer {
     pub(crate) palette: Vec<Rgb>,
 }
 
+/// As in "`screen` at $020000, 320 x 256, 4 planes, interleaved".
+impl std::fmt::Display for Buffer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let ([width, height], depth) = (self.size, self.planes.len());
+        let layout = if depth == 1 {
+            ""
+        } else if self.stride > self.row_bytes() {
+            "s, interleaved"
+        } else {
+            "s"
+        };
+        write!(
+            f,
+            "`{}` at {}, {width} x {height}, {depth} plane{layout}",
+            self.name, self.planes[0]
+        )
+    }
+}
+
 impl Buffer {
     /// Planes that follow one another from `address`, each row padded to a word, in shades of grey.
     pub fn new(name: &str, address: ChipAddr, size: [u16; 2], depth: u8) -> Result<Self> {
@@ -114,6 +133,17 @@ impl Buffer {
             && (self.row_bytes()..=0xFFFF).contains(&self.stride)
     }
 
+    pub(crate) fn shape(&self) -> blitbob_analysis::Bitmap {
+        let (name, planes) = (self.name.clone(), self.planes.clone());
+        blitbob_analysis::Bitmap {
+            name,
+            planes,
+            row_bytes: self.row_bytes(),
+            stride: self.stride,
+            rows: self.size[1].into(),
+        }
+    }
+
     pub(crate) fn bounds(&self) -> Rect {
         Rect::new(0, 0, self.size[0].into(), self.size[1].into())
     }
@@ -134,13 +164,11 @@ impl Buffer {
         self.planes[plane] + (y as u32 * self.stride + x as u32 / 16 * 2)
     }
 
-    /// The plane, x and y of the leftmost pixel of the word at `address`.
-    pub(crate) fn locate(&self, address: u32) -> Option<(usize, u32, u32)> {
-        self.planes.iter().enumerate().find_map(|(plane, start)| {
-            let offset = address.checked_sub(start.0)?;
-            let (y, byte) = (offset / self.stride, offset % self.stride);
-            (y < self.size[1].into() && byte < self.row_bytes()).then_some((plane, 8 * byte, y))
-        })
+    /// The word in each plane that holds a pixel, and its bit.
+    pub(crate) fn words_of(&self, x: i32, y: i32) -> Vec<(ChipAddr, u16)> {
+        (0..self.planes.len())
+            .map(|plane| (self.word_of(plane, x, y), 0x8000 >> (x % 16)))
+            .collect()
     }
 
     /// The colour indices of an area that lies inside it, row by row.

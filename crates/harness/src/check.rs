@@ -198,12 +198,16 @@ impl Machine {
         let (frame, buffer) = (self.frame(), || self.buffer(check.buffer.as_deref()));
         Ok(match &check.kind {
             &Kind::Pixel { at: [x, y], index } => {
-                let found = self.pixels(&buffer()?, Rect::new(x, y, 1, 1))?[0];
+                let buffer = buffer()?;
+                let found = self.pixels(&buffer, Rect::new(x, y, 1, 1))?[0];
                 let plane = (found ^ index).trailing_zeros();
                 let instead = if found == index {
                     String::new()
                 } else {
-                    format!(", not {index}; plane {plane} is the first to differ")
+                    format!(
+                        ", not {index}; plane {plane} is the first to differ{}",
+                        self.behind(&buffer, [x, y], found ^ index)
+                    )
                 };
                 (found == index, format!("pixel ({x}, {y}) is colour {found}{instead}"))
             }
@@ -286,11 +290,26 @@ impl Machine {
     fn judge_memory(&self, place: &str, bytes: usize, value: i64) -> Result<Finding> {
         let (address, spare) = (self.address(place)?, 32 - 8 * bytes);
         let found = self.number_at(address, bytes)?;
+        let last = blitbob_chipset::wiring::last_write(self.chips(), address)
+            .filter(|_| address.0 < 0x20_0000);
+        let writer = last.map_or(String::new(), |write| {
+            let blit = if write.blitted { "the blit started by " } else { "" };
+            format!("; it was last written by {blit}{}", self.describe_origin(write.origin))
+        });
         let holds = found << spare == (value as u32) << spare;
         let found: i64 =
             if value < 0 { ((found << spare) as i32 >> spare).into() } else { found.into() };
-        let instead = if holds { String::new() } else { format!(", not {value}") };
+        let instead = if holds { String::new() } else { format!(", not {value}{writer}") };
         Ok((holds, format!("`{place}` at {address} holds {found}{instead}")))
+    }
+
+    /// Who wrote the `planes` of a pixel, on lines of its own, if blits are recorded.
+    fn behind(&self, buffer: &Buffer, [x, y]: [i32; 2], planes: u8) -> String {
+        if self.frame().has_blits {
+            format!("\n  {}", self.culprit(&buffer.words_of(x, y), planes))
+        } else {
+            String::new()
+        }
     }
 
     fn pixels(&self, buffer: &Buffer, area: Rect) -> Result<Vec<u8>> {
@@ -348,8 +367,9 @@ impl Machine {
         Ok((
             false,
             format!(
-                "`{}` differs from {what}, first in plane {first_plane} at ({x}, {y})\n{pictures}",
-                buffer.name
+                "`{}` differs from {what}, first in plane {first_plane} at ({x}, {y})\n{pictures}{}",
+                buffer.name,
+                self.behind(buffer, [x, y], plane.map_or(differing, |plane| 1 << plane))
             ),
         ))
     }

@@ -1,13 +1,10 @@
 //! The record of one frame: where its time went and what happened in it.
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Range;
 
 use blitbob_art::Sound;
-use blitbob_blitter::{
-    Activity, Agnus, Blitter, Channel, ChipAddr, Memory, Reg, Registers, Slots, Writer,
-};
+use blitbob_blitter::{ChipAddr, Registers, Slots};
 use blitbob_chipset::{Origin, Position, SlotRecord};
 use blitbob_helios::Purpose;
 
@@ -36,8 +33,10 @@ pub struct Frame {
     pub collisions: Vec<Collision>,
     /// The sounds that animations started.
     pub sounds: Vec<Sound>,
-    /// What looks wrong in it.
+    /// What is surely wrong in it.
     pub diagnostics: Vec<Diagnostic>,
+    /// What is legal, and may be meant, but looks wrong.
+    pub hints: Vec<Diagnostic>,
     /// What Forth or the program printed.
     pub printed: String,
     pub(crate) fetches: Vec<Fetched>,
@@ -63,6 +62,7 @@ impl Frame {
         self.collisions.clear();
         self.sounds.clear();
         self.diagnostics.clear();
+        self.hints.clear();
         self.printed.clear();
         self.fetches.clear();
     }
@@ -108,7 +108,6 @@ pub struct Blit {
     pub purpose: Option<(Purpose, u8)>,
     /// The name, or else the address, of the sprite that it served.
     pub sprite: Option<String>,
-    pub(crate) covered: Box<[u16]>,
 }
 
 impl Blit {
@@ -117,69 +116,11 @@ impl Blit {
         self.end - self.start
     }
 
-    /// The bytes that D writes, a range for each row or, in a line, each pixel.
-    pub(crate) fn written(&self) -> Vec<Range<u32>> {
-        let registers = &self.registers;
-        if registers.is_line() {
-            return plotted(registers).into_iter().map(|at| at..at + 2).collect();
-        }
-        let rows = registers.rows(Channel::D).filter(|_| registers.uses(Channel::D));
-        rows.map(|row| row.0..row.0.saturating_add(2 * u32::from(registers.width))).collect()
-    }
-
-    /// Whether it cuts a shape into what is there, rather than replacing a rectangle.
-    pub(crate) fn is_cookie_cut(&self) -> bool {
-        let Registers { con0, pointers, .. } = self.registers;
-        // Where A is 0 the result is C.
-        !self.covered.is_empty() && pointers[2] == pointers[3] && con0 & 0x0F == 0x0A
-    }
-
-    /// Whether it copies one source unchanged, or clears.
-    pub(crate) fn is_plain_copy(&self) -> bool {
-        !self.registers.is_line()
-            && self.registers.uses(Channel::D)
-            && matches!(self.registers.con0 as u8, 0x00 | 0xF0 | 0xCC | 0xAA)
-    }
-
     /// Its slots among those of its frame.
     pub(crate) fn slots<'a>(&self, frame: &'a Frame) -> &'a [SlotRecord] {
         let after = |time: Slots| frame.slots.partition_point(|slot| slot.at <= time);
         &frame.slots[after(self.start)..after(self.end.max(self.start))]
     }
-}
-
-/// The words that a line touches, found by running it on a blitter of its own.
-fn plotted(registers: &Registers) -> BTreeSet<u32> {
-    struct Nowhere;
-    impl Memory for Nowhere {
-        fn read_word(&mut self, _: ChipAddr) -> u16 {
-            0
-        }
-        fn write_word(&mut self, _: ChipAddr, _: u16) {}
-    }
-    let mut blitter = Blitter::new(Agnus::Ecs);
-    let mut set = |reg: Reg, value: u16| blitter.write(reg, value, Writer::Cpu);
-    set(Reg::DMACON, 0x8240);
-    set(Reg::BLTCON0, registers.con0);
-    set(Reg::BLTCON1, registers.con1);
-    for (n, channel) in (0..).zip([Channel::C, Channel::B, Channel::A, Channel::D]) {
-        let pointer = registers.pointers[channel as usize].0;
-        set(Reg(Reg::BLTCPTH.0 + 4 * n), (pointer >> 16) as u16);
-        set(Reg(Reg::BLTCPTL.0 + 4 * n), pointer as u16);
-        set(Reg(Reg::BLTCMOD.0 + 2 * n), registers.modulos[channel as usize] as u16);
-    }
-    // Any width above two visits the same words as three does.
-    set(Reg::BLTSIZV, registers.height);
-    set(Reg::BLTSIZH, registers.width.min(3));
-    let mut words = BTreeSet::new();
-    while !blitter.is_idle() {
-        if let Activity::Transfer(transfer) = blitter.tick(&mut Nowhere, true)
-            && transfer.channel == Channel::D
-        {
-            words.insert(transfer.address.0);
-        }
-    }
-    words
 }
 
 impl fmt::Display for Blit {

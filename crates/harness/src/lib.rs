@@ -7,7 +7,7 @@
 
 mod buffer;
 mod check;
-mod diagnostics;
+mod diagnostic;
 mod error;
 mod frame;
 mod golden;
@@ -20,7 +20,7 @@ mod trace;
 
 pub use buffer::Buffer;
 pub use check::{Check, Failure};
-pub use diagnostics::{Diagnostic, DiagnosticKind};
+pub use diagnostic::{Diagnostic, DiagnosticKind};
 pub use error::{Error, SceneError};
 pub use frame::{Blit, Collision, Frame};
 pub use golden::{FrameHash, Golden};

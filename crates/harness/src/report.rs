@@ -13,6 +13,8 @@ use crate::golden::write_into_folder;
 use crate::limits::MAX_REPORT_FRAMES;
 use crate::{Blit, Buffer, Failure, Frame, Machine, Result};
 
+/// Both buffers of a swap have been on show within so many frames.
+const SWAP_FRAMES: u64 = 8;
 const PAGE: &str = include_str!("../report/index.html");
 const STYLE: &str = include_str!("../report/report.css");
 const SCRIPTS: [(&str, &str); 6] = [
@@ -85,19 +87,17 @@ impl Report {
             );
         }
         buffers.extend(
-            machine
-                .declared()
-                .iter()
+            (machine.declared().iter().chain(&machine.shown_bitmaps(SWAP_FRAMES)))
                 .map(|it| describe_buffer(it, it.bounds(), false, chips.ram())),
         );
         let screen = chips.screen().map(|screen| {
             json!({ "width": screen.width, "height": screen.height, "rgb": BASE64.encode(screen.pixels.as_flattened()) })
         });
         let lines = frame.slots.chunk_by(|a, b| a.position.line == b.position.line);
-        let diagnostics = frame
-            .diagnostics
-            .iter()
-            .map(|it| json!({ "kind": it.kind.to_string(), "text": it.text, "blit": it.blit }));
+        let warnings = frame.diagnostics.iter().map(|it| (it, it.kind.to_string()));
+        let hints = frame.hints.iter().map(|it| (it, format!("{} (hint)", it.kind)));
+        let diagnostics = (warnings.chain(hints))
+            .map(|(it, kind)| json!({ "kind": kind, "text": it.text, "blit": it.blit }));
         self.frames.push(json!({
             "number": frame.number,
             "start": frame.start,
@@ -197,7 +197,11 @@ fn describe_blit(blit: &Blit, frame: &Frame) -> Value {
         }
     }
     if slots.is_empty() {
-        runs.extend(blit.written().iter().map(|row| [row.start, row.len() as u32 / 2]));
+        runs.extend(
+            blitbob_analysis::written(&blit.registers)
+                .iter()
+                .map(|row| [row.start, row.len() as u32 / 2]),
+        );
     }
     json!({
         "label": blit.to_string().replace('`', ""),

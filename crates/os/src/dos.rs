@@ -122,8 +122,8 @@ impl Call<'_> {
             "Examine" | "ExamineFH" => self.examine(&self.path_of(d1), ChipAddr(d2), 0)?,
             "ExNext" => {
                 let (mut path, done) = (self.path_of(d1), self.memory.long(ChipAddr(d2)));
-                let names = self.node(d1).and_then(|node| node.names.as_ref());
-                match names.and_then(|names| names.get(done as usize)) {
+                let entries = self.node(d1).and_then(|node| node.names.as_ref());
+                match entries.and_then(|names| names.get(done as usize)) {
                     Some(name) => path.push(name.clone()),
                     None => return Ok(Answer::Value(self.fail(NO_MORE_ENTRIES, 0))),
                 }

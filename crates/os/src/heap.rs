@@ -9,7 +9,7 @@ use blitbob_blitter::ChipAddr;
 use blitbob_chipset::Chipset;
 use blitbob_system::{Bank, Memory, Motherboard};
 
-use crate::layout::{HEAP_TABLE, MEMORY_HEADERS, memory_header};
+use crate::layout::{CLI, HEAP_TABLE, MEMORY_HEADERS, cli, memory_header};
 
 pub(crate) const PUBLIC: u32 = 1;
 pub(crate) const CHIP: u32 = 2;
@@ -42,12 +42,16 @@ fn blocks<'a>(board: &'a Motherboard, chips: &'a Chipset) -> impl Iterator<Item 
     })
 }
 
-/// The blocks of memory that are in use, in order.
+/// The blocks of memory that are in use, in order. None unless a shell has started the program: a
+/// boot block takes memory as it likes.
 pub fn allocations<'a>(
     board: &'a Motherboard,
     chips: &'a Chipset,
 ) -> impl Iterator<Item = Range<ChipAddr>> + 'a {
-    blocks(board, chips).map(|block| ChipAddr(block.start)..ChipAddr(block.end))
+    let has_shell = board.number(chips, CLI + cli::SEGLIST, 4).is_some_and(|seglist| seglist != 0);
+    blocks(board, chips)
+        .filter(move |_| has_shell)
+        .map(|block| ChipAddr(block.start)..ChipAddr(block.end))
 }
 
 /// Each RAM with its flags, in the order in which they are tried.

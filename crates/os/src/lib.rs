@@ -7,6 +7,7 @@
 //!
 //! This crate is a part of `blitbob`, with no promise that its own interface stays as it is.
 #![forbid(unsafe_code)]
+#![expect(clippy::unit_arg, reason = "a call that has no result answers with `()`")]
 
 mod boot;
 mod call;

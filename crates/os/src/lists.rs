@@ -21,8 +21,8 @@ impl Call<'_> {
             "Remove" => self.remove(node).into(),
             "RemHead" => self.first(list).inspect(|&node| self.remove(node)).into(),
             "RemTail" => {
-                let last = self.first(list).map(|_| self.memory.pointer(list + TAIL + PREVIOUS));
-                last.inspect(|&node| self.remove(node)).into()
+                let tail = self.first(list).map(|_| self.memory.pointer(list + TAIL + PREVIOUS));
+                tail.inspect(|&node| self.remove(node)).into()
             }
             "Enqueue" => self.enqueue(list, node)?.into(),
             "FindName" => {

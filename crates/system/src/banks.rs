@@ -78,7 +78,7 @@ impl Banks {
     }
 
     #[inline]
-    pub(crate) fn from_mut(&mut self, address: ChipAddr) -> Option<(Bank, &mut [u8])> {
+    pub(crate) fn rest_mut(&mut self, address: ChipAddr) -> Option<(Bank, &mut [u8])> {
         let (bank, offset) = Self::locate(address);
         Some((bank, self.0[bank as usize].get_mut(offset..)?))
     }

@@ -150,7 +150,7 @@ impl Motherboard {
         address: ChipAddr,
     ) -> Option<(Bank, &mut [u8; 2])> {
         let only_slow_ram = self.banks.range(Bank::Fast).is_empty();
-        let (bank, bytes) = self.banks.from_mut(address)?;
+        let (bank, bytes) = self.banks.rest_mut(address)?;
         let word = bytes.first_chunk_mut()?;
         if bank == Bank::Slow || bank == Bank::System && only_slow_ram {
             Wiring(chips).take_slot();
@@ -204,7 +204,7 @@ impl Board for Motherboard {
         match self.access_memory(chips, address) {
             Some((Bank::Rom, _)) => {}
             Some((_, old)) => {
-                *old = (u16::from_be_bytes(*old) & !lanes | word & lanes).to_be_bytes()
+                *old = (u16::from_be_bytes(*old) & !lanes | word & lanes).to_be_bytes();
             }
             None => {
                 for (cia, register) in Self::access_device(chips, address) {
@@ -215,7 +215,7 @@ impl Board for Motherboard {
     }
 
     fn memory(&mut self, address: ChipAddr) -> Option<&mut [u8; 2]> {
-        self.banks.from_mut(address)?.1.first_chunk_mut()
+        self.banks.rest_mut(address)?.1.first_chunk_mut()
     }
 
     fn is_trap(&self, address: ChipAddr) -> bool {

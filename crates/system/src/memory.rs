@@ -60,7 +60,7 @@ impl Memory<'_> {
             }
             at => {
                 let (_, bytes) =
-                    self.board.banks.from_mut(ChipAddr(at)).filter(|it| it.0 != Bank::Rom)?;
+                    self.board.banks.rest_mut(ChipAddr(at)).filter(|it| it.0 != Bank::Rom)?;
                 bytes.get_mut(..len).map(change)
             }
         }

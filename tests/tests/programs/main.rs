@@ -1,6 +1,7 @@
 //! Executables and disks, from their files to their last frame.
 
 mod bad_input;
+mod diagnostics;
 mod disks;
 mod hardware;
 mod running;

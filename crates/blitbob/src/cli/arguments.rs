@@ -126,6 +126,9 @@ pub struct RunOptions {
     /// How the blitter is driven
     #[arg(long, default_value = "batched")]
     pub engine: EngineName,
+    /// Also print what is legal and sometimes meant, but looks wrong
+    #[arg(long)]
+    pub hints: bool,
     /// Write frame-0001.png and on into this folder
     #[arg(long, value_name = "DIR")]
     pub png_dir: Option<PathBuf>,

@@ -11,6 +11,8 @@ use blitbob::harness::{Play, ProgramOptions, Report, Source, Trace};
 use crate::arguments::{ExecOptions, RunOptions};
 use crate::{Result, Status, make_folder, say, with_folder};
 
+const BITMAPS_LISTED: usize = 8;
+
 pub fn scene(path: &Path, screen: bool, options: &RunOptions) -> Result {
     let scene = Scene::load(path)?;
     play(if screen { scene.with_source(Source::Screen) } else { scene }, options)
@@ -37,15 +39,11 @@ pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
     let scene = scene.with_engine(options.engine.into());
     let mut play = scene.start()?;
     let mut outputs = Outputs::create(&scene, &play, options)?;
-    let (mut warned, mut overruns, mut longest) = (0, 0, 0);
+    let (mut overruns, mut longest) = (0, 0);
     let ran = loop {
         outputs.prepare(&mut play);
         let more = play.run_frame();
         crate::print(play.take_output().as_bytes())?;
-        for warning in &play.warnings()[warned..] {
-            eprintln!("warning: {warning}");
-        }
-        warned = play.warnings().len();
         if !matches!(more, Ok(true)) {
             break more;
         }
@@ -54,6 +52,10 @@ pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
         longest = longest.max(frame.lines());
         outputs.add_frame(&play)?;
     };
+    // They come last, when their counts are known.
+    let hints = play.hints().iter().filter(|_| options.hints);
+    play.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+    hints.for_each(|hint| eprintln!("hint: {hint}"));
     for failure in play.failures() {
         say!("FAILED {failure}");
     }
@@ -65,6 +67,11 @@ pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
     say!(
         "{name}: {frames} frame{plural}; work ended at most {longest} raster lines into a frame{overruns}"
     );
+    let found = machine.found_bitmaps();
+    found.iter().take(BITMAPS_LISTED).for_each(|bitmap| say!("{name}: found {bitmap}"));
+    if let Some(more @ 1..) = found.len().checked_sub(BITMAPS_LISTED) {
+        say!("{name}: and {more} more bitmaps");
+    }
     if let Some(result) = machine.exit() {
         say!("{name}: the program exited with result {result} in frame {frames}");
     } else if let Some(waiting) = machine.waiting() {

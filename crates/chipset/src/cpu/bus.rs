@@ -110,7 +110,7 @@ impl<'a> Bus<'a> {
         match address & ADDRESS_LINES {
             at @ 0..CHIP_SPACE => self.chips.cpu_write_ram(ChipAddr(at), word, !0),
             at => {
-                self.board.memory(ChipAddr(at)).into_iter().for_each(|it| *it = word.to_be_bytes())
+                self.board.memory(ChipAddr(at)).into_iter().for_each(|it| *it = word.to_be_bytes());
             }
         }
     }
@@ -130,7 +130,7 @@ impl<'a> Bus<'a> {
         self.begin_access();
         match address & ADDRESS_LINES {
             at @ 0..CHIP_SPACE => {
-                self.chips.cpu_access(|chips| chips.cpu_write_ram(ChipAddr(at), word, lanes))
+                self.chips.cpu_access(|chips| chips.cpu_write_ram(ChipAddr(at), word, lanes));
             }
             at => self.write_elsewhere(at, word, lanes),
         }

@@ -228,10 +228,10 @@ impl Denise {
                     sprites.collide(registers.clxcon, registers.mode, planes, hires, &span);
             }
             if let Some(row) = &mut row {
-                let places = span.start << u8::from(hires)..span.end << u8::from(hires);
-                let pixels = &mut row[places.clone()];
+                let columns = span.start << u8::from(hires)..span.end << u8::from(hires);
+                let pixels = &mut row[columns.clone()];
                 if registers.window_open && shown.is_some() {
-                    colours::paint(registers, &planes[places], pixels, &mut held);
+                    colours::paint(registers, &planes[columns], pixels, &mut held);
                     sprites.paint(registers, planes, hires, &span, row);
                 } else {
                     held = registers.palette.paint_border(pixels);

@@ -62,7 +62,7 @@ impl SpriteLine {
     #[inline]
     pub fn new(first_load: Option<u16>) -> Self {
         let visible_from = first_load.map_or(WIDTH, |slot| 2 * usize::from(slot) + 2);
-        Self { pixels: None, used: WIDTH..0, visible_from }
+        Self { pixels: None, used: Range { start: WIDTH, end: 0 }, visible_from }
     }
 
     /// Fills the shifters of the armed sprites whose positions are in the span.

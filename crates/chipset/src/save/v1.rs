@@ -142,7 +142,7 @@ impl TryFrom<ChipsetV1> for Chipset {
             new.denise.write(reg, value, 0);
         }
         for (sprite, (pointer, [position, control], active)) in
-            new.sprites.sprites.iter_mut().zip(old.sprites)
+            new.sprites.channels.iter_mut().zip(old.sprites)
         {
             sprite.set_control(true, position);
             sprite.set_control(false, control);

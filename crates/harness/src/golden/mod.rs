@@ -1,6 +1,5 @@
 //! Golden pictures: comparing a frame with the one on file, and blessing a new one.
 
-mod culprit;
 mod difference;
 mod hashes;
 mod timing;
@@ -12,7 +11,7 @@ use blitbob_art::{Format, Picture, read_file, write_file};
 
 use self::difference::Difference;
 pub use self::hashes::FrameHash;
-use crate::{Blit, Error, Failure, Machine, Result, Source};
+use crate::{Error, Failure, Machine, Result, Source};
 
 /// A PNG file that a frame must equal, in its indices and, apart from them, in its palette.
 ///
@@ -84,7 +83,45 @@ impl Golden {
     /// Compares the latest frame. On a mismatch, expected, actual and difference pictures go into
     /// the folder `out`. The golden itself is never changed.
     pub fn check(&self, machine: &Machine, out: &Path) -> Result<Option<Failure>> {
-        self.explain(machine, &[], out)
+        let fail = |text: String| Ok(Some(Failure::new(machine.frame().number, text)));
+        let actual = machine.picture(&self.source)?;
+        let save = |kind: &str, picture: &Picture| {
+            let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+            let path = out.join(format!("{stem}.{kind}.png"));
+            write_into_folder(&path, &picture.to_bytes(Format::Png)?)
+                .map(|()| format!("\n  {kind:<10} {}", path.display()))
+        };
+        if let Some(missing) = self.files().find(|file| !file.exists()) {
+            return fail(format!(
+                "the golden {} is missing{}",
+                missing.display(),
+                save("actual", &actual)?
+            ));
+        }
+        let expected = Picture::load(&self.path)?;
+        if let Some(difference) = Difference::between(&expected, &actual) {
+            let mut text = format!("differs from {}: {difference}", self.path.display());
+            if let Some([x, y]) = difference.first_pixel() {
+                let words = machine.words_behind(&self.source, x, y)?;
+                let _ = write!(text, "\n  {}", machine.culprit(&words, difference.planes()));
+            }
+            text += &save("expected", &expected)?;
+            text += &save("actual", &actual)?;
+            text += &save("difference", &difference::picture(&expected, &actual)?)?;
+            return fail(text);
+        }
+        if self.timing {
+            let path = self.timing_path();
+            if let Some(why) =
+                timing::compare(&read_file(&path)?, &timing::describe(machine.frame())?)
+            {
+                return fail(format!(
+                    "the picture matches, but the timing differs from {}: {why}",
+                    path.display()
+                ));
+            }
+        }
+        Ok(None)
     }
 
     /// Makes the latest frame the golden, and lists the files that this changed.
@@ -136,58 +173,6 @@ impl Golden {
             }
         }
         Ok(updates)
-    }
-
-    /// `earlier` are blits of the frames before, oldest first, in case none of this one is at fault.
-    pub(crate) fn explain(
-        &self,
-        machine: &Machine,
-        earlier: &[Blit],
-        out: &Path,
-    ) -> Result<Option<Failure>> {
-        let fail = |text: String| Ok(Some(Failure::new(machine.frame().number, text)));
-        let actual = machine.picture(&self.source)?;
-        let save = |kind: &str, picture: &Picture| {
-            let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
-            let path = out.join(format!("{stem}.{kind}.png"));
-            write_into_folder(&path, &picture.to_bytes(Format::Png)?)
-                .map(|()| format!("\n  {kind:<10} {}", path.display()))
-        };
-        if let Some(missing) = self.files().find(|file| !file.exists()) {
-            return fail(format!(
-                "the golden {} is missing{}",
-                missing.display(),
-                save("actual", &actual)?
-            ));
-        }
-        let expected = Picture::load(&self.path)?;
-        if let Some(difference) = Difference::between(&expected, &actual) {
-            let mut text = format!("differs from {}: {difference}", self.path.display());
-            if let Some([x, y]) = difference.first_pixel() {
-                let words = machine.words_behind(&self.source, x, y)?;
-                let _ = write!(
-                    text,
-                    "\n  {}",
-                    culprit::describe(machine, earlier, &words, difference.planes())
-                );
-            }
-            text += &save("expected", &expected)?;
-            text += &save("actual", &actual)?;
-            text += &save("difference", &difference::picture(&expected, &actual)?)?;
-            return fail(text);
-        }
-        if self.timing {
-            let path = self.timing_path();
-            if let Some(why) =
-                timing::compare(&read_file(&path)?, &timing::describe(machine.frame())?)
-            {
-                return fail(format!(
-                    "the picture matches, but the timing differs from {}: {why}",
-                    path.display()
-                ));
-            }
-        }
-        Ok(None)
     }
 }
 

@@ -32,7 +32,7 @@ impl Machine {
             return self.number_at(self.address(pointer)?, 4).map(ChipAddr);
         }
         let (buffers, symbols) =
-            (self.buffers()?, self.symbols().into_iter().flat_map(|it| it.names()));
+            (self.buffers()?, self.symbols().into_iter().flat_map(blitbob_program::Symbols::names));
         let mut symbols = symbols.peekable();
         let kind = if symbols.peek().is_some() { "symbol or bitmap" } else { "slice or bitmap" };
         let why = match &self.os {

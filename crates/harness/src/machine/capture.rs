@@ -68,10 +68,14 @@ impl Machine {
 
     pub(crate) fn buffers(&self) -> Result<Vec<Buffer>> {
         let finished = self.views()?.into_iter().map(|(buffer, _)| buffer);
-        Ok(finished.chain(self.declared.iter().cloned()).collect())
+        Ok(finished
+            .chain(self.declared.iter().cloned())
+            .chain(self.shown_bitmaps(u64::MAX))
+            .collect())
     }
 
-    /// The finished buffer of a slice, or a declared bitmap. With no name, the first there is.
+    /// The finished buffer of a slice, or a bitmap. With no name, the first that was declared or
+    /// else the one on show.
     pub(crate) fn buffer(&self, name: Option<&str>) -> Result<Buffer> {
         let mut all = self.buffers()?;
         match all.iter().position(|buffer| name.is_none_or(|name| name == buffer.name)) {
@@ -140,13 +144,8 @@ impl Machine {
         x: i32,
         mut y: i32,
     ) -> Result<Vec<(ChipAddr, u16)>> {
-        let words = |buffer: &Buffer, x: i32, y: i32| {
-            (0..buffer.planes.len())
-                .map(|plane| (buffer.word_of(plane, x, y), 0x8000 >> (x % 16)))
-                .collect()
-        };
         match (source, self.chips.screen()) {
-            (Source::Named(name), _) => return Ok(words(&self.buffer(Some(name))?, x, y)),
+            (Source::Named(name), _) => return Ok(self.buffer(Some(name))?.words_of(x, y)),
             (Source::Screen, Some(screen)) => {
                 let place =
                     2 * i32::from(screen.first_column) + if screen.hires { x } else { 2 * x };
@@ -170,7 +169,7 @@ impl Machine {
         for (buffer, view) in self.views()? {
             if y < view.height {
                 return Ok(if x < view.width {
-                    words(&buffer, view.x + x, view.y + y)
+                    buffer.words_of(view.x + x, view.y + y)
                 } else {
                     Vec::new()
                 });

@@ -86,6 +86,6 @@ impl ForthHost for Machine {
     }
 
     fn warn(&mut self, message: &str) {
-        self.recorder.report(DiagnosticKind::Forth, None, message.into());
+        self.recorder.report(DiagnosticKind::Forth, message.into());
     }
 }

@@ -173,7 +173,7 @@ impl Host for Machine {
             Event::ClonePointer { original, field, .. } => {
                 let name = self.name_of(original.address());
                 let text = format!("{field} of a clone of `{name}` still points into the original");
-                self.recorder.report(DiagnosticKind::ClonePointer, None, text);
+                self.recorder.report(DiagnosticKind::ClonePointer, text);
             }
             _ => {}
         }

@@ -3,6 +3,8 @@
 mod addresses;
 mod art;
 mod capture;
+mod culprit;
+mod diagnose;
 mod forth;
 mod hooks;
 mod program;
@@ -117,6 +119,7 @@ impl Machine {
         let mut servers = Scheduler::default();
         servers.add(HANDLER_PRIORITY, Server::Handler);
         let mut machine = Self {
+            recorder: Recorder::new(&chips),
             chips,
             cpu: None,
             board: Motherboard::default(),
@@ -133,7 +136,6 @@ impl Machine {
             cues: BTreeMap::new(),
             closures: Vec::new(),
             servers,
-            recorder: Recorder::default(),
             stuck: false,
         };
         machine.set_detail(Detail::Blits);

@@ -152,16 +152,4 @@ impl Machine {
             Error::Crash { error: Box::new(error.into()), more: more.join("; ") }
         }
     }
-
-    pub(crate) fn describe_origin(&self, origin: blitbob_chipset::Origin) -> String {
-        match origin {
-            blitbob_chipset::Origin::Cpu(address) => {
-                format!("the 68000 at {}", self.place(address))
-            }
-            blitbob_chipset::Origin::Copper(address) => {
-                format!("the Copper at {}", self.place(address))
-            }
-            other => other.to_string(),
-        }
-    }
 }

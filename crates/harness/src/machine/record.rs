@@ -1,14 +1,20 @@
 //! Turning the chipset's log into the record of a frame.
 
+use std::collections::{BTreeMap, VecDeque};
+
+use blitbob_analysis::{Analysis, Certainty, Site};
 use blitbob_blitter::{ChipAddr, Reg, Slots};
-use blitbob_chipset::{Detail, Event, Origin};
+use blitbob_chipset::{Chipset, Detail, Event, Lacking, Origin};
 use blitbob_helios::Purpose;
 
 use super::{Machine, Start};
-use crate::diagnostics::{self, Trails};
+use crate::diagnostic::Cause;
 use crate::frame::Fetched;
 use crate::limits::MAX_FINDINGS;
 use crate::{Blit, Diagnostic, DiagnosticKind, Frame};
+
+/// How many blits of earlier frames are kept, to name the one behind a pixel.
+const EARLIER_BLITS: usize = 4096;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Recorder {
@@ -21,23 +27,28 @@ pub(super) struct Recorder {
     had_pass: bool,
     /// What the handler said of the blit that it is about to start.
     label: Option<(Purpose, Option<ChipAddr>, u8)>,
-    /// A blit of an earlier frame that is still running.
-    running: Option<String>,
-    trails: Trails,
+    pub earlier: VecDeque<Blit>,
+    pub analysis: Analysis,
+    /// The first message of each kind about each instruction's blits.
+    pub known: BTreeMap<(Site, DiagnosticKind), (Certainty, String)>,
+    lacking: Vec<(Lacking, Origin)>,
     /// The first word of the frame that the 68000 ran as a blit had left it, and who started that.
     pub ran_blitted: Option<(ChipAddr, Origin)>,
 }
 
 impl Recorder {
-    pub fn report(&mut self, kind: DiagnosticKind, blit: Option<usize>, text: String) {
-        let found = &mut self.frame.diagnostics;
-        if found.len() < MAX_FINDINGS && !found.iter().any(|old| old.text == text) {
-            found.push(Diagnostic { kind, blit, text });
+    pub fn new(chips: &Chipset) -> Self {
+        Self { analysis: Analysis::new(chips), ..Self::default() }
+    }
+
+    pub fn report(&mut self, kind: DiagnosticKind, text: String) {
+        let mut of_kind = self.frame.diagnostics.iter().filter(|old| old.kind == kind);
+        if of_kind.clone().count() < MAX_FINDINGS && !of_kind.any(|old| old.text == text) {
+            self.frame.diagnostics.push(Diagnostic::plain(kind, Origin::Host, text));
         }
     }
 
     fn end_blit(&mut self, at: Slots) {
-        self.running = None;
         if let Some(blit) = self.frame.blits.last_mut() {
             blit.end = blit.end.min(at);
         }
@@ -68,6 +79,7 @@ impl Machine {
         recorder.frame.number = recorder.finished.number + 1;
         recorder.frame.has_blits = recorder.detail >= Detail::Blits;
         recorder.had_pass = false;
+        recorder.ran_blitted = None;
     }
 
     /// At each vertical blank that may be the frame's own.
@@ -96,40 +108,66 @@ impl Machine {
         if recorder.frame.overran {
             self.read_log();
             let deadline = self.chips.position().frame + allowed + 1 - video_frames;
-            let overrun =
-                diagnostics::overrun(&self.recorder.frame, deadline, video_frames, allowed);
-            self.recorder.report(overrun.kind, overrun.blit, overrun.text);
+            let frame = &mut self.recorder.frame;
+            // The one that was running at the deadline, or else the first after it.
+            let after = frame.blits.iter().position(|blit| blit.position.frame >= deadline);
+            let start_of = |blit: &Blit| {
+                blit.start
+                    - Slots(u64::from(blit.position.line) * 227 + u64::from(blit.position.slot))
+            };
+            let time =
+                after.map_or(self.chips.frame_start(), |place| start_of(&frame.blits[place]));
+            let blit = frame
+                .blits
+                .iter()
+                .position(|blit| blit.end >= time)
+                .or(frame.blits.len().checked_sub(1));
+            let culprit = blit.map_or(String::new(), |place| {
+                format!("; time ran out at the {}", frame.blits[place])
+            });
+            let text = format!(
+                "the pass overran: it took {} raster lines, in {video_frames} video frames where FRAMERATE allows {allowed}, \
+                 so the swap is late{culprit}",
+                frame.lines()
+            );
+            let overrun = Diagnostic::plain(DiagnosticKind::Overrun, Origin::Host, text);
+            frame.diagnostics.push(Diagnostic { blit, cause: Cause::Only, ..overrun });
         }
     }
 
     pub(super) fn end_record(&mut self) {
         self.read_log();
+        self.recorder.end_blit(self.chips.now());
+        if self.recorder.frame.has_blits {
+            self.diagnose();
+        }
+        for (feature, origin) in std::mem::take(&mut self.recorder.lacking) {
+            let text = format!("{feature} (first used by {})", self.describe_origin(origin));
+            self.recorder.frame.diagnostics.push(Diagnostic::plain(
+                DiagnosticKind::Lacking,
+                origin,
+                text,
+            ));
+        }
         let recorder = &mut self.recorder;
-        if let Some(blit) =
-            recorder.frame.blits.last_mut().filter(|blit| blit.end > self.chips.now())
-        {
-            blit.end = self.chips.now();
-            recorder.running = Some(blit.to_string());
-        }
         let frame = &recorder.frame;
-        let mut found = Vec::new();
-        if frame.has_blits {
-            found = diagnostics::examine(frame, self.chips.ram(), &self.declared);
-            found.extend(recorder.trails.follow(frame, self.chips.ram(), &self.declared));
-        }
         if !recorder.had_pass {
             // The 68000 finishes its instruction, so time may have run past the blank.
             let end = frame.blits.last().map_or(frame.start, |blit| blit.end);
             recorder.frame.busy = end.min(self.chips.frame_start()) - frame.start;
         }
-        for Diagnostic { kind, blit, text } in found {
-            recorder.report(kind, blit, text);
-        }
         if let Some(os) = &mut self.os {
             recorder.frame.printed += &std::mem::take(&mut os.printed);
+            let missing = os
+                .warnings
+                .drain(..)
+                .map(|text| Diagnostic::plain(DiagnosticKind::NoFile, Origin::Host, text));
+            recorder.frame.hints.extend(missing);
         }
         recorder.in_frame = false;
         std::mem::swap(&mut recorder.frame, &mut recorder.finished);
+        recorder.earlier.extend(recorder.frame.blits.drain(..));
+        recorder.earlier.drain(..recorder.earlier.len().saturating_sub(EARLIER_BLITS));
         recorder.frame.reset();
     }
 
@@ -149,16 +187,18 @@ impl Machine {
     pub(super) fn read_log(&mut self) {
         let Self { chips, recorder, names, awaited, .. } = self;
         for event in chips.drain_log() {
+            let mut by_handler = false;
             match event {
                 Event::Slot(slot) => recorder.frame.slots.push(slot),
                 Event::PlaneFetched { at, line, address, bytes, place, hires, .. } => {
                     let bytes = address.0..address.0 + bytes;
                     recorder.frame.fetches.push(Fetched { at, line, bytes, place, hires });
                 }
-                Event::BlitStarted { at, position, origin, registers, covered, .. } => {
+                Event::BlitStarted { at, position, origin, registers, .. } => {
                     awaited.take_if(|start| *start == Start::FirstBlit);
                     recorder.end_blit(at);
                     let label = recorder.label.take_if(|_| origin == Origin::Host);
+                    by_handler = label.is_some();
                     let name =
                         |at: ChipAddr| names.get(&at).cloned().unwrap_or_else(|| at.to_string());
                     recorder.frame.blits.push(Blit {
@@ -169,7 +209,6 @@ impl Machine {
                         registers,
                         purpose: label.map(|(purpose, _, plane)| (purpose, plane)),
                         sprite: label.and_then(|(_, object, _)| object).map(name),
-                        covered,
                     });
                 }
                 Event::RegisterWritten { reg: Reg::COP1LCH | Reg::COP1LCL, .. } => {
@@ -179,25 +218,10 @@ impl Machine {
                     recorder.ran_blitted.get_or_insert((address, origin));
                 }
                 Event::BlitEnded { at, .. } => recorder.end_blit(at),
-                Event::BlitDisturbed { reg, origin, .. } => {
-                    let blits = &recorder.frame.blits;
-                    let running =
-                        blits.last().map(ToString::to_string).or(recorder.running.clone());
-                    let running = running.unwrap_or("blit".into());
-                    let text = format!(
-                        "{reg} written by {origin} while the {running} was still running; wait for the blitter first"
-                    );
-                    recorder.report(DiagnosticKind::BusyWrite, blits.len().checked_sub(1), text);
-                }
-                Event::Lacking { feature, origin, .. } => {
-                    recorder.report(
-                        DiagnosticKind::Lacking,
-                        None,
-                        format!("{feature} (first used by {origin})"),
-                    );
-                }
+                Event::Lacking { feature, origin, .. } => recorder.lacking.push((feature, origin)),
                 _ => {}
             }
+            recorder.analysis.feed(event, by_handler);
         }
     }
 }

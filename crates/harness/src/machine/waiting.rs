@@ -88,7 +88,7 @@ impl Machine {
                 match event {
                     Event::BlitStarted { origin: Origin::Cpu(_), .. } => return None,
                     Event::Slot(slot) if in_loop => {
-                        seen.registers.extend(slot.read.map(|(reg, _)| reg))
+                        seen.registers.extend(slot.read.map(|(reg, _)| reg));
                     }
                     _ => {}
                 }

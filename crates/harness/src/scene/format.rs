@@ -375,13 +375,23 @@ tables! {
     pub(super) struct DiagnosticKeys {
         /// The scene fails if any of these appears.
         #[serde(default)]
-        pub deny: Vec<DiagnosticKind>,
+        pub deny: Vec<Rule>,
         /// The scene fails unless each of these appears.
         #[serde(default)]
         pub expect: Vec<DiagnosticKind>,
         /// These are not reported.
         #[serde(default)]
-        pub allow: Vec<DiagnosticKind>,
+        pub allow: Vec<Rule>,
+    }
+
+    /// A kind of diagnostic, in one routine or some frames.
+    pub(super) struct Limited {
+        /// Which.
+        pub kind: DiagnosticKind,
+        /// Only in the routine of this symbol, or in what that calls.
+        pub routine: Option<At<String>>,
+        /// Only from the first of these frames to the second.
+        pub frames: Option<[u64; 2]>,
     }
 
     pub(super) struct GoldenKeys {
@@ -395,6 +405,14 @@ tables! {
         #[serde(default)]
         pub timing: bool,
     }
+}
+
+/// The diagnostics that are allowed or denied.
+#[derive(Clone, Debug, JsonSchema)]
+#[serde(untagged)]
+pub(super) enum Rule {
+    Kind(DiagnosticKind),
+    Limited(Limited),
 }
 
 impl Number {

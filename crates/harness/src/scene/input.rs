@@ -125,7 +125,11 @@ pub(super) fn events_for(presses: &[String]) -> std::result::Result<Vec<EventKey
                 "mouse" => hold(&mut event.mouse, named(name)?, held),
                 "key" => hold(&mut event.keys, key(name).map(|_| At::nowhere(name.into()))?, held),
                 other => {
-                    return Err(unknown("device", other, ["joystick", "joystick0", "mouse", "key"]));
+                    return Err(unknown(
+                        "device",
+                        other,
+                        ["joystick", "joystick0", "mouse", "key"],
+                    ));
                 }
             }
         }

@@ -4,6 +4,7 @@ mod assertions;
 mod colours;
 mod events;
 mod find;
+mod findings;
 mod format;
 mod input;
 mod memory;

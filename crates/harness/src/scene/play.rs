@@ -1,20 +1,19 @@
 //! A scene in progress.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use blitbob_art::Picture;
 use blitbob_blitter::Channel;
 use blitbob_chipset::Detail;
 use blitbob_helios::Helios;
 
-use super::format::{AssertKeys, At, BufferingName, EventKeys, FieldValue};
+use super::findings::Findings;
+use super::format::{AssertKeys, At, BufferingName, EventKeys, FieldValue, Rule};
 use super::sprites::{Actor, Cast};
 use super::{Scene, source_text};
 use crate::limits::{MAX_FINDINGS, MAX_START_FRAMES};
 use crate::machine::Start;
-use crate::{
-    Check, Diagnostic, DiagnosticKind, Error, Failure, FrameHash, Machine, Result, Source,
-};
+use crate::{Check, DiagnosticKind, Error, Failure, FrameHash, Machine, Result, Source};
 
 /// How much of what is printed an assertion can look at, in bytes: the latest.
 const OUTPUT_KEPT: usize = 1 << 20;
@@ -28,11 +27,7 @@ pub struct Play<'a> {
     events: BTreeMap<u64, Vec<&'a At<EventKeys>>>,
     /// By frame. Those of frame 0 are for every frame.
     checks: BTreeMap<u64, Vec<(&'a At<AssertKeys>, Check)>>,
-    failures: Vec<Failure>,
-    warnings: Vec<String>,
-    /// What has been reported, so that a mistake made in every frame is told once.
-    told: BTreeSet<(DiagnosticKind, String)>,
-    seen: BTreeSet<DiagnosticKind>,
+    found: Findings,
     /// Whether a blit has written to a declared bitmap, or `None` before the first blit.
     on_target: Option<bool>,
     /// All that has been printed, as far as it is kept, and how much of that has been taken.
@@ -119,10 +114,7 @@ impl<'a> Play<'a> {
             cast,
             events: BTreeMap::new(),
             checks: BTreeMap::new(),
-            failures: Vec::new(),
-            warnings,
-            told: BTreeSet::new(),
-            seen: BTreeSet::new(),
+            found: Findings::new(warnings),
             on_target: None,
             output: String::new(),
             taken: 0,
@@ -142,7 +134,7 @@ impl<'a> Play<'a> {
             self.advance(0)?;
             if self.machine.awaited.is_none() {
                 self.machine.restart_count();
-                return scene.declare_bitmaps(&mut self.machine, &mut self.warnings);
+                return scene.declare_bitmaps(&mut self.machine, &mut self.found.warnings);
             } else if self.machine.exit().is_some() {
                 return scene
                     .refuse(name, format!("the program exited before its start, `{}`", **name));
@@ -173,11 +165,22 @@ impl<'a> Play<'a> {
                 .or_default()
                 .extend(made);
         }
-        if let Some((frame, _)) = self.checks.range(scene.frames + 1..).next() {
-            self.warnings.push(format!("the run ends before the assertions from frame {frame} on"));
+        for rule in scene.file.diagnostics.deny.iter().chain(&scene.file.diagnostics.allow) {
+            if let (Rule::Limited(limited), false) = (rule, self.machine.has_symbols_to_come()) {
+                limited
+                    .routine
+                    .iter()
+                    .try_for_each(|name| scene.blame(name, self.machine.address(name)).map(drop))?;
+            }
         }
-        if let (Some(capture), Source::Named(_) | Source::View) =
-            (&scene.file.capture, &scene.source)
+        if let Some((frame, _)) = self.checks.range(scene.frames + 1..).next() {
+            self.found
+                .warnings
+                .push(format!("the run ends before the assertions from frame {frame} on"));
+        }
+        // A program's bitmaps are found as it runs.
+        if let (Some(capture), Source::Named(_) | Source::View, None) =
+            (&scene.file.capture, &scene.source, &scene.file.program)
         {
             scene.blame(capture, self.machine.picture(&scene.source))?;
         }
@@ -217,12 +220,17 @@ impl<'a> Play<'a> {
 
     /// The assertions that have failed so far, and the diagnostics that the scene does not accept.
     pub fn failures(&self) -> &[Failure] {
-        &self.failures
+        &self.found.failures
     }
 
     /// The other diagnostics so far, each once, and what was odd about the scene's files.
     pub fn warnings(&self) -> &[String] {
-        &self.warnings
+        &self.found.warnings
+    }
+
+    /// What is legal and may be meant, but looks wrong; likewise.
+    pub fn hints(&self) -> &[String] {
+        &self.found.hints
     }
 
     /// Applies the next frame's events, runs it and judges it. `false` if the scene was over.
@@ -241,11 +249,11 @@ impl<'a> Play<'a> {
         self.watch_aim();
         if self.over {
             let absent =
-                scene.file.diagnostics.expect.iter().filter(|kind| !self.seen.contains(kind));
+                scene.file.diagnostics.expect.iter().filter(|kind| !self.found.seen.contains(kind));
             let failure = |kind| {
                 Failure::new(frame, format!("the expected diagnostic `{kind}` never appeared"))
             };
-            self.failures.extend(absent.map(failure));
+            self.found.failures.extend(absent.map(failure));
         }
         Ok(true)
     }
@@ -260,9 +268,7 @@ impl<'a> Play<'a> {
             self.taken = self.taken.saturating_sub(dropped);
         }
         self.output += &self.machine.frame().printed;
-        for place in 0..self.machine.frame().diagnostics.len() {
-            self.tell(frame, &self.machine.frame().diagnostics[place].clone());
-        }
+        self.found.add_frame(&self.machine, frame, &self.scene.file.diagnostics);
         ran.map_err(|error| Error::InFrame {
             path: self.scene.path.clone(),
             frame,
@@ -307,7 +313,7 @@ impl<'a> Play<'a> {
                     .push(format!("the program exited, so frame {} never came", due.unwrap_or(0)));
             }
             let place = || format!("{}:{}", scene.path.display(), scene.line_of(&keys.span()));
-            self.failures.extend(
+            self.found.failures.extend(
                 complaints.iter().map(|why| Failure::new(frame, format!("{}: {why}", place()))),
             );
         }
@@ -326,7 +332,7 @@ impl<'a> Play<'a> {
         }
         if self.over && self.on_target == Some(false) {
             let warning = "no blit wrote to a declared bitmap; check the addresses in [bitmaps]";
-            self.warnings.push(warning.into());
+            self.found.warnings.push(warning.into());
         }
     }
 
@@ -335,37 +341,17 @@ impl<'a> Play<'a> {
         for (keys, check) in [0, frame].iter().filter_map(|frame| self.checks.get(frame)).flatten()
         {
             let failure = scene.blame(keys, self.machine.check(check))?;
-            if let Some(mut failure) = failure.filter(|_| self.failures.len() < MAX_FINDINGS) {
+            if let Some(mut failure) = failure.filter(|_| self.found.failures.len() < MAX_FINDINGS)
+            {
                 failure.text = format!(
                     "{}:{}: {}",
                     scene.path.display(),
                     scene.line_of(&keys.span()),
                     failure.text
                 );
-                self.failures.push(failure);
+                self.found.failures.push(failure);
             }
         }
         Ok(())
-    }
-
-    fn tell(&mut self, frame: u64, diagnostic: &Diagnostic) {
-        let (keys, kind) = (&self.scene.file.diagnostics, diagnostic.kind);
-        let is_first = self.seen.insert(kind);
-        // Positions and times change from frame to frame; who is at fault does not.
-        let who = match kind {
-            DiagnosticKind::Overrun | DiagnosticKind::Beam => "",
-            // One missing wait disturbs a blit with many writes; the first tells enough.
-            DiagnosticKind::BusyWrite => {
-                diagnostic.text.split(" while ").last().unwrap_or_default()
-            }
-            _ => diagnostic.text.split(": ").next().unwrap_or_default(),
-        };
-        let is_new =
-            (is_first || self.told.len() < MAX_FINDINGS) && self.told.insert((kind, who.into()));
-        if is_new && keys.deny.contains(&kind) {
-            self.failures.push(Failure::new(frame, diagnostic.to_string()));
-        } else if is_new && !keys.allow.contains(&kind) {
-            self.warnings.push(format!("frame {frame}: {diagnostic}"));
-        }
     }
 }

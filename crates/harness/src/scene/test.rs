@@ -111,7 +111,7 @@ impl Scene {
             })?;
         }
         let bad_goldens = updates.keys().map(|frame| (*frame, &goldens[frame])).collect();
-        self.investigate(&bad_goldens, wrong_hash, &mut verdict, &options.out)?;
+        self.investigate(&bad_goldens, wrong_hash.as_ref(), &mut verdict, &options.out)?;
         Ok(verdict)
     }
 
@@ -170,12 +170,12 @@ impl Scene {
     fn investigate(
         &self,
         bad_goldens: &BTreeMap<u64, &Golden>,
-        wrong_hash: Option<Failure>,
+        wrong_hash: Option<&Failure>,
         verdict: &mut Verdict,
         out: &Path,
     ) -> Result {
         let drawn: BTreeSet<u64> =
-            bad_goldens.keys().copied().chain(wrong_hash.as_ref().map(Failure::frame)).collect();
+            bad_goldens.keys().copied().chain(wrong_hash.map(Failure::frame)).collect();
         let Some(first) =
             verdict.failures.iter().map(Failure::frame).chain(drawn.iter().copied()).min()
         else {
@@ -184,7 +184,6 @@ impl Scene {
         let (first, last) =
             (first.max(1), drawn.last().map_or(first, |&frame| frame.max(first)).max(1));
         let (mut play, mut report) = (self.start()?, Report::new(&self.path.display().to_string()));
-        let mut earlier = Vec::new();
         for frame in 1..=last {
             let reported = (frame..=frame + FRAMES_BEFORE).contains(&first);
             let watched = reported || drawn.range(frame..=frame + FRAMES_BEFORE).next().is_some();
@@ -208,20 +207,15 @@ impl Scene {
                     old.clone_from(new);
                 }
             }
-            if let Some(mut failure) = wrong_hash.clone().filter(|it| it.frame() == frame) {
+            if let Some(mut failure) = wrong_hash.cloned().filter(|it| it.frame() == frame) {
                 let path = out.join(format!("frame-{frame:04}.actual.png"));
                 write_into_folder(&path, &play.picture()?.to_bytes(Format::Png)?)?;
                 failure.text = format!("{}\n  actual     {}", failure.text, path.display());
                 verdict.failures.push(failure);
             }
             if let Some(golden) = bad_goldens.get(&frame) {
-                verdict.failures.extend(golden.explain(machine, &earlier, out)?);
+                verdict.failures.extend(golden.check(machine, out)?);
             }
-            let video_frame = machine.chips().position().frame;
-            earlier.retain(|blit: &crate::Blit| {
-                watched && blit.position.frame + 4 * FRAMES_BEFORE >= video_frame
-            });
-            earlier.extend_from_slice(&machine.frame().blits);
         }
         verdict.failures.sort_by_key(Failure::frame);
         verdict.failures.iter().for_each(|failure| report.add_failure(failure));

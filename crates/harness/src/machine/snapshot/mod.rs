@@ -9,6 +9,7 @@ mod v1;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use blitbob_analysis::Found;
 use blitbob_art::Sound;
 use blitbob_blitter::ChipAddr;
 use blitbob_chipset::{Chipset, Cpu};
@@ -30,6 +31,7 @@ struct Saved {
     cpu: Option<Cpu>,
     board: Motherboard,
     os: Option<Os>,
+    found: Found,
     helios: Option<ChipAddr>,
     forth: forth::State,
     costs: Costs,
@@ -59,6 +61,7 @@ impl Machine {
             cpu: self.cpu.clone(),
             board: self.board.clone(),
             os: self.os.clone(),
+            found: self.recorder.analysis.found.clone(),
             helios: self.helios.map(Helios::address),
             forth: self.forth.clone(),
             costs: self.costs,
@@ -109,6 +112,7 @@ impl Machine {
         saved.cpu.into_iter().for_each(|cpu| machine.start_cpu(cpu));
         machine.board = saved.board;
         machine.os = saved.os;
+        machine.recorder.analysis.found = saved.found;
         machine.helios = saved.helios.map(Helios::at);
         (machine.forth, machine.costs, machine.hook_stack) =
             (saved.forth, saved.costs, saved.hook_stack);
@@ -136,6 +140,7 @@ impl Saved {
         let video_frame = self.chips.position().frame;
         self.declared.iter().all(in_ram)
             && self.board.is_possible(&self.chips)
+            && self.found.is_possible()
             && self.costs.is_possible()
             && self.frame < 1 << 62
             && (video_frame.saturating_sub(1 << 20)..=video_frame + 1).contains(&self.next_blank)

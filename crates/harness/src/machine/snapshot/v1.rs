@@ -63,6 +63,7 @@ pub(super) fn read(bytes: &[u8]) -> Option<super::Saved> {
         cpu: old.cpu.map(cpu),
         board,
         os: None,
+        found: blitbob_analysis::Found::default(),
         helios: old.helios,
         forth: old.forth,
         costs: Costs { sprite, blit, pair, forth_step },

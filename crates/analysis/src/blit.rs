@@ -1,0 +1,200 @@
+//! A blit as the rules see it: what it is for, and which words it moves.
+
+use std::ops::Range;
+
+use blitbob_blitter::{Channel, ChipAddr, Registers, Slots};
+use blitbob_chipset::wiring::{NEVER, plotted};
+use blitbob_chipset::{ChipRam, Origin};
+
+/// Where blits come from. Native code has no instructions, so its blits go by their destination.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[expect(missing_docs, reason = "they are those of `Origin`")]
+pub enum Site {
+    Cpu(ChipAddr),
+    Copper(ChipAddr),
+    Host(ChipAddr),
+}
+
+impl Site {
+    /// The site of a blit to `target`.
+    pub fn of(origin: Origin, target: ChipAddr) -> Self {
+        match origin {
+            Origin::Cpu(address) => Self::Cpu(address),
+            Origin::Copper(address) => Self::Copper(address),
+            _ => Self::Host(target),
+        }
+    }
+
+    /// Its instruction.
+    pub fn origin(self) -> Origin {
+        match self {
+            Self::Cpu(address) => Origin::Cpu(address),
+            Self::Copper(address) => Origin::Copper(address),
+            Self::Host(_) => Origin::Host,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Blit {
+    pub start: Slots,
+    pub end: Slots,
+    pub origin: Origin,
+    pub callers: [ChipAddr; 4],
+    pub registers: Registers,
+    /// The words that D covers, as they were, if it is like a BOB.
+    pub covered: Box<[u16]>,
+    pub trusted: bool,
+    /// A write came while it or the one before ran, so its registers say little.
+    pub disturbed: bool,
+}
+
+impl Blit {
+    pub fn new(
+        start: Slots,
+        origin: Origin,
+        callers: [ChipAddr; 4],
+        registers: Registers,
+        covered: Box<[u16]>,
+        trusted: bool,
+    ) -> Self {
+        Self { start, end: NEVER, origin, callers, registers, covered, trusted, disturbed: false }
+    }
+
+    pub fn site(&self) -> Site {
+        Site::of(self.origin, self.registers.pointers[Channel::D as usize])
+    }
+
+    pub fn pointer(&self, channel: Channel) -> u32 {
+        self.registers.pointers[channel as usize].0
+    }
+
+    pub fn row_bytes(&self) -> i32 {
+        2 * i32::from(self.registers.width)
+    }
+
+    /// From one row of a channel to its next, in the blit's direction.
+    pub fn stride(&self, channel: Channel) -> i32 {
+        self.row_bytes() + i32::from(self.registers.modulos[channel as usize])
+    }
+
+    pub fn size(&self) -> [u16; 2] {
+        [self.registers.width, self.registers.height]
+    }
+
+    pub fn uses(&self, channel: Channel) -> bool {
+        !self.registers.is_line() && self.registers.uses(channel)
+    }
+
+    /// From the lowest byte of a channel's rows to the end of the highest.
+    pub fn hull(&self, channel: Channel) -> Range<u32> {
+        let sign = if self.registers.is_descending() { -1 } else { 1 };
+        let first =
+            i64::from(self.pointer(channel)) + i64::from(sign.min(0) * (self.row_bytes() - 2));
+        let last =
+            first + i64::from(sign * self.stride(channel)) * i64::from(self.registers.height - 1);
+        let clamp = |at: i64| at.clamp(0, u32::MAX.into()) as u32;
+        clamp(first.min(last))..clamp(first.max(last) + i64::from(self.row_bytes()))
+    }
+
+    /// Whether D writes the word at `address`.
+    pub fn writes(&self, address: u32) -> bool {
+        let (hull, stride) = (self.hull(Channel::D), self.stride(Channel::D).unsigned_abs().max(1));
+        hull.contains(&address) && (address - hull.start) % stride < self.row_bytes() as u32
+    }
+
+    pub fn is_cookie_cut(&self) -> bool {
+        is_cookie_cut(&self.registers)
+    }
+
+    /// Whether it copies one source unchanged, or clears.
+    pub fn is_plain_copy(&self) -> bool {
+        self.uses(Channel::D) && matches!(self.registers.con0 as u8, 0x00 | 0xF0 | 0xCC | 0xAA)
+    }
+
+    /// The channel that says which pixels a cookie cut draws.
+    pub fn mask_channel(&self) -> Channel {
+        if keeps_c_without_a(&self.registers) { Channel::A } else { Channel::B }
+    }
+
+    /// The nth word of that channel, as it meets the destination.
+    pub fn shifted_mask(&self, ram: &ChipRam, n: u32) -> u16 {
+        shifted_mask(&self.registers, ram, n)
+    }
+
+    /// The nth word that it writes, if it is like a BOB and its sources are as they were.
+    pub fn result(&self, ram: &ChipRam, n: u32) -> u16 {
+        let [a, b] =
+            [Channel::A, Channel::B].map(|channel| shifted(&self.registers, channel, ram, n));
+        let inputs = [a, b, self.covered[n as usize]];
+        let term = |term: u16| {
+            (0..3).fold(!0, |all, i| {
+                all & if term >> (2 - i) & 1 == 0 { !inputs[i] } else { inputs[i] }
+            })
+        };
+        (0..8)
+            .filter(|term| self.registers.con0 >> term & 1 != 0)
+            .map(term)
+            .fold(0, |all, bits| all | bits)
+    }
+}
+
+fn keeps_c_without_a(registers: &Registers) -> bool {
+    registers.con0 & 0x0F == 0x0A
+}
+
+/// Whether a blit cuts a shape into what is there, rather than replacing a rectangle.
+pub fn is_cookie_cut(registers: &Registers) -> bool {
+    let mask_in_b = registers.con0 & 0x33 == 0x22 && registers.uses(Channel::B);
+    !registers.is_line()
+        && [Channel::A, Channel::C, Channel::D].iter().all(|&channel| registers.uses(channel))
+        && registers.pointers[2] == registers.pointers[3]
+        && (keeps_c_without_a(registers) || mask_in_b)
+}
+
+/// The address of the nth word of a channel in an area blit.
+pub(crate) fn address(registers: &Registers, channel: Channel, n: u32) -> ChipAddr {
+    let offset = (n / u32::from(registers.width))
+        .wrapping_mul(registers.modulos[channel as usize] as u32)
+        .wrapping_add(2 * n);
+    registers.pointers[channel as usize]
+        + if registers.is_descending() { offset.wrapping_neg() } else { offset }
+}
+
+/// The nth word of A, after the masks, or of B.
+pub(crate) fn fetched(registers: &Registers, channel: Channel, ram: &ChipRam, n: u32) -> u16 {
+    let (width, constant) = (u32::from(registers.width), registers.data[channel as usize]);
+    let word =
+        if registers.uses(channel) { ram.word(address(registers, channel, n)) } else { constant };
+    let first =
+        if channel == Channel::A && n.is_multiple_of(width) { registers.first_mask } else { !0 };
+    let last =
+        if channel == Channel::A && n % width == width - 1 { registers.last_mask } else { !0 };
+    word & first & last
+}
+
+fn shifted(registers: &Registers, channel: Channel, ram: &ChipRam, n: u32) -> u16 {
+    let word = |n: u32| u32::from(fetched(registers, channel, ram, n));
+    let shift = if channel == Channel::A { registers.con0 } else { registers.con1 } >> 12;
+    let previous = n.checked_sub(1).map_or(0, word);
+    if registers.is_descending() {
+        ((word(n) << 16 | previous) >> (16 - shift)) as u16
+    } else {
+        ((previous << 16 | word(n)) >> shift) as u16
+    }
+}
+
+/// The nth word of a cookie cut's mask, as it meets the destination.
+pub fn shifted_mask(registers: &Registers, ram: &ChipRam, n: u32) -> u16 {
+    shifted(registers, if keeps_c_without_a(registers) { Channel::A } else { Channel::B }, ram, n)
+}
+
+/// The bytes that D writes, a range for each row or, in a line, each pixel.
+pub fn written(registers: &Registers) -> Vec<Range<u32>> {
+    let bytes = |start: ChipAddr, words: u16| start.0..start.0.saturating_add(2 * u32::from(words));
+    if registers.is_line() {
+        return plotted(registers).map(|word| bytes(word, 1)).collect();
+    }
+    let rows = registers.rows(Channel::D).filter(|_| registers.uses(Channel::D));
+    rows.map(|row| bytes(row, registers.width)).collect()
+}

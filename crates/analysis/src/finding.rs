@@ -1,0 +1,288 @@
+//! What looks wrong, as data.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use blitbob_blitter::{Channel, ChipAddr, Reg, Slots};
+use blitbob_chipset::Origin;
+
+use crate::DiagnosticKind;
+use crate::blit::{Blit, Site};
+
+/// Different causes of one kind in a frame.
+const MOST_OF_A_KIND: usize = 100;
+
+/// How sure a finding is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    /// Surely a mistake.
+    Warning,
+    /// Legal, and sometimes meant.
+    Hint,
+}
+
+/// What a blit has left, by its name and its bytes.
+#[derive(Clone, Debug)]
+pub(crate) struct Bounds {
+    pub name: String,
+    pub range: Range<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Cause {
+    BusyWrite {
+        reg: Reg,
+        running: Site,
+        next: Option<Site>,
+    },
+    EarlyAccess {
+        address: ChipAddr,
+        channel: Channel,
+        writes: bool,
+        running: Site,
+    },
+    WriteOnly {
+        reg: Reg,
+        writes: bool,
+    },
+    Overwrote {
+        runner: Origin,
+    },
+    DmaOff {
+        dmacon: u16,
+    },
+    Clobbered {
+        reg: Reg,
+        set_by: Origin,
+        changed_by: Origin,
+    },
+    NotChip {
+        channel: Channel,
+        written: ChipAddr,
+        by: Origin,
+    },
+    Odd {
+        reg: Reg,
+        value: u16,
+        by: Origin,
+    },
+    ByteWrite {
+        reg: Reg,
+        value: u16,
+    },
+    StalePointer {
+        channel: Channel,
+        data_written: bool,
+    },
+    StaleError {
+        left: i16,
+        written: i16,
+    },
+    StaleControl {
+        left_by: Site,
+    },
+    LineWidth,
+    FillAscending,
+    MintermDropsC,
+    /// `fits` are the modulos that would, of which one is right.
+    Askew {
+        channel: Channel,
+        bitmap: String,
+        fits: Vec<i32>,
+    },
+    Outside {
+        channel: Channel,
+        at: ChipAddr,
+        rows_inside: u32,
+        bounds: Bounds,
+    },
+    OverSide {
+        bitmap: String,
+    },
+    OverBottom {
+        bitmap: String,
+        rows_inside: u32,
+    },
+    LostShift,
+    SpareWord,
+    FirstMask,
+    Shifts,
+    Swapped,
+    Interleaving {
+        channel: Channel,
+        source: Option<String>,
+        target: String,
+        source_is_interleaved: bool,
+    },
+    SourceModulo {
+        channel: Channel,
+        better: i32,
+    },
+    DrawnShort {
+        restore: Site,
+        rows: u16,
+    },
+    RestoreDiffers {
+        save: Site,
+        size: [u16; 2],
+        modulo: i16,
+    },
+    /// The restore is the blit at fault.
+    Trail {
+        draw: Site,
+        size: [u16; 2],
+    },
+    NeverRestored,
+    Torn {
+        line: u16,
+    },
+}
+
+/// A pixel of a bitmap.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "they are plain words")]
+pub struct Pixel {
+    pub bitmap: String,
+    pub plane: usize,
+    pub at: [u32; 2],
+}
+
+/// One cause, in one frame.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// How sure it is.
+    pub certainty: Certainty,
+    /// The instruction at fault. For a blit, the one that started it unless another is to blame.
+    pub instruction: Origin,
+    /// The calls that led to the blit, innermost first.
+    pub callers: Vec<ChipAddr>,
+    /// When the blit at fault started, if there is one.
+    pub blit: Option<Slots>,
+    /// Where it shows, if that is known.
+    pub pixel: Option<Pixel>,
+    /// How often it happened.
+    pub count: u32,
+    /// With the [`kind`](Self::kind), what tells its cause from others.
+    pub site: Site,
+    pub(crate) cause: Cause,
+    pub(crate) registers: Option<blitbob_blitter::Registers>,
+}
+
+impl Finding {
+    pub(crate) fn of(blit: &Blit, certainty: Certainty, cause: Cause) -> Self {
+        Self {
+            certainty,
+            instruction: blit.origin,
+            callers: blit.callers.into_iter().take_while(|caller| caller.0 != 0).collect(),
+            blit: Some(blit.start),
+            pixel: None,
+            count: 1,
+            site: blit.site(),
+            cause,
+            registers: Some(blit.registers),
+        }
+    }
+
+    pub(crate) fn at(instruction: Origin, certainty: Certainty, cause: Cause) -> Self {
+        let (site, callers) = (Site::of(instruction, ChipAddr(0)), Vec::new());
+        Self {
+            certainty,
+            instruction,
+            callers,
+            blit: None,
+            pixel: None,
+            count: 1,
+            site,
+            cause,
+            registers: None,
+        }
+    }
+
+    /// What kind of mistake it is.
+    pub fn kind(&self) -> DiagnosticKind {
+        use DiagnosticKind as Kind;
+        match self.cause {
+            Cause::BusyWrite { .. } => Kind::BusyWrite,
+            Cause::EarlyAccess { .. } => Kind::CpuEarly,
+            Cause::WriteOnly { .. } => Kind::WriteOnly,
+            Cause::Overwrote { .. } => Kind::Overwrite,
+            Cause::DmaOff { .. } => Kind::DmaOff,
+            Cause::Clobbered { .. } => Kind::Clobbered,
+            Cause::NotChip { .. } => Kind::NotChip,
+            Cause::Odd { .. } => Kind::OddAddress,
+            Cause::ByteWrite { .. } => Kind::ByteWrite,
+            Cause::StalePointer { .. } | Cause::StaleError { .. } | Cause::StaleControl { .. } => {
+                Kind::Stale
+            }
+            Cause::LineWidth | Cause::FillAscending | Cause::MintermDropsC => Kind::Mode,
+            Cause::Askew { .. } | Cause::Outside { .. } => Kind::Stray,
+            Cause::OverSide { .. } | Cause::OverBottom { .. } => Kind::Edge,
+            Cause::LostShift | Cause::SpareWord => Kind::ShiftWord,
+            Cause::FirstMask | Cause::Shifts | Cause::Swapped | Cause::DrawnShort { .. } => {
+                Kind::Mask
+            }
+            Cause::Interleaving { .. } | Cause::SourceModulo { .. } => Kind::Layout,
+            Cause::RestoreDiffers { .. } | Cause::Trail { .. } | Cause::NeverRestored => {
+                Kind::Trail
+            }
+            Cause::Torn { .. } => Kind::Beam,
+        }
+    }
+
+    /// Whether its sentence begins with the instruction itself, rather than being about a blit.
+    pub fn is_about_instruction(&self) -> bool {
+        matches!(
+            self.cause,
+            Cause::BusyWrite { .. }
+                | Cause::EarlyAccess { .. }
+                | Cause::WriteOnly { .. }
+                | Cause::ByteWrite { .. }
+        )
+    }
+}
+
+/// A frame's findings, each cause once.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Findings {
+    found: BTreeMap<(DiagnosticKind, Site, Option<ChipAddr>, Certainty), Finding>,
+    /// The sites that have had a warning. What else looks wrong with them follows from that.
+    faulty: BTreeSet<Site>,
+}
+
+impl Findings {
+    pub(crate) fn add(&mut self, finding: Finding) {
+        let (kind, follows) = (finding.kind(), finding.certainty == Certainty::Hint);
+        if follows && self.is_faulty(finding.site) {
+            return;
+        }
+        if !follows && kind != DiagnosticKind::Beam && self.faulty.len() < 1 << 12 {
+            self.faulty.insert(finding.site);
+        }
+        let key = (kind, finding.site, finding.callers.first().copied(), finding.certainty);
+        if let Some(known) = self.found.get_mut(&key) {
+            known.count += 1;
+        } else if self.found.keys().filter(|other| other.0 == kind).count() < MOST_OF_A_KIND {
+            self.found.insert(key, finding);
+        }
+    }
+
+    pub(crate) fn warn(&mut self, blit: &Blit, cause: Cause) {
+        self.add(Finding::of(blit, Certainty::Warning, cause));
+    }
+
+    pub(crate) fn hint(&mut self, blit: &Blit, cause: Cause) {
+        self.add(Finding::of(blit, Certainty::Hint, cause));
+    }
+
+    pub(crate) fn is_faulty(&self, site: Site) -> bool {
+        self.faulty.contains(&site)
+    }
+
+    /// In the order of their blits.
+    pub(crate) fn take(&mut self) -> Vec<Finding> {
+        let mut found: Vec<_> = std::mem::take(&mut self.found).into_values().collect();
+        found.retain(|it| it.certainty == Certainty::Warning || !self.is_faulty(it.site));
+        found.sort_by_key(|finding| finding.blit);
+        found
+    }
+}

@@ -1,0 +1,69 @@
+//! The kinds of mistake.
+
+use std::fmt;
+
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $kind:ident = $name:literal,)*) => {
+        /// A kind of mistake. It prints as its name in scene files.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, schemars::JsonSchema)]
+        #[non_exhaustive]
+        pub enum DiagnosticKind {
+            $($(#[$doc])* #[serde(rename = $name)] $kind,)*
+        }
+
+        impl fmt::Display for DiagnosticKind {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(match self { $(Self::$kind => $name,)* })
+            }
+        }
+    };
+}
+
+kinds! {
+    /// A blitter register was written while a blit was running.
+    BusyWrite = "busy_write",
+    /// A blit left the bitmap or the memory that it works in, or does not follow its rows.
+    Stray = "stray",
+    /// A shifted BOB has no spare word, or does not mask it.
+    ShiftWord = "shift_word",
+    /// The beam showed a bitmap while it was half drawn.
+    Beam = "beam",
+    /// A BOB's pixels were still there after its background should have been restored.
+    Trail = "trail",
+    /// The handler's pass took longer than its frame.
+    Overrun = "overrun",
+    /// A clone's pointer aims into the sprite that it was copied from.
+    ClonePointer = "clone_pointer",
+    /// Forth gave a warning, such as that a word was defined again.
+    Forth = "forth",
+    /// Something was used that is not emulated.
+    Lacking = "lacking",
+    /// A blit runs over a side of its bitmap, or from one plane into the next.
+    Edge = "edge",
+    /// A pointer was written with an address that the blitter cannot reach.
+    NotChip = "not_chip",
+    /// A pointer or a modulo was written odd.
+    OddAddress = "odd_address",
+    /// A byte was written to a blitter register.
+    ByteWrite = "byte_write",
+    /// A blit never ran, because its DMA is off.
+    DmaOff = "dma_off",
+    /// A blit uses what the last one left in a pointer, in BLTCON1 or as a line's error term.
+    Stale = "stale",
+    /// An interrupt changed a register between a blit's set-up and its start.
+    Clobbered = "clobbered",
+    /// The 68000 used memory that a running blit had yet to reach.
+    CpuEarly = "cpu_early",
+    /// BLTCON0 or BLTCON1 asks for a mode or a minterm that does not fit the rest.
+    Mode = "mode",
+    /// A mask and its image do not fit each other.
+    Mask = "mask",
+    /// A source is read as if it were laid out otherwise than it is.
+    Layout = "layout",
+    /// A blit went over code or a Copper list.
+    Overwrite = "overwrite",
+    /// The 68000 read a write-only register.
+    WriteOnly = "write_only",
+    /// The program looked for a file that is not there.
+    NoFile = "no_file",
+}

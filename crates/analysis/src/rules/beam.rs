@@ -1,0 +1,72 @@
+//! Drawing in the bitmap on show, where the beam catches it.
+//!
+//! A row's time is estimated by spreading the blit's duration evenly over its rows.
+
+use std::sync::Arc;
+
+use blitbob_blitter::{Channel, Slots};
+use blitbob_chipset::wiring;
+
+use crate::World;
+use crate::blit::{Blit, written};
+use crate::display::{Display, Strip};
+use crate::finding::{Cause, Certainty, Finding, Findings};
+
+/// Finds the first blit that the beam showed in part, or that drew where it had shown the erasing.
+pub(crate) fn check_beam(
+    blits: &[Arc<Blit>],
+    display: &Display,
+    world: &World,
+    findings: &mut Findings,
+) {
+    // Set-up before the first picture, or under a palette of one colour, cannot be seen.
+    let was_shown = |strip: &&Strip| {
+        display.earlier.iter().any(|old| old.start < strip.end() && strip.start < old.end())
+    };
+    let strips: Vec<_> = display.strips.iter().filter(was_shown).collect();
+    let mut erased: Vec<&Blit> = Vec::new();
+    for blit in blits.iter().filter(|blit| blit.uses(Channel::D)) {
+        let hull = blit.hull(Channel::D);
+        let strips: Vec<_> = strips
+            .iter()
+            .filter(|strip| strip.start < hull.end && hull.start < strip.end())
+            .collect();
+        // Most blits are wholly before the window or after it.
+        let last_fetch =
+            strips.iter().map(|strip| strip.at + Slots(227 * u64::from(strip.rows))).max();
+        if last_fetch.is_none_or(|last| last < blit.start && erased.is_empty()) {
+            continue;
+        }
+        let (rows, mut shown, mut missed, mut flickers) =
+            (written(&blit.registers), false, None, false);
+        for (n, row) in (0..).zip(&rows) {
+            let Some((line, fetched)) =
+                strips.iter().find_map(|strip| strip.fetch_of(row.start, row.end))
+            else {
+                continue;
+            };
+            if blit.start + Slots((blit.end - blit.start).0 * n / rows.len() as u64) < fetched {
+                shown = true;
+            } else {
+                missed = missed.or(Some(line));
+                flickers |= !blit.is_plain_copy()
+                    && erased.iter().any(|eraser| eraser.end < fetched && eraser.writes(row.start));
+            }
+        }
+        if shown && blit.is_plain_copy() && erased.len() < 256 {
+            erased.push(blit);
+        }
+        if let Some(line) = missed.filter(|_| shown || flickers) {
+            let colours = wiring::colours(world.chips);
+            let is_declared =
+                world.declared.iter().any(|bitmap| bitmap.extent().contains(&hull.start));
+            // Many programs put up with it, but whoever names a bitmap or uses the handler asks to know.
+            let certainty =
+                if blit.trusted || is_declared { Certainty::Warning } else { Certainty::Hint };
+            if colours.iter().any(|&colour| colour != colours[0]) {
+                findings.add(Finding::of(blit, certainty, Cause::Torn { line }));
+            }
+            return;
+        }
+    }
+}

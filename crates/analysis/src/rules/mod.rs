@@ -1,0 +1,15 @@
+//! The rules, each about the machine and none about a program.
+
+mod art;
+mod beam;
+mod geometry;
+mod races;
+mod registers;
+mod trails;
+
+pub(crate) use self::art::Art;
+pub(crate) use self::beam::check_beam;
+pub(crate) use self::geometry::Geometry;
+pub(crate) use self::races::Races;
+pub(crate) use self::registers::check_set_up;
+pub(crate) use self::trails::Trails;

@@ -1,0 +1,161 @@
+//! The 68000 and a running blit in each other's way, and the 68000's other misuse of the chips.
+
+use blitbob_blitter::{Channel, Reg, Slots};
+use blitbob_chipset::{Event, Origin, wiring};
+
+use crate::World;
+use crate::blit::Blit;
+use crate::finding::{Cause, Certainty, Finding, Findings};
+use crate::set_up::{SetUp, matters};
+
+/// A program may start a blit a moment before it turns DMA on.
+const PATIENCE: Slots = Slots(100 * 227);
+const MOST_KEPT: usize = 64;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Races {
+    /// The latest blit, without what it covered, and whether it has yet to end.
+    latest: Option<Blit>,
+    running: bool,
+    /// The write that the log has just said came too early.
+    disturbing: Option<Reg>,
+    /// The first harmful such write since the blit started, or else the first.
+    early_write: Option<(Certainty, Reg, Origin)>,
+    /// These wait for the frame's end, when their instructions can be looked at.
+    accesses: Vec<Finding>,
+}
+
+impl Races {
+    pub fn note(&mut self, event: &Event, findings: &mut Findings) {
+        match (event, &self.latest) {
+            (&Event::BlitDisturbed { reg, origin: Origin::Host, .. }, _) => {
+                self.write_early(Certainty::Warning, reg, Origin::Host);
+            }
+            (&Event::BlitDisturbed { reg, .. }, _) => self.disturbing = Some(reg),
+            (&Event::EarlyAccess { address, channel, writes, origin, .. }, Some(blit)) => {
+                // What it reads is not the result, whereas a write may be kept, or be the same.
+                let certainty = if writes || blit.uses(Channel::C) {
+                    Certainty::Hint
+                } else {
+                    Certainty::Warning
+                };
+                let cause = Cause::EarlyAccess { address, channel, writes, running: blit.site() };
+                self.keep(Finding {
+                    blit: Some(blit.start),
+                    ..Finding::at(origin, certainty, cause)
+                });
+            }
+            // Strobes answer to any access, and the others store nothing.
+            (&Event::WriteOnlyRead { reg, origin: origin @ Origin::Cpu(_), .. }, _)
+                if (0x020..0x1C0).contains(&reg.0)
+                    && !matches!(reg, Reg::COPJMP1 | Reg::COPJMP2) =>
+            {
+                let cause = Cause::WriteOnly { reg, writes: false };
+                self.keep(Finding::at(origin, Certainty::Hint, cause));
+            }
+            (&Event::RanBlitted { runner, origin, replaced: true, .. }, _) => {
+                findings.add(Finding::at(origin, Certainty::Warning, Cause::Overwrote { runner }));
+            }
+            _ => {}
+        }
+    }
+
+    fn keep(&mut self, finding: Finding) {
+        let room = self.accesses.len() < MOST_KEPT;
+        match self.accesses.iter_mut().find(|kept| kept.instruction == finding.instruction) {
+            Some(kept) => kept.count += 1,
+            None if room => self.accesses.push(finding),
+            None => {}
+        }
+    }
+
+    /// Follows a write, which `set_up` has not yet seen.
+    pub fn written(&mut self, reg: Reg, value: u16, origin: Origin, set_up: &SetUp) {
+        for read in self.accesses.iter_mut().filter(|read| read.instruction == origin) {
+            if matches!(read.cause, Cause::WriteOnly { reg: was_read, .. } if was_read == reg) {
+                read.cause = Cause::WriteOnly { reg, writes: true };
+                read.certainty = Certainty::Warning;
+            }
+        }
+        if let (Some(_), Some(blit)) = (self.disturbing.take_if(|it| *it == reg), &self.latest) {
+            // A pointer has moved on, and a size starts again, whatever their values.
+            let stays = matches!(reg.0, 0x040..0x048 | 0x060..0x068) && !blit.registers.is_line();
+            let same = stays && set_up.last(reg).is_some_and(|write| write.value == value);
+            let harms = !same && matters(reg, &blit.registers);
+            self.write_early(if harms { Certainty::Warning } else { Certainty::Hint }, reg, origin);
+        }
+    }
+
+    fn write_early(&mut self, certainty: Certainty, reg: Reg, origin: Origin) {
+        if self.early_write.is_none_or(|(known, ..)| certainty < known) {
+            self.early_write = Some((certainty, reg, origin));
+        }
+    }
+
+    /// Says whether the blit's set-up spoilt the one before.
+    pub fn started(&mut self, blit: &Blit, findings: &mut Findings) -> bool {
+        let spoilt = self.report_early_write(Some(blit), findings);
+        self.latest = Some(Blit::new(
+            blit.start,
+            blit.origin,
+            blit.callers,
+            blit.registers,
+            Box::default(),
+            blit.trusted,
+        ));
+        self.running = true;
+        spoilt
+    }
+
+    pub fn ended(&mut self) {
+        self.running = false;
+    }
+
+    /// The wait that is missing belongs to the `next` blit, so that tells one cause from another.
+    fn report_early_write(&mut self, next: Option<&Blit>, findings: &mut Findings) -> bool {
+        let (Some((certainty, reg, instruction)), Some(running)) =
+            (self.early_write.take(), &self.latest)
+        else {
+            return false;
+        };
+        let cause = Cause::BusyWrite { reg, running: running.site(), next: next.map(Blit::site) };
+        let finding = Finding::of(next.unwrap_or(running), certainty, cause);
+        findings.add(Finding { instruction, blit: Some(running.start), ..finding });
+        certainty == Certainty::Warning
+    }
+
+    pub fn end_frame(&mut self, world: &World, findings: &mut Findings) {
+        let (now, (dmacon, _)) = (world.chips.now(), wiring::enables(world.chips));
+        // The blit that an early write belongs to may start in the next frame.
+        if self.latest.as_ref().is_some_and(|blit| now - blit.start > PATIENCE) {
+            self.report_early_write(None, findings);
+        }
+        let unmoved =
+            |blit: &&Blit| world.chips.blitter().registers().pointers == blit.registers.pointers;
+        let stuck = self
+            .latest
+            .as_ref()
+            .filter(|blit| self.running && now - blit.start > PATIENCE)
+            .filter(unmoved);
+        if let Some(blit) = stuck.filter(|_| dmacon & 0x0240 != 0x0240) {
+            findings.warn(blit, Cause::DmaOff { dmacon });
+            self.running = false;
+        }
+        for mut finding in self.accesses.drain(..) {
+            // CLR, Scc and a move from SR read only because a 68000 does.
+            let Origin::Cpu(address) = finding.instruction else { continue };
+            let opcode = (world.word)(address);
+            let only_writes =
+                opcode & 0xFF00 == 0x4200 || opcode & 0xF0C0 == 0x50C0 || opcode & 0xFFC0 == 0x40C0;
+            match &mut finding.cause {
+                Cause::WriteOnly { .. } if only_writes => continue,
+                Cause::EarlyAccess { writes, .. } if only_writes => {
+                    *writes = true;
+                    finding.certainty = Certainty::Hint;
+                }
+                _ => {}
+            }
+            findings.add(finding);
+        }
+    }
+}

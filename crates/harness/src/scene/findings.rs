@@ -1,0 +1,136 @@
+//! A run's diagnostics: each cause once, with a count, as the scene allows or denies it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use blitbob_chipset::Origin;
+use serde::de::value::{MapAccessDeserializer, StrDeserializer};
+use serde::de::{self, Deserialize, Deserializer, MapAccess};
+
+use super::format::{DiagnosticKeys, Limited, Rule};
+use crate::diagnostic::Cause;
+use crate::limits::MAX_FINDINGS;
+use crate::{Diagnostic, DiagnosticKind, Failure, Machine};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum List {
+    Failures,
+    Warnings,
+    Hints,
+}
+
+/// Where a cause's message is in its list, its first frame, its text and its count.
+type Told = (usize, u64, String, u64);
+
+#[derive(Debug, Default)]
+pub(super) struct Findings {
+    pub failures: Vec<Failure>,
+    pub warnings: Vec<String>,
+    pub hints: Vec<String>,
+    /// The kinds that have appeared at all.
+    pub seen: BTreeSet<DiagnosticKind>,
+    told: BTreeMap<(List, DiagnosticKind, Cause), Told>,
+}
+
+impl Findings {
+    pub fn new(warnings: Vec<String>) -> Self {
+        Self { warnings, ..Self::default() }
+    }
+
+    /// Takes in those of the machine's latest frame, which the scene calls `frame`.
+    pub fn add_frame(&mut self, machine: &Machine, frame: u64, keys: &DiagnosticKeys) {
+        let record = machine.frame();
+        for (usual, diagnostics) in
+            [(List::Warnings, &record.diagnostics), (List::Hints, &record.hints)]
+        {
+            for diagnostic in diagnostics {
+                self.seen.insert(diagnostic.kind);
+                let any = |rules: &[Rule], limited: bool| {
+                    rules.iter().any(|rule| {
+                        (!limited || matches!(rule, Rule::Limited(_)))
+                            && rule.covers(diagnostic, frame, machine)
+                    })
+                };
+                // An allowance for one routine or some frames is an exception to a denial.
+                if any(&keys.deny, false) && !any(&keys.allow, true) {
+                    self.add(List::Failures, frame, diagnostic);
+                } else if !any(&keys.allow, false) {
+                    self.add(usual, frame, diagnostic);
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, list: List, frame: u64, diagnostic: &Diagnostic) {
+        let key = (list, diagnostic.kind, diagnostic.cause.clone());
+        let len = [self.failures.len(), self.warnings.len(), self.hints.len()][list as usize];
+        // Each kind gets its first word in, however many there are of the others.
+        let is_first = || !self.told.keys().any(|told| (told.0, told.1) == (list, diagnostic.kind));
+        if !self.told.contains_key(&key) && len >= MAX_FINDINGS && !is_first() {
+            return;
+        }
+        let (place, first, text, count) =
+            self.told.entry(key).or_insert_with(|| (len, frame, diagnostic.to_string(), 0));
+        *count += u64::from(diagnostic.count);
+        let text = if *count == 1 { text.clone() } else { format!("{text} ({count} times)") };
+        match list {
+            List::Failures => put(&mut self.failures, *place, Failure::new(*first, text)),
+            List::Warnings => put(&mut self.warnings, *place, format!("frame {first}: {text}")),
+            List::Hints => put(&mut self.hints, *place, format!("frame {first}: {text}")),
+        }
+    }
+}
+
+fn put<T>(list: &mut Vec<T>, place: usize, item: T) {
+    match list.get_mut(place) {
+        Some(old) => *old = item,
+        None => list.push(item),
+    }
+}
+
+impl Rule {
+    fn covers(&self, diagnostic: &Diagnostic, frame: u64, machine: &Machine) -> bool {
+        let Limited { kind, routine, frames } = match self {
+            Self::Kind(kind) => return *kind == diagnostic.kind,
+            Self::Limited(limited) => limited,
+        };
+        let own =
+            if let Origin::Cpu(address) = diagnostic.instruction { Some(address) } else { None };
+        let is_in = |routine: &str| {
+            let (start, mut addresses) =
+                (machine.symbol(routine), own.iter().chain(&diagnostic.callers));
+            addresses.any(|&at| {
+                machine
+                    .place(at)
+                    .symbol
+                    .is_some_and(|(_, offset)| start.is_some_and(|start| start + offset == at))
+            })
+        };
+        *kind == diagnostic.kind
+            && frames.is_none_or(|[first, last]| (first..=last).contains(&frame))
+            && routine.as_ref().is_none_or(|routine| is_in(routine))
+    }
+}
+
+/// By hand, so that a misspelt kind or key gets its own message.
+impl<'de> Deserialize<'de> for Rule {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor;
+        impl<'de> de::Visitor<'de> for Visitor {
+            type Value = Rule;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a kind of diagnostic, or { kind, routine, frames }")
+            }
+
+            fn visit_str<E: de::Error>(self, name: &str) -> Result<Rule, E> {
+                DiagnosticKind::deserialize(StrDeserializer::new(name)).map(Rule::Kind)
+            }
+
+            fn visit_map<M: MapAccess<'de>>(self, map: M) -> Result<Rule, M::Error> {
+                Limited::deserialize(MapAccessDeserializer::new(map)).map(Rule::Limited)
+            }
+        }
+        deserializer.deserialize_any(Visitor)
+    }
+}
