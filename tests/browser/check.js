@@ -44,9 +44,99 @@ async function stepFrames(page) {
   await expectFrame(page, 1);
   await page.keyboard.press("ArrowLeft");
   await expectFrame(page, 0);
+  await page.keyboard.press("End");
+  await expectFrame(page, report.frames.length - 1);
+}
+
+/**
+ * Buttons must outlive the frames. The speed is measured and printed: a slow machine is no fault.
+ * @param {Page} page
+ */
+async function play(page) {
+  await goTo(page, 0);
+  const speed = await page.evaluate(async () => {
+    const buttons = [...document.querySelectorAll("main button")];
+    let frames = 0;
+    const counter = new MutationObserver(() => frames++);
+    counter.observe(document.querySelector("#frame-number") ?? document, { childList: true });
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key: " ", bubbles: true }));
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+    return { frames, kept: buttons.every((button) => button.isConnected || button.matches("#planes *")) };
+  });
   await page.click("#play");
-  await page.locator("#previous:enabled").waitFor();
-  await page.click("#play");
+  assert(speed.frames > 1 && speed.kept, JSON.stringify(speed));
+  console.log(`plays ${speed.frames} frames a second`);
+}
+
+/** @param {Page} page */
+async function followFailure(page) {
+  const failure = report.run.failures.at(0);
+  if (!failure) return;
+  assert.equal(await page.textContent("#frame-number"), String(failure.frame), "it opens at the failure");
+  assert.equal(await page.locator(".failure").first().locator("img").count(), failure.pictures.length);
+  await goTo(page, 0);
+  await page.locator(".failure button").first().click();
+  assert.equal(await page.textContent("#frame-number"), String(failure.frame));
+  const { pixel } = failure;
+  if (pixel) assert((await page.innerText("#pixel-summary")).includes(`(${pixel.x}, ${pixel.y})`));
+}
+
+/** @param {Page} page */
+async function followWarning(page) {
+  const position = report.frames.findIndex(({ diagnostics }) => diagnostics.some(({ hint }) => !hint));
+  if (position < 0) return;
+  const { blit, pixel } = report.frames[position].diagnostics[0];
+  await goTo(page, position);
+  await page.locator("#diagnostics button").first().dblclick();
+  assert(!(await page.innerText("#diagnostics")).includes("`"));
+  if (blit !== null) assert(await page.getAttribute("#mark-words", "d"), "the blit's buffer is not on show");
+  if (pixel) {
+    assert.equal(await page.inputValue("#source"), pixel.buffer);
+    assert((await page.locator("#pixel button").count()) > 0, "the pixel has no writers");
+  }
+  await screenshot(page, "warning");
+}
+
+/** @param {Page} page */
+async function followChart(page) {
+  const { profile, totalFrames } = report.run;
+  const [worst, box] = [profile?.load.worst.at(0), await page.locator("#load-chart").boundingBox()];
+  if (!worst || !box) return;
+  await page.click("#load-chart", { position: { x: ((worst.frame - 0.5) / totalFrames) * box.width, y: 9 } });
+  assert.equal(await page.textContent("#frame-number"), worst.frame.toLocaleString("en"));
+  await page.click("#profile summary");
+  assert((await page.locator("#tables td").count()) > 0);
+  await screenshot(page, "profile");
+  await page.click("#profile summary");
+}
+
+/** @param {Page} page */
+async function chooseByKeysAndReload(page) {
+  await goTo(page, report.frames.findLastIndex(({ blits }) => blits.length > 0));
+  await page.keyboard.press("ArrowDown");
+  assert.equal(await page.locator('#blits [aria-pressed="true"]:focus').count(), 1);
+  await page.focus("#stage");
+  await page.keyboard.press("Shift+ArrowRight");
+  const shown = () => Promise.all(["#frame-number", "#pixel-summary", "#detail"].map((part) => page.innerText(part)));
+  const before = await shown();
+  assert.match(before[1], /\(\d+, \d+\)/);
+  await page.reload();
+  await page.locator("#main:visible").waitFor();
+  assert.deepEqual(await shown(), before);
+
+  await page.selectOption("#zoom", "8");
+  const [mark, stage] = await Promise.all(["#mark-pixel", "#stage"].map((part) => page.locator(part).boundingBox()));
+  assert(mark && stage && mark.x + mark.width > stage.x && mark.x < stage.x + stage.width, "the pixel is out of view");
+  await page.selectOption("#zoom", "0");
+}
+
+/** @param {Page} page */
+async function fitSmallWindows(page) {
+  for (const [width, height] of [[1366, 650], [1024, 650], [600, 800]]) {
+    await page.setViewportSize({ width, height });
+    assert((await page.evaluate(() => document.documentElement.scrollWidth)) <= width, `${width} scrolls sideways`);
+    await screenshot(page, `${width}-wide`);
+  }
 }
 
 /** A pixel in the middle of what some blit wrote to a finished buffer, as late in the run as can be. */
@@ -57,8 +147,8 @@ function writtenPixel() {
     for (const [index, blit] of [...frame.blits.entries()].reverse()) {
       const address = blit.writes[2 * Math.floor(blit.writes.length / 4)];
       for (const [plane, base] of buffer.planes.entries()) {
-        const x = ((address - base) % buffer.bytesPerRow) * 8 + 11;
-        const y = Math.floor((address - base) / buffer.bytesPerRow);
+        const x = ((address - base) % buffer.stride) * 8 + 11;
+        const y = Math.floor((address - base) / buffer.stride);
         if (y >= 0 && y < buffer.height && x < buffer.width) {
           return { position, buffer, index, blit, plane, address, x, y };
         }
@@ -72,10 +162,12 @@ function writtenPixel() {
 async function clickPixel(page) {
   const { position, buffer, index, blit, plane, address, x, y } = writtenPixel();
   await goTo(page, position);
+  await page.selectOption("#source", buffer.name);
+  await page.selectOption("#zoom", "4");
   const box = await page.locator("#picture").boundingBox();
   assert(box, "the picture is not shown");
   const scale = box.width / buffer.width;
-  await page.click("#picture", { position: { x: x * scale + (scale >> 1), y: y * scale + (scale >> 1) } });
+  await page.click("#picture", { position: { x: x * scale + scale / 2, y: y * scale + scale / 2 } });
 
   const bits = buffer.data.map((data) => Buffer.from(data, "base64")[y * buffer.bytesPerRow + (x >> 3)]);
   const colour = bits.reduce((sum, byte, n) => sum + (byte & (0x80 >> x % 8) ? 2 ** n : 0), 0);
@@ -88,11 +180,12 @@ async function clickPixel(page) {
 
   const row = page.locator("#pixel .plane").nth(plane);
   assert((await row.innerText()).includes(address.toString(16).toUpperCase()), "the word's address is not shown");
-  const listed = row.locator(`[data-blit="${index}"]`);
+  const listed = row.locator(`[data-blit="${report.frames[position].number}:${index}"]`);
   assert.equal(await listed.textContent(), blit.label);
   await listed.click();
   assert.equal(await page.textContent("#detail pre"), blit.registers);
   assert(await page.getAttribute("#mark-words", "d"), "the blit's words are not outlined");
+  assert((await page.locator("#detail canvas").count()) >= 2, "the channels are not pictured");
   await screenshot(page, "pixel");
 
   await page.locator("#planes button").nth(plane + 1).click();
@@ -101,10 +194,10 @@ async function clickPixel(page) {
 
 /** @param {Page} page */
 async function textStaysText(page) {
-  assert.equal(await page.textContent("#title"), report.title);
-  assert.deepEqual(await page.locator("#failure-list pre").allTextContents(), report.failures);
+  assert.equal(await page.textContent("#title"), report.run.title);
+  assert.deepEqual(await page.locator("#failure-list pre").allTextContents(), report.run.failures.map(({ text }) => text));
   const position = report.frames.findIndex(({ blits }) => blits.some(({ sprite }) => sprite === "<script>"));
-  if (position < 0) return console.log("skipped: no sprite is named <script>");
+  if (position < 0) return;
   await goTo(page, position);
   await page.locator("#blits").getByText("<script>", { exact: true }).first().click();
   assert.equal(await page.locator("main script").count(), 0);
@@ -119,12 +212,13 @@ try {
   const faults = [];
   page.on("pageerror", (error) => faults.push(String(error)));
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  page.on("request", (request) => request.url() !== url && faults.push(`requested ${request.url()}`));
+  page.on("request", (request) => ![url, "data:"].some((start) => request.url().startsWith(start)) && faults.push(`requested ${request.url()}`));
 
   await page.goto(url);
   await page.locator("#main:visible, #notice:visible").first().waitFor();
   await screenshot(page, "opened");
-  for (const check of [stepFrames, clickPixel, textStaysText]) {
+  const links = [followFailure, followWarning, followChart];
+  for (const check of [...links, stepFrames, play, clickPixel, textStaysText, chooseByKeysAndReload, fitSmallWindows]) {
     assert.deepEqual(faults, []);
     await check(page);
   }

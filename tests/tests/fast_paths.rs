@@ -66,6 +66,43 @@ fn moves(writes: &[(u16, u16)]) -> Words {
     writes.iter().flat_map(|&(reg, value)| [0x3D7C, value, reg]).collect()
 }
 
+/// A loop of the instructions that waits are made of, with any condition, and then the flags to D1.
+fn any_wait() -> impl Strategy<Value = Words> {
+    // D5, D6, reg(a6), a word that the handler counts up, and one in the arena.
+    let source = prop_oneof![
+        one_of(&[5, 6]).prop_map(|register| vec![register]),
+        one_of(&[0x002, 0x004, 0x004, 0x006, 0x01E]).prop_map(|reg| vec![0x2E, reg]),
+        one_of(&[0x100, ARENA]).prop_map(|address| vec![0x38, address]),
+    ];
+    let instruction =
+        (0..9, source, 0..3u16, any::<u16>()).prop_map(|(kind, source, size, number)| {
+            let (mode, more) = (source[0], &source[1..]);
+            let (size_bits, immediate) =
+                (size << 6, [number >> 9, number][usize::from(size < 2)..].to_vec());
+            let head = match kind {
+                // move, cmp and `and` to D5, tst, cmpi, andi to D5, btst and lsr D5.
+                0 | 1 => vec![[0x1A00, 0x3A00, 0x2A00][usize::from(size)] | mode],
+                2 => vec![0xBA00 | size_bits | mode],
+                3 => vec![0xCA00 | size_bits | mode],
+                4 => vec![0x4A00 | size_bits | mode],
+                5 => [vec![0x0C00 | size_bits | mode], immediate].concat(),
+                6 => return [vec![0x0205 | size_bits], immediate].concat(),
+                7 => vec![0x0800 | mode, number % 32],
+                _ => return vec![0xE00D | number & 0x0E00 | size_bits],
+            };
+            [&head[..], more].concat()
+        });
+    (prop::collection::vec(instruction, 1..4), 2..16u16, 0..4u16).prop_map(|(body, stay, bit)| {
+        // btst #n,6(a6) and a branch out, so that it ends; then the body, and a branch back.
+        let body = body.concat();
+        let length = 2 * body.len() as u16;
+        let exit = [0x082E, bit, 6, 0x6600 | (length + 2)];
+        let back = 0x6000 | stay << 8 | (length + 10).wrapping_neg() & 0xFF;
+        // move.w sr,d7; add.w d7,d1; add.l d5,d6
+        [&exit[..], &body, &[back, 0x40C7, 0xD247, 0xDC85]].concat()
+    })
+}
+
 /// A few instructions. What they read is added up in D1.
 fn any_code() -> impl Strategy<Value = Words> {
     // btst #6,2(a6); bne.s *-6
@@ -73,6 +110,7 @@ fn any_code() -> impl Strategy<Value = Words> {
     prop_oneof![
         3 => any_blit().prop_map(|blit| [&WAIT_BLIT[..], &moves(&blit)].concat()),
         1 => any_blit().prop_map(|blit| moves(&blit)),
+        6 => any_wait(),
         3 => any_write().prop_map(|write| moves(&[write])),
         // add.w address,d1 and move.w d1,address
         4 => (one_of(&[0xD278, 0x31C1]), in_arena()).prop_map(|(opcode, address)| vec![opcode, address]),
@@ -117,7 +155,13 @@ fn any_scene() -> impl Strategy<Value = Scene> {
             let list: Words = planes.chain(list).collect();
             let display =
                 [(0x08E, 0x2C81), (0x090, 0x9CC1), (0x092, 0x38), (0x094, 0xD0), (0x100, 0x4200)];
-            let start = [(0x02E, 2), (0x082, LIST), (0x088, 0), (0x096, 0x83E0), (0x09A, 0xC1F4)];
+            let start = [
+                (0x02E, noise[0] & 2),
+                (0x082, LIST),
+                (0x088, 0),
+                (0x096, 0x83E0),
+                (0x09A, 0xC1F4),
+            ];
             let (body, set_up) = (code.concat(), [moves(&display), moves(&start)].concat());
             // lea $dff000,a6, and at the end a branch back to the body.
             let code = [

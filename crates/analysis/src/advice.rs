@@ -168,6 +168,12 @@ impl Finding {
                 "BLT{channel}MOD is {}, with which the rows of its source do not line up; they would with {better}",
                 modulos[*channel as usize]
             ),
+            Cause::WrittenOtherwise { channel, writer, step } => format!(
+                "with BLT{channel}MOD {} it reads rows that are {} bytes apart, but the {} wrote them {step} apart; one of the two modulos is wrong",
+                modulos[*channel as usize],
+                i32::from(modulos[*channel as usize]) + 2 * i32::from(width),
+                blit(*writer)
+            ),
             Cause::DrawnShort { restore, rows } => {
                 format!(
                     "BLTSIZE has {height} rows, but the mask goes on, and its restore, the {}, has {rows}",

@@ -118,6 +118,11 @@ pub(crate) enum Cause {
         channel: Channel,
         better: i32,
     },
+    WrittenOtherwise {
+        channel: Channel,
+        writer: Site,
+        step: i32,
+    },
     DrawnShort {
         restore: Site,
         rows: u16,
@@ -221,7 +226,9 @@ impl Finding {
             Cause::FirstMask | Cause::Shifts | Cause::Swapped | Cause::DrawnShort { .. } => {
                 Kind::Mask
             }
-            Cause::Interleaving { .. } | Cause::SourceModulo { .. } => Kind::Layout,
+            Cause::Interleaving { .. }
+            | Cause::SourceModulo { .. }
+            | Cause::WrittenOtherwise { .. } => Kind::Layout,
             Cause::RestoreDiffers { .. } | Cause::Trail { .. } | Cause::NeverRestored => {
                 Kind::Trail
             }

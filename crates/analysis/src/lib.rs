@@ -11,6 +11,7 @@ mod display;
 mod finding;
 mod found;
 mod kind;
+mod profile;
 mod rules;
 mod set_up;
 
@@ -29,7 +30,8 @@ use crate::finding::Findings;
 pub use crate::finding::{Certainty, Finding, Pixel};
 pub use crate::found::Found;
 pub use crate::kind::DiagnosticKind;
-use crate::rules::{Art, Geometry, Races, Trails};
+pub use crate::profile::{Costs, Doing, Loads, OwnFrame, Payer, Profiler};
+use crate::rules::{Art, Buffers, Geometry, Races, Trails};
 use crate::set_up::SetUp;
 
 /// What the analysis may look at as a frame ends.
@@ -62,6 +64,7 @@ pub struct Analysis {
     races: Races,
     geometry: Geometry,
     art: Art,
+    buffers: Buffers,
     trails: Trails,
     findings: Findings,
 }
@@ -123,6 +126,7 @@ impl Analysis {
         self.races.end_frame(world, findings);
         self.geometry.check(&own, &self.display, &self.found, world, findings);
         self.art.check(&own, &self.found, world, findings);
+        self.buffers.check(&own, &self.found, world, findings);
         self.trails.follow(&own, &self.found, world, findings);
         rules::check_beam(&blits, &self.display, world, findings);
         findings.take()

@@ -4,8 +4,6 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
-
 use crate::limits::{self, MAX_FILE_BYTES};
 use crate::{Error, Result};
 
@@ -33,8 +31,8 @@ pub fn write_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<()>
 
 /// A buffered output file that appears whole or not at all.
 ///
-/// It is written under a temporary name in the same folder. Dropping it without
-/// [`commit`](Self::commit) leaves any older file as it was.
+/// It has no name until its [`commit`](Self::commit), so dropping it, or killing the program,
+/// leaves nothing behind and any older file as it was.
 ///
 /// ```
 /// use std::io::Write;
@@ -51,7 +49,6 @@ pub fn write_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<()>
 #[derive(Debug)]
 pub struct AtomicFile {
     file: BufWriter<File>,
-    temporary: TempPath,
     path: PathBuf,
 }
 
@@ -64,19 +61,25 @@ impl AtomicFile {
             if fs::metadata(&path).is_ok_and(|old| !old.is_file()) {
                 return Err(Error::argument("exists, and is not an ordinary file"));
             }
-            // Opened here to get ordinary permissions: temporary files are private by default.
-            let create = |name: &Path| File::create_new(name);
-            Ok(tempfile::Builder::new().make_in(folder_of(&path), create)?.into_parts())
+            Ok(tempfile::tempfile_in(folder_of(&path))?)
         };
-        let (file, temporary) = open().map_err(|error| error.in_file(&path))?;
-        Ok(Self { file: BufWriter::new(file), temporary, path })
+        let file = open().map_err(|error| error.in_file(&path))?;
+        Ok(Self { file: BufWriter::new(file), path })
     }
 
     /// Gives the finished file its name.
     pub fn commit(self) -> Result<()> {
-        let named = |error: io::Error| Error::from(error).in_file(&self.path);
-        drop(self.file.into_inner().map_err(|error| named(error.into_error()))?);
-        self.temporary.persist(&self.path).map_err(|error| named(error.error))
+        let Self { file, path } = self;
+        let copy = || -> io::Result<()> {
+            let mut nameless = file.into_inner()?;
+            nameless.rewind()?;
+            // Opened here to get ordinary permissions: temporary files are private by default.
+            let create = |name: &Path| File::create_new(name);
+            let mut named = tempfile::Builder::new().make_in(folder_of(&path), create)?;
+            io::copy(&mut nameless, named.as_file_mut())?;
+            Ok(named.into_temp_path().persist(&path)?)
+        };
+        copy().map_err(|error| Error::from(error).in_file(&path))
     }
 }
 

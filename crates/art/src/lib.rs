@@ -18,6 +18,7 @@
 //! ```
 
 mod animation;
+mod clip;
 mod colour;
 mod error;
 mod file;

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
-use hound::{SampleFormat, WavReader, WavSpec, WavWriter};
+use hound::{SampleFormat, WavSpec, WavWriter};
 
+use crate::clip::Clip;
 use crate::limits::{self, MAX_MIX_SECONDS, MAX_SOUND_SECONDS};
 use crate::{AtomicFile, Error, FrameRate, Result, Warning, read_file};
 
@@ -37,7 +38,7 @@ const SPEC: WavSpec = WavSpec {
 
 /// Mixes sounds into a 16-bit stereo WAV file, writing as it goes.
 ///
-/// Sounds must be played in order of time. One that is missing, or is no WAV file, is left out
+/// Sounds must be played in order of time. One that is missing, or is not WAV or Sun audio, is left out
 /// with a warning. The file appears at [`finish`](Self::finish).
 ///
 /// ```
@@ -159,27 +160,9 @@ fn write_header(file: &mut AtomicFile, samples: u64) -> Result<()> {
     Ok(file.write_all(&header)?)
 }
 
-/// A WAV file as stereo at the mixer's rate, by linear interpolation.
+/// A sound file as stereo at the mixer's rate, by linear interpolation.
 fn decode(bytes: &[u8]) -> Result<Vec<[i16; 2]>> {
-    if !bytes.starts_with(b"RIFF") {
-        return Err(Error::unsupported("it is not a WAV file"));
-    }
-    let mut reader = WavReader::new(bytes).map_err(Error::malformed)?;
-    let WavSpec { channels, sample_rate, bits_per_sample, sample_format } = reader.spec();
-    let (channels, rate) = (usize::from(channels), u64::from(sample_rate));
-    if rate == 0 || bits_per_sample > 32 {
-        return Err(Error::malformed("its sample rate or size makes no sense"));
-    }
-    limits::check("its length in seconds", u64::from(reader.duration()) / rate, MAX_SOUND_SECONDS)?;
-    let samples: hound::Result<Vec<i16>> = match sample_format {
-        // Scaling by a power of two is exact.
-        SampleFormat::Float => reader.samples::<f32>().map(|s| Ok((s? * 32768.0) as i16)).collect(),
-        SampleFormat::Int => {
-            let scale = |sample: i32| (i64::from(sample) << 16 >> bits_per_sample) as i16;
-            reader.samples().map(|sample| sample.map(scale)).collect()
-        }
-    };
-    let samples = samples.map_err(Error::malformed)?;
+    let Clip { rate, channels, samples } = Clip::decode(bytes)?;
     let count = (samples.len() / channels) as u64;
     let source = |at: u64, side: usize| {
         i64::from(samples[at.min(count - 1) as usize * channels + side.min(channels - 1)])

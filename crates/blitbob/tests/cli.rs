@@ -132,7 +132,7 @@ fn shards_share_the_scenes_out() {
     assert_mentions(&first, &["ERROR  scenes/a.toml", "FAILED scenes/c.toml", "0 passed"]);
     assert_eq!(
         shell.run(0, "blitbob test scenes --shard 2/2"),
-        "ok     scenes/b.toml\n1 passed, 0 failed\n"
+        "ok     scenes/b.toml (frames: 1, checks: 1, goldens: 0)\n1 passed, 0 failed\n"
     );
     shell.run(0, "blitbob test scenes --shard 4/4");
     assert_mentions(&shell.run(2, "blitbob test scenes --shard 0/2"), &["I from 1 to N"]);

@@ -120,6 +120,7 @@ impl State {
             && self.busy
             && self.is_drained()
             && !self.interrupt.is_coming()
+            && self.finish_in == 0
             && self.pointer_write.is_none()
             && self.late.is_settled()
             && self.late.now().dma_on()
@@ -140,6 +141,7 @@ impl State {
     fn leap_tail(&mut self, ram: &mut [u8]) {
         if self.d_pipeline {
             self.write_result(ram);
+            self.signal_finish();
         }
         (self.stage, self.was_busy, self.zero_seen) = (Stage::Idle, false, self.zero);
         (self.word_ended, self.interrupt) = (Pulse::NONE, Pulse::OUT);

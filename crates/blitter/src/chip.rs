@@ -15,6 +15,8 @@ pub enum Agnus {
     /// 8375: addresses 2 MiB, and has BLTCON0L, BLTSIZV, BLTSIZH and DOFF.
     #[default]
     Ecs,
+    /// Alice: as `Ecs`, but an area blit that writes finishes two slots later.
+    Aga,
 }
 
 impl Agnus {
@@ -23,7 +25,7 @@ impl Agnus {
     pub const fn reach(self) -> u32 {
         match self {
             Self::A1000 | Self::Ocs => 512 << 10,
-            Self::Ecs => 2 << 20,
+            Self::Ecs | Self::Aga => 2 << 20,
         }
     }
 }
@@ -106,7 +108,7 @@ impl Blitter {
     /// then, apart from ending the interrupt's pulse.
     #[inline]
     pub fn is_idle(&self) -> bool {
-        !self.0.is_working() && !self.0.interrupt.is_coming()
+        !self.0.is_working() && !self.0.interrupt.is_coming() && self.0.finish_in == 0
     }
 
     /// Whether the blit cannot go on until a register is written: DMA is off, or a write in

@@ -27,6 +27,8 @@ pub(crate) const P4: u8 = 1;
 
 /// Spare markers drain for this many steps after the last word, and then stay where they are.
 pub(crate) const TAIL_STEPS: u8 = 4;
+/// AGA leaves BBUSY up for as long as an uncontended last D takes, but does not wait for it.
+pub(crate) const AGA_FINISH_DELAY: u8 = 2;
 
 impl Blitter {
     /// Runs one slot: the `stepped` engine.
@@ -81,6 +83,12 @@ impl State {
     fn eventful_slot<M: Memory + ?Sized>(&mut self, memory: &mut M, free: bool) -> Activity {
         self.was_busy = self.busy;
         self.interrupt.advance();
+        if self.finish_in > 0 {
+            self.finish_in -= 1;
+            if self.finish_in == 0 {
+                self.signal_finish();
+            }
+        }
         if self.start_written {
             self.clear_latches();
         }
@@ -190,10 +198,19 @@ impl State {
             self.markers |= P1;
         } else {
             self.stage = Stage::Tail(TAIL_STEPS);
-            self.busy = false;
             self.course = Course::Disturbed;
-            self.interrupt.send();
+            if self.agnus == Agnus::Aga && self.d_pipeline {
+                self.finish_in = AGA_FINISH_DELAY;
+            } else {
+                self.signal_finish();
+            }
         }
+    }
+
+    #[inline]
+    pub(crate) fn signal_finish(&mut self) {
+        (self.busy, self.finish_in) = (false, 0);
+        self.interrupt.send();
     }
 
     #[inline]
@@ -205,7 +222,8 @@ impl State {
 
     #[inline]
     pub(crate) fn begin_start_up(&mut self) {
-        self.start_written = false;
+        // A finish that AGA has postponed is lost, with its interrupt.
+        (self.start_written, self.finish_in) = (false, 0);
         self.stage = Stage::FirstStartUp;
         self.busy |= self.agnus != Agnus::A1000;
         (self.column, self.row) = (0, 0);
@@ -256,6 +274,7 @@ impl State {
             && self.pointer_write.is_none()
             && self.late.is_settled()
             && self.interrupt == Pulse::NONE
+            && self.finish_in == 0
             && self.was_busy == self.busy
     }
 
@@ -312,6 +331,7 @@ impl State {
                 let done = self.phases & !(2 * self.markers - 1);
                 u64::from(self.words_left()) * per_word - u64::from(done.count_ones())
             }
+            _ if self.finish_in > 0 && !self.start_written => 0,
             _ if self.markers != 0 || !self.late.is_settled() => u64::from(self.busy),
             _ if self.start_written => 2 + whole_blit,
             Stage::FirstStartUp => 2 + whole_blit,

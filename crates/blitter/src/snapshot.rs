@@ -4,7 +4,7 @@
 //! and a big-endian CRC-32 of all that.
 
 use crate::Blitter;
-use crate::sequencer::TAIL_STEPS;
+use crate::sequencer::{AGA_FINISH_DELAY, TAIL_STEPS};
 use crate::state::{Stage, State};
 
 const MAGIC: &[u8; 7] = b"BLITTER";
@@ -78,6 +78,10 @@ impl State {
             && self.late.newest().descending == self.con1.has(crate::control::Con1::DESC)
             && (self.d_pipeline || !self.d_due)
             && self.markers < 16
+            && (self.finish_in == 0
+                || self.finish_in <= AGA_FINISH_DELAY
+                    && self.busy
+                    && matches!(self.stage, Stage::Tail(_) | Stage::Idle))
             && self.pen.shift_change.unsigned_abs() <= 1
             && self.word_ended.is_possible()
             && self.interrupt.is_possible()

@@ -51,6 +51,9 @@ pub(crate) struct State {
     /// BZERO reaches DMACONR one slot late.
     pub zero_seen: bool,
     pub interrupt: Pulse<3>,
+    /// On AGA, the slots until a postponed finish, or 0. It comes last, so that it reads as 0 from
+    /// the padding of a snapshot that lacks it.
+    pub finish_in: u8,
 
     /// Derived, for speed: the phases that BLTCON0 and BLTCON1 ask for.
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -97,6 +100,7 @@ impl State {
             zero: false,
             zero_seen: false,
             interrupt: Pulse(0),
+            finish_in: 0,
             phases: 0,
             d_pipeline: false,
             address_mask: 0,

@@ -103,7 +103,7 @@ fn any_spans() -> impl Strategy<Value = Vec<Span>> {
 }
 
 fn any_agnus() -> impl Strategy<Value = Agnus> {
-    prop::sample::select(vec![Agnus::A1000, Agnus::Ocs, Agnus::Ecs])
+    prop::sample::select(vec![Agnus::A1000, Agnus::Ocs, Agnus::Ecs, Agnus::Aga])
 }
 
 fn timing(blitter: &Blitter) -> Signals {

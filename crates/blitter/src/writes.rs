@@ -42,7 +42,7 @@ impl State {
         use Channel::{A, B, C, D};
         const HIGH: bool = true;
         const LOW: bool = false;
-        let ecs = self.agnus == Agnus::Ecs;
+        let ecs = matches!(self.agnus, Agnus::Ecs | Agnus::Aga);
         match reg {
             Reg::BLTCON0 => {
                 self.con0 = Con0(value);

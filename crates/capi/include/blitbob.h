@@ -27,6 +27,9 @@
 // Addresses 2 MiB, and has BLTCON0L, BLTSIZV, BLTSIZH and DOFF.
 #define BLITBOB_AGNUS_ECS 2
 
+// As `BLITBOB_AGNUS_ECS`, but an area blit that writes finishes two slots later.
+#define BLITBOB_AGNUS_AGA 3
+
 // The 68000 writes the register.
 #define BLITBOB_WRITER_CPU 0
 

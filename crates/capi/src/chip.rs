@@ -15,6 +15,8 @@ pub const BLITBOB_AGNUS_A1000: u32 = 0;
 pub const BLITBOB_AGNUS_OCS: u32 = 1;
 /// Addresses 2 MiB, and has BLTCON0L, BLTSIZV, BLTSIZH and DOFF.
 pub const BLITBOB_AGNUS_ECS: u32 = 2;
+/// As `BLITBOB_AGNUS_ECS`, but an area blit that writes finishes two slots later.
+pub const BLITBOB_AGNUS_AGA: u32 = 3;
 
 /// The 68000 writes the register.
 pub const BLITBOB_WRITER_CPU: u32 = 0;
@@ -63,6 +65,7 @@ pub unsafe extern "C" fn blitbob_new(
             BLITBOB_AGNUS_A1000 => Agnus::A1000,
             BLITBOB_AGNUS_OCS => Agnus::Ocs,
             BLITBOB_AGNUS_ECS => Agnus::Ecs,
+            BLITBOB_AGNUS_AGA => Agnus::Aga,
             _ => return Err(BLITBOB_ERROR_ARGUMENT),
         };
         unsafe { give(blitter, Box::into_raw(Box::new(BlitbobBlitter(Blitter::new(agnus))))) };

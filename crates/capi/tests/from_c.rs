@@ -101,7 +101,7 @@ fn replay(engine: &str, judge: impl Fn(&Vector, &Outcome)) {
             count += vectors.len();
         }
     }
-    assert!(count >= 2846, "only {count} vectors were found");
+    assert!(count >= 3246, "only {count} vectors were found");
 }
 
 fn assert_recorded(vector: &Vector, outcome: &Outcome) {

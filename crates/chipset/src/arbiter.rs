@@ -159,7 +159,8 @@ impl Chipset {
             if now >= self.due {
                 self.give_out_slot();
             }
-            let yields = waited >= CPU_PATIENCE && self.dmacon & BLTPRI == 0;
+            let yields = waited >= CPU_PATIENCE
+                && !self.log.held_priority.unwrap_or(self.dmacon & BLTPRI != 0);
             if self.is_free(now) && !(self.port.awake && self.blitter_takes_slot(yields)) {
                 return;
             }
@@ -184,7 +185,7 @@ impl Chipset {
     /// Lets the slots before `time` go by. They are in this line, and already given out.
     #[inline]
     fn pass(&mut self, time: Slots) {
-        if self.log.detail == Detail::Slots {
+        if self.log.detail == Detail::Slots && !self.log.is_full() {
             self.record_slots(time);
         }
         self.beam.now = time;
@@ -215,6 +216,7 @@ impl Chipset {
                 signals,
                 write: notes.write,
                 read: notes.read,
+                replaced: notes.replaced,
             }));
             self.beam.now = next;
         }

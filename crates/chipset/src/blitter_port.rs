@@ -3,10 +3,13 @@
 //! While a blit is undisturbed, its [`Forecast`] says which slots it takes from the CPU. Its words
 //! are moved only when something could tell: see `lazy`.
 
-use blitbob_blitter::{Activity, Agnus, Blitter, Engine, Forecast, Reg, Signals, Slots, Writer};
+use blitbob_blitter::{
+    Activity, Agnus, Blitter, ChipAddr, Engine, Forecast, Memory, Reg, Signals, Slots, Writer,
+};
 
 use crate::copper::BlitterView;
 use crate::interrupts::BLIT;
+use crate::log::SlotNotes;
 use crate::reach::Reach;
 use crate::{Chipset, Detail, Event, Origin};
 
@@ -32,6 +35,32 @@ impl BlitterPort {
         let forecast = Forecast::default();
         Self { blitter, awake: true, at: now, forecast, forecast_at: now, reach: Reach::EVERYWHERE }
     }
+}
+
+/// A tick that notes what it did, and the word that it wrote over.
+#[inline(never)]
+fn tick_watched(
+    blitter: &mut Blitter,
+    ram: &mut [u8],
+    free: bool,
+    notes: &mut SlotNotes,
+) -> Activity {
+    struct Watched<'a>(&'a mut [u8], &'a mut u16);
+
+    impl Memory for Watched<'_> {
+        fn read_word(&mut self, address: ChipAddr) -> u16 {
+            self.0.read_word(address)
+        }
+
+        fn write_word(&mut self, address: ChipAddr, word: u16) {
+            *self.1 = self.0.read_word(address);
+            self.0.write_word(address, word);
+        }
+    }
+
+    let activity = blitter.tick(&mut Watched(ram, &mut notes.replaced), free);
+    notes.blitter = Some((activity, blitter.signals()));
+    activity
 }
 
 impl Chipset {
@@ -67,11 +96,12 @@ impl Chipset {
     fn tick_blitter(&mut self, free: bool) -> Activity {
         let port = &mut self.port;
         let was_working = port.blitter.signals().working;
-        let activity = port.blitter.tick(&mut *self.ram, free);
+        let activity = if self.log.detail == Detail::Slots {
+            tick_watched(&mut port.blitter, &mut self.ram, free, &mut self.log.slot)
+        } else {
+            port.blitter.tick(&mut *self.ram, free)
+        };
         port.at.0 += 1;
-        if self.log.detail == Detail::Slots {
-            self.log.slot.blitter = Some((activity, port.blitter.signals()));
-        }
         self.heed_blitter(was_working);
         activity
     }

@@ -1,6 +1,6 @@
 //! The chipset as its user meets it.
 
-use blitbob_blitter::{Blitter, Engine, Reg, Slots, Writer};
+use blitbob_blitter::{Agnus, Blitter, Engine, Reg, Slots, Writer};
 
 use crate::audio::Audio;
 use crate::beam::Beam;
@@ -48,7 +48,11 @@ pub struct Chipset {
 
 impl Chipset {
     /// A machine at the top of a frame, with RAM and all registers zero.
-    pub fn new(config: Config) -> Self {
+    pub fn new(mut config: Config) -> Self {
+        let asks_for_aga = config.agnus == Agnus::Aga;
+        if asks_for_aga {
+            config.agnus = Agnus::Ecs;
+        }
         let mut chips = Self {
             config,
             ram: ChipRam::new(config.ram_len()),
@@ -71,6 +75,9 @@ impl Chipset {
             log: Log::default(),
         };
         chips.begin_line();
+        if asks_for_aga {
+            chips.log.lack(crate::Lacking::Aga);
+        }
         chips
     }
 

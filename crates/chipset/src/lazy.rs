@@ -15,6 +15,7 @@ impl Chipset {
         if self.port.awake && self.port.reach.writes(self.ram.index(address)) {
             self.catch_up(self.beam.now);
         }
+        self.log.read(address);
         self.ram.word(address)
     }
 
@@ -25,6 +26,7 @@ impl Chipset {
         if self.port.awake && self.port.reach.writes(self.ram.index(address)) {
             self.touch_blit(address, false);
         }
+        self.log.read(address);
         self.ram.word(address)
     }
 
@@ -114,7 +116,7 @@ impl Chipset {
     pub(crate) fn end_display_line(&mut self) {
         if !self.planes.plan.fetches.is_empty() {
             self.fetch_planes(u16::MAX);
-            if self.log.detail >= Detail::Blits {
+            if self.log.detail >= Detail::Blits && !self.log.is_full() {
                 self.log_fetches();
             }
         }

@@ -106,6 +106,12 @@ pub enum Event {
         /// Whether a bit is one hires pixel wide rather than two.
         hires: bool,
     },
+    /// The 68000 ran an instruction, if those are [watched](crate::wiring::Wiring).
+    #[doc(hidden)]
+    Ran(Instruction),
+    /// Likewise, a word of chip RAM was read by anyone but the blitter and the display.
+    #[doc(hidden)]
+    Read(ChipAddr),
     /// A slot passed.
     Slot(SlotRecord),
     /// Something that is not emulated was used, for the first time.
@@ -116,6 +122,31 @@ pub enum Event {
         /// By whom.
         origin: Origin,
     },
+}
+
+/// An instruction of the 68000's, the start of an interrupt, or some time in STOP.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instruction {
+    /// Where it is.
+    pub address: ChipAddr,
+    /// Its first slot.
+    pub start: Slots,
+    /// The slot after its last.
+    pub end: Slots,
+    /// How long it would have taken on a free bus.
+    pub unhindered: Slots,
+    /// The custom register that it read.
+    pub polled: Option<Reg>,
+    /// It wrote, and not to push.
+    pub stores: bool,
+    /// It is time in STOP.
+    pub stopped: bool,
+    /// The stack pointer before it.
+    pub stack: ChipAddr,
+    /// A digest of the registers before it.
+    pub state: u32,
+    /// How many interrupts the 68000 was in.
+    pub depth: u8,
 }
 
 /// Who made an access.
@@ -129,6 +160,16 @@ pub enum Origin {
     Cpu(ChipAddr),
     /// The Copper instruction at this address.
     Copper(ChipAddr),
+}
+
+impl Origin {
+    /// The instruction's address, if there is one.
+    pub fn address(self) -> Option<ChipAddr> {
+        match self {
+            Self::Host => None,
+            Self::Cpu(address) | Self::Copper(address) => Some(address),
+        }
+    }
 }
 
 impl fmt::Display for Origin {
@@ -204,6 +245,9 @@ pub struct SlotRecord {
     pub write: Option<(Reg, u16)>,
     /// The register read, if any.
     pub read: Option<(Reg, u16)>,
+    /// The word that the blitter wrote over, if it wrote.
+    #[doc(hidden)]
+    pub replaced: u16,
 }
 
 /// A part of the Amiga that is not emulated. It prints as what happens instead.
@@ -223,6 +267,7 @@ pub enum Lacking {
     BeamMove,
     CiaPins,
     CopperJumpBug,
+    Aga,
 }
 
 impl fmt::Display for Lacking {
@@ -242,6 +287,7 @@ impl fmt::Display for Lacking {
                 "there is no memory at that address: reads give 0 and writes are lost"
             }
             Self::CiaPins => "the CIAs' timers neither count CNT nor drive port B, and FLAG never interrupts",
+            Self::Aga => "only the blitter can be AGA's, so this machine is ECS",
             Self::BeamMove => "VPOSW and VHPOSW do not move the beam; only LOF is taken",
             Self::CopperJumpBug => {
                 "on hardware, a COPJMP by the 68000 while the Copper waits and a blit runs can send the blit to the \
@@ -255,6 +301,13 @@ impl fmt::Display for Lacking {
 pub(crate) struct Log {
     pub detail: Detail,
     pub events: Vec<Event>,
+    pub limit: Option<usize>,
+    /// The video frame, and how many covered words have been logged in it.
+    pub covered: (u64, usize),
+    /// Whether instructions and reads are logged.
+    pub profiles: bool,
+    /// What BLTPRI is taken to be, whatever is written.
+    pub held_priority: Option<bool>,
     lacking: Vec<Lacking>,
     /// Who is making the present access.
     pub origin: Origin,
@@ -276,6 +329,7 @@ pub(crate) struct SlotNotes {
     pub blitter: Option<(Activity, Signals)>,
     pub write: Option<(Reg, u16)>,
     pub read: Option<(Reg, u16)>,
+    pub replaced: u16,
 }
 
 impl Log {
@@ -283,6 +337,23 @@ impl Log {
         let (origin, depth) = (self.origin, self.calls.interrupts());
         let byte = self.byte && matches!(origin, Origin::Cpu(_));
         self.events.push(Event::RegisterWritten { at, reg, value, origin, byte, depth });
+    }
+
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.limit.is_some_and(|limit| self.events.len() >= limit)
+    }
+
+    #[inline]
+    pub fn read(&mut self, address: ChipAddr) {
+        if self.profiles {
+            self.push_read(address);
+        }
+    }
+
+    #[cold]
+    fn push_read(&mut self, address: ChipAddr) {
+        self.events.push(Event::Read(address));
     }
 
     #[cold]

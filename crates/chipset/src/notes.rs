@@ -4,8 +4,13 @@ use blitbob_blitter::{Channel, ChipAddr, Reg, Registers};
 
 use crate::{Chipset, Event, Origin};
 
+/// How far past the start of an instruction the 68000 can fetch, in bytes.
+#[cfg(feature = "m68k")]
+const PREFETCHED: u32 = 12;
 /// In words. The log does not keep what a larger blit covers.
 const LARGEST_BOB: usize = 1 << 15;
+/// Nor more than this in a frame, which only blits that are cut short or instant can reach.
+const MOST_COVERED: usize = 1 << 18;
 
 impl Chipset {
     #[inline(never)]
@@ -44,11 +49,17 @@ impl Chipset {
         }
     }
 
-    fn covered_by(&self, registers: &Registers) -> Box<[u16]> {
+    fn covered_by(&mut self, registers: &Registers) -> Box<[u16]> {
         let (width, rows) = (u32::from(registers.width), usize::from(registers.height));
         let bob_like =
             registers.uses(Channel::C) && registers.uses(Channel::D) && !registers.is_line();
         if !bob_like || !registers.uses(Channel::A) || width as usize * rows > LARGEST_BOB {
+            return Box::default();
+        }
+        let (frame, words) = &mut self.log.covered;
+        *words = width as usize * rows + if *frame == self.beam.frame { *words } else { 0 };
+        *frame = self.beam.frame;
+        if *words > MOST_COVERED {
             return Box::default();
         }
         let mut covered = Vec::with_capacity(width as usize * rows);
@@ -108,6 +119,11 @@ impl Chipset {
     pub(crate) fn note_early_access(&mut self, address: ChipAddr, writes: bool) {
         let blitter = &self.port.blitter;
         let Some(started) = self.log.running.filter(|_| blitter.signals().busy) else { return };
+        // The 68000 prefetches past a branch, into whatever data follows the code.
+        let pc = self.log.origin.address().unwrap_or_default();
+        if !writes && address.0.wrapping_sub(pc.0) <= PREFETCHED {
+            return;
+        }
         let (word, pointers) = (self.ram.index(address) as i64 & !1, blitter.registers().pointers);
         let is_ahead = |&channel: &Channel| {
             let row = 2 * i64::from(started.width);

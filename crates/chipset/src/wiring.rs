@@ -6,6 +6,7 @@ use blitbob_blitter::{Channel, ChipAddr, Reg, Registers, Slots};
 pub use crate::beam::NEVER;
 #[cfg(feature = "m68k")]
 pub use crate::cpu::{Board, Context, Pause};
+pub use crate::log::Instruction;
 use crate::registers::DSKEN;
 pub use crate::save::v1::ChipsetV1;
 pub use crate::writers::LastWrite;
@@ -84,6 +85,22 @@ impl Wiring<'_> {
     /// Whether the 68000 has written anything since the last call, and the last device that it read.
     pub fn take_access(&mut self) -> (bool, Option<ChipAddr>) {
         std::mem::take(&mut self.0.log.access)
+    }
+
+    /// Logs each instruction and each read from now on.
+    pub fn watch_instructions(&mut self) {
+        self.0.log.profiles = true;
+    }
+
+    /// Leaves slots and fetches out of a log that has so many entries, and says whether it has.
+    pub fn limit_log(&mut self, entries: usize) -> bool {
+        self.0.log.limit = Some(entries);
+        self.0.log.is_full()
+    }
+
+    /// Takes BLTPRI to be on or off, whatever DMACON says.
+    pub fn hold_priority(&mut self, priority: Option<bool>) {
+        self.0.log.held_priority = priority;
     }
 
     /// Keeps the [`last_write`] of each word from now on.

@@ -1,15 +1,41 @@
 // The report's data, and the questions that the page asks of it.
 // Times are slots since the run began; addresses are bytes.
 "use strict";
-/* exported readReport, planesOf, bytesOf, wordAddress, wrote, wordsWritten */
+/* exported readReport, planesOf, bytesOf, wordAddress, wrote, wordsWritten, holds, fetches, fetchedWords, lastWriter */
 
 /**
  * @typedef {object} RunReport
+ * @property {Run} run
+ * @property {Frame[]} frames Some of the run's frames, not always consecutive.
+ *
+ * @typedef {object} Run
  * @property {string} title
  * @property {string} machine
  * @property {number} totalFrames
- * @property {string[]} failures
- * @property {Frame[]} frames Some of the run's frames, not always consecutive.
+ * @property {Failure[]} failures
+ * @property {Profile | null} profile
+ *
+ * @typedef {{frame: number, text: string, pixel: Spot | null, pictures: {name: string, png: string}[]}} Failure
+ * @typedef {Point & {buffer: string | null}} Spot
+ * @typedef {{frame: number, lines: number}} Load
+ * @typedef {Record<string, string | number>[]} Rows
+ *
+ * @typedef {object} Profile As `--profile` writes it.
+ * @property {{budget: number, mean: number, worst: Load[], dropped: number[], frames: Load[]}} load
+ * @property {Rows} routines
+ * @property {Rows} lines
+ * @property {Rows} sprites
+ * @property {Rows} sites
+ * @property {Rows} what_ifs
+ *
+ * @typedef {object} Diagnostic
+ * @property {string} kind
+ * @property {boolean} hint
+ * @property {string} text
+ * @property {number} count
+ * @property {number | null} blit
+ * @property {number | null} started
+ * @property {Spot | null} pixel
  *
  * @typedef {object} Frame
  * @property {number} number
@@ -17,7 +43,10 @@
  * @property {number} end
  * @property {number} blitterSlots Emulated: from each blit's start to its end, summed.
  * @property {number} handlerSlots The handler's own CPU time, from a cost model.
- * @property {{kind: string, text: string, blit: number | null}[]} diagnostics
+ * @property {boolean} overran
+ * @property {boolean} partial Whether slots or blits are left out.
+ * @property {Diagnostic[]} diagnostics
+ * @property {string[]} writers Who last wrote words of its buffers.
  * @property {Bitmap[]} buffers
  * @property {Scanout | null} screen
  * @property {RasterLine[]} lines In time order.
@@ -32,13 +61,16 @@
  * @property {number} stride bytes from one row to the next in chip RAM
  * @property {number[]} planes Their addresses.
  * @property {string[]} data Each plane in base64.
+ * @property {number[]} writers Runs over the words of `data`: a writer, counted from 1, and a length.
  * @property {string[]} palette As `#rrggbb`.
  * @property {{x: number, y: number, width: number, height: number}} view
  *
  * @typedef {object} Scanout The frame as the beam showed it.
  * @property {number} width
  * @property {number} height
+ * @property {boolean} hires
  * @property {string} rgb In base64.
+ * @property {number[]} fetches Fives: a row, its left end in hires pixels, 1 if hires, an address and its bytes.
  *
  * @typedef {object} RasterLine
  * @property {number} line
@@ -48,6 +80,10 @@
  * @typedef {object} Blit
  * @property {string} label
  * @property {string | null} sprite
+ * @property {string[]} places The instruction that started it, and its callers.
+ * @property {number} width In words.
+ * @property {boolean} descending
+ * @property {string[]} words In base64: the first of A, B, C, D, and what D replaced.
  * @property {number} start
  * @property {number} end
  * @property {number} line Where the beam was at the start.
@@ -63,7 +99,9 @@
 /** @param {string} base64 */
 function bytesOf(base64) {
   const text = atob(base64);
-  return new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return bytes;
 }
 
 /**
@@ -106,4 +144,51 @@ function* wordsWritten({ writes }) {
  */
 function wrote({ writes }, address) {
   return writes.some((start, at) => at % 2 === 0 && address >= start && address < start + 2 * writes[at + 1]);
+}
+
+/**
+ * Which of a bitmap's words an address is, counted as in its `data`, or -1.
+ * @param {Bitmap} bitmap
+ * @param {number} address
+ */
+function wordNumber({ planes, stride, bytesPerRow, height }, address) {
+  for (const [plane, base] of planes.entries()) {
+    const [row, column] = [Math.floor((address - base) / stride), (address - base) % stride];
+    if (row >= 0 && row < height && column < bytesPerRow) return ((plane * height + row) * bytesPerRow + column) >> 1;
+  }
+  return -1;
+}
+
+/** @type {(bitmap: Bitmap, address: number) => boolean} */
+const holds = (bitmap, address) => wordNumber(bitmap, address) >= 0;
+
+/** @type {(screen: Scanout, bitmap: Bitmap | undefined) => boolean} */
+const fetches = (screen, bitmap) => !!bitmap && screen.fetches.some((address, at) => at % 5 === 3 && holds(bitmap, address));
+
+/**
+ * The address of the word of each plane that the display showed at a pixel.
+ * @param {Scanout} screen
+ * @param {Point} pixel
+ */
+function fetchedWords(screen, { x, y }) {
+  const words = [];
+  for (let at = 0; at < screen.fetches.length; at += 5) {
+    const [row, left, hires, address, bytes] = screen.fetches.slice(at, at + 5);
+    const offset = 2 * (((screen.hires ? x : 2 * x) - left) >> (hires ? 4 : 5));
+    if (row === y && offset >= 0 && offset < bytes) words.push(address + offset);
+  }
+  return words;
+}
+
+/**
+ * Who last wrote a word, in whichever frame, if that is known.
+ * @param {Frame} frame
+ * @param {number} address
+ */
+function lastWriter({ buffers, writers }, address) {
+  const buffer = buffers.find((bitmap) => holds(bitmap, address));
+  if (!buffer) return undefined;
+  let [left, run] = [wordNumber(buffer, address), 0];
+  for (; left >= buffer.writers[run + 1]; run += 2) left -= buffer.writers[run + 1];
+  return buffer.writers[run] ? writers[buffer.writers[run] - 1] : undefined;
 }

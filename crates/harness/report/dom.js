@@ -51,13 +51,13 @@ function makeSwatch(colour) {
 }
 
 /**
- * Gives a canvas a size, which also clears it.
+ * Gives a canvas a size.
  * @param {HTMLCanvasElement} canvas
  * @param {number} width
  * @param {number} height
  */
 function contextOf(canvas, width, height) {
-  Object.assign(canvas, { width, height });
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const context = canvas.getContext("2d");
   if (!context) throw new Error("this browser cannot draw on a canvas");
   return context;

@@ -1,50 +1,84 @@
-// The panels of text: failures, blits, a blit's registers, diagnostics and a pixel.
+// The panels of text: failures, blits, a blit's details, diagnostics and a pixel.
 "use strict";
-/* exported showFailures, showBlits, showSelectedBlit, showDiagnostics, showPixel */
+/* exported showFailures, showBudget, showBlits, showSelectedBlit, showDiagnostics, showPixel */
 
-/** @typedef {(index: number) => void} SelectBlit */
+/**
+ * @typedef {object} Target Something to look at.
+ * @property {number} frame
+ * @property {number | null} [blit] Its place in the frame's blits.
+ * @property {number | null} [started] Or else when it started.
+ * @property {Spot | null} [pixel]
+ *
+ * @typedef {(target: Target) => void} Select
+ */
+
+/** How many of a word's writers are listed. */
+const WRITERS_SHOWN = 4;
 
 /**
  * A button that selects a blit, and is shown as pressed while that blit is selected.
  * @param {string} className
  * @param {string | Node[]} content
- * @param {number} index
- * @param {SelectBlit} select
+ * @param {Target} target
+ * @param {Select} select
  */
-function blitButton(className, content, index, select) {
-  const button = makeButton(className, content, () => select(index));
-  button.dataset.blit = String(index);
+function blitButton(className, content, target, select) {
+  const button = makeButton(className, content, () => select(target));
+  button.dataset.blit = `${target.frame}:${target.blit}`;
   return button;
 }
 
-/** @param {string[]} failures */
-function showFailures(failures) {
+/**
+ * @param {Failure[]} failures
+ * @param {Select} select
+ */
+function showFailures(failures, select) {
+  const rows = failures.map(({ frame, text, pixel, pictures }) => {
+    const figures = pictures.map(({ name, png }) => {
+      const image = Object.assign(new Image(), { src: `data:image/png;base64,${png}`, alt: name });
+      return make("figure", "", [make("figcaption", "quiet", name), image]);
+    });
+    const link = makeButton("row", [make("pre", "", text)], () => select({ frame, pixel }));
+    return make("div", "failure", [...figures, link]);
+  });
   byId("failures").hidden = failures.length === 0;
   byId("failure-count").textContent = failures.length === 1 ? "1 failure" : `${failures.length} failures`;
-  byId("failure-list").replaceChildren(make("div", "", failures.map((text) => make("pre", "", text))));
+  byId("failure-list").replaceChildren(...rows);
+}
+
+/** @param {Frame} frame */
+function showBudget({ blitterSlots, handlerSlots, overran, partial }) {
+  byId("blitter-slots").textContent = `${formatCount(blitterSlots)} slots, ${Math.ceil(blitterSlots / 227)} lines`;
+  byId("handler-slots").textContent = formatCount(handlerSlots);
+  byId("handler").hidden = handlerSlots === 0;
+  byId("frame-note").textContent = [overran && "overran", partial && "too long to show whole"].filter(Boolean).join(", ");
 }
 
 /**
- * @param {Blit[]} blits
- * @param {SelectBlit} select
+ * @param {Frame} frame
+ * @param {string} order
+ * @param {Select} select
  */
-function showBlits(blits, select) {
-  const rows = blits.map((blit, index) => {
+function showBlits({ number, blits, start }, order, select) {
+  /** @type {(blit: Blit) => number} */
+  const key = (blit) => (order === "time" ? blit.start : -(blit.waiting + (order === "length" ? blit.working : 0)));
+  const rows = [...blits.entries()].sort(([, a], [, b]) => key(a) - key(b)).map(([index, blit]) => {
     const { label, sprite, line, slot, working, waiting } = blit;
-    const cells = [label, sprite ?? "", `${line}:${slot}`, formatCount(working), formatCount(waiting)];
-    return blitButton("row blit", cells.map((text) => make("span", "", text)), index, select);
+    const name = blit.start < start ? `still running: ${label}` : label;
+    const cells = [name, sprite ?? "", `${line}:${slot}`, formatCount(working), formatCount(waiting)];
+    return blitButton("row blit", cells.map((text) => make("span", "", text)), { frame: number, blit: index }, select);
   });
   byId("blit-count").textContent = `· ${formatCount(blits.length)}`;
   byId("blits").replaceChildren(rows.length ? make("div", "", rows) : make("p", "hint", "None in this frame."));
 }
 
 /**
- * @param {Blit[]} blits
+ * @param {Frame} frame
  * @param {number | null} index
  */
-function showSelectedBlit(blits, index) {
+function showSelectedBlit({ number, blits }, index) {
   for (const button of document.querySelectorAll("[data-blit]")) {
-    button.ariaPressed = String(button.getAttribute("data-blit") === String(index));
+    button.ariaPressed = String(index !== null && button.getAttribute("data-blit") === `${number}:${index}`);
   }
   if (index === null) {
     const hint = "Select a blit to see its registers, its words and its time. The up and down arrows move on.";
@@ -53,67 +87,86 @@ function showSelectedBlit(blits, index) {
   }
   const blit = blits[index];
   const words = blit.writes.reduce((sum, count, at) => sum + (at % 2) * count, 0);
-  const totals = ` · slots ${formatCount(blit.start)} to ${formatCount(blit.end)} · words written: ${formatCount(words)}`;
+  const totals = ` · slots ${formatCount(blit.start)} to ${formatCount(blit.end)} · writes ${formatCount(words)} words`;
+  /** @type {[number, string][]} */
+  const channels = [[0, "A"], [1, "B"], [2, "C"], [4, "D before"], [3, "D after"]];
+  const figures = channels
+    .filter(([channel]) => blit.words[channel])
+    .map(([channel, name]) => make("figure", "", [make("figcaption", "quiet", name), channelPicture(blit, channel)]));
   byId("detail").replaceChildren(
     make("p", "", [make("b", "", blit.label), make("span", "quiet", totals)]),
+    ...blit.places.slice(1).map((place) => make("p", "quiet", `called from ${place}`)),
     make("pre", "", blit.registers),
+    make("div", "channels", figures),
   );
 }
 
 /**
- * @param {Frame["diagnostics"]} diagnostics
- * @param {SelectBlit} select
+ * @param {Frame} frame
+ * @param {Select} select
  */
-function showDiagnostics(diagnostics, select) {
-  const rows = diagnostics.map(({ kind, text, blit }) => {
-    const content = [make("b", "", kind), document.createTextNode(text)];
-    return blit === null ? make("p", "diagnostic", content) : blitButton("row diagnostic", content, blit, select);
+function showDiagnostics({ number, diagnostics }, select) {
+  const rows = diagnostics.map(({ kind, hint, text, count, blit, started, pixel }) => {
+    const parts = text.split("`").map((part, at) => make(at % 2 ? "code" : "span", "", part));
+    const times = make("span", "quiet", count > 1 ? ` (${formatCount(count)} times)` : "");
+    const content = [make("b", hint ? "quiet" : "bad", hint ? `hint: ${kind}` : kind), ...parts, times];
+    return blitButton("row diagnostic", content, { frame: number, blit, started, pixel }, select);
   });
   byId("diagnostics-panel").hidden = rows.length === 0;
   byId("diagnostics").replaceChildren(make("div", "", rows));
 }
 
 /**
- * One plane of a pixel: its bit, its word's address, and the blits that wrote that word.
+ * One plane of a pixel: its word's address, and who wrote that word, the latest first.
  * @param {string} heading
  * @param {number} address
- * @param {Blit[]} blits
- * @param {SelectBlit} select
+ * @param {Frame[]} frames Up to the one on show.
+ * @param {Select} select
  */
-function planeRow(heading, address, blits, select) {
-  const writers = blits.flatMap((blit, index) => (wrote(blit, address) ? blitButton("", blit.label, index, select) : []));
+function planeRow(heading, address, frames, select) {
+  const now = frames[frames.length - 1];
+  const links = frames.flatMap(({ number, blits }) =>
+    blits.flatMap((blit, index) => (wrote(blit, address) ? { frame: number, blit: index, label: blit.label } : [])),
+  );
+  const writers = links.slice(-WRITERS_SHOWN).reverse().map(({ label, ...target }) =>
+    blitButton("", target.frame === now.number ? label : `frame ${target.frame}: ${label}`, target, select),
+  );
+  const last = lastWriter(now, address);
+  const isListed = last?.startsWith("a blit") && links.length > 0 && last.endsWith(links[links.length - 1].label);
+  if (last && !isListed) writers.unshift(make("p", "", `last written by ${last}`));
   return make("div", "plane", [
     make("code", "quiet", `${heading} ${formatAddress(address)}`),
-    writers.length ? make("div", "", writers) : make("span", "quiet", "not written in this frame"),
+    writers.length ? make("div", "", writers) : make("span", "quiet", "no write is known"),
   ]);
 }
 
 /**
  * @param {Picture | null} picture
  * @param {Point | null} pixel
- * @param {Blit[]} blits
- * @param {SelectBlit} select
+ * @param {Frame[]} frames Up to the one on show.
+ * @param {Select} select
  */
-function showPixel(picture, pixel, blits, select) {
+function showPixel(picture, pixel, frames, select) {
   const [summary, panel] = [byId("pixel-summary"), byId("pixel")];
   if (!picture || !pixel) {
     summary.replaceChildren();
-    panel.replaceChildren(make("p", "hint", "Click a pixel to list the blits that wrote its word."));
+    panel.replaceChildren(make("p", "hint", "Click a pixel to see who wrote its word."));
     return;
   }
   const place = `(${pixel.x}, ${pixel.y})`;
   if ("rgb" in picture) {
-    const colour = "#" + colourer(picture, null)(pixel).toString(16).padStart(6, "0");
+    const colour = "#" + colourer(picture, null)(pixel.x, pixel.y).toString(16).padStart(6, "0");
+    const rows = fetchedWords(picture, pixel).map((address, plane) => planeRow(`plane ${plane}`, address, frames, select));
     summary.replaceChildren(makeSwatch(colour), make("span", "", `${place} · ${colour}`));
-    panel.replaceChildren(make("p", "hint", "The screen has no addresses. Blits are traced in buffers."));
+    panel.replaceChildren(...(rows.length ? rows : [make("p", "hint", "No bitplane is shown here.")]));
     return;
   }
-  const index = pixelIndex(planesOf(picture), picture.bytesPerRow, pixel);
+  const index = pixelIndex(planesOf(picture), picture.bytesPerRow, pixel.x, pixel.y);
   const text = `${place} · index ${index} · bit ${15 - (pixel.x & 15)} of its word`;
   summary.replaceChildren(makeSwatch(picture.palette[index] ?? "#000"), make("span", "", text));
   panel.replaceChildren(
     ...picture.planes.map((_, plane) =>
-      planeRow(`plane ${plane} = ${(index >> plane) & 1}`, wordAddress(picture, plane, pixel), blits, select),
+      planeRow(`plane ${plane} = ${(index >> plane) & 1}`, wordAddress(picture, plane, pixel), frames, select),
     ),
   );
 }

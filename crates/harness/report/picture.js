@@ -1,6 +1,6 @@
 // The picture: a buffer or the screen, with the view, a blit's words and a pixel marked on it.
 "use strict";
-/* exported colourer, drawPicture, scalePicture, markPicture, pixelIndex, pictureCanvas */
+/* exported colourer, drawPicture, scalePicture, markPicture, revealPixel, channelPicture, pixelIndex, pictureCanvas */
 
 /** @typedef {Bitmap | Scanout} Picture */
 
@@ -10,23 +10,26 @@ const pictureCanvas = typedById("picture", HTMLCanvasElement);
  * The palette index of a pixel.
  * @param {Uint8Array[]} planes
  * @param {number} bytesPerRow
- * @param {Point} pixel
+ * @param {number} x
+ * @param {number} y
  */
-function pixelIndex(planes, bytesPerRow, { x, y }) {
+function pixelIndex(planes, bytesPerRow, x, y) {
   const at = y * bytesPerRow + (x >> 3);
-  return planes.reduce((index, bytes, plane) => index | (((bytes[at] >> (7 - (x & 7))) & 1) << plane), 0);
+  let index = 0;
+  for (let plane = 0; plane < planes.length; plane++) index |= ((planes[plane][at] >> (7 - (x & 7))) & 1) << plane;
+  return index;
 }
 
 /**
  * A function that gives each pixel as 0xRRGGBB.
  * @param {Picture} picture
  * @param {number | null} plane One plane to show alone.
- * @returns {(pixel: Point) => number}
+ * @returns {(x: number, y: number) => number}
  */
 function colourer(picture, plane) {
   if ("rgb" in picture) {
     const rgb = bytesOf(picture.rgb);
-    return ({ x, y }) => {
+    return (x, y) => {
       const at = 3 * (y * picture.width + x);
       return (rgb[at] << 16) | (rgb[at + 1] << 8) | rgb[at + 2];
     };
@@ -34,7 +37,7 @@ function colourer(picture, plane) {
   const planes = plane === null ? planesOf(picture) : [bytesOf(picture.data[plane])];
   const palette = plane === null ? picture.palette : ["#141821", "#c9d1e0"];
   const colours = palette.map((colour) => parseInt(colour.slice(1), 16));
-  return (pixel) => colours[pixelIndex(planes, picture.bytesPerRow, pixel)] ?? 0;
+  return (x, y) => colours[pixelIndex(planes, picture.bytesPerRow, x, y)] ?? 0;
 }
 
 /**
@@ -46,25 +49,52 @@ function drawPicture(picture, plane) {
   byId("no-picture").hidden = !!picture;
   if (!picture) return;
   const { width, height } = picture;
-  const colourAt = colourer(picture, plane);
-  const image = new ImageData(width, height);
-  const rgba = new DataView(image.data.buffer);
-  for (let y = 0; y < height; y++) {
-    for (let x = 0; x < width; x++) rgba.setUint32(4 * (y * width + x), (colourAt({ x, y }) << 8) | 0xff);
-  }
-  contextOf(pictureCanvas, width, height).putImageData(image, 0, 0);
+  paint(pictureCanvas, width, height, colourer(picture, plane));
   typedById("marks", SVGElement).setAttribute("viewBox", `0 0 ${width} ${height}`);
 }
 
 /**
- * Scales by whole numbers only, so that every pixel has the same size.
- * @param {number} zoom Or 0 for the largest that fits.
+ * @param {HTMLCanvasElement} canvas
+ * @param {number} width
+ * @param {number} height
+ * @param {(x: number, y: number) => number} colourAt
  */
+function paint(canvas, width, height, colourAt) {
+  const image = new ImageData(width, height);
+  const rgba = new DataView(image.data.buffer);
+  for (let y = 0; y < height; y++) {
+    for (let x = 0; x < width; x++) rgba.setUint32(4 * (y * width + x), (colourAt(x, y) << 8) | 0xff);
+  }
+  contextOf(canvas, width, height).putImageData(image, 0, 0);
+}
+
+/**
+ * The words that went through one of a blit's channels.
+ * @param {Blit} blit
+ * @param {number} channel
+ */
+function channelPicture({ words, width, descending }, channel) {
+  const [bytes, canvas] = [bytesOf(words[channel]), document.createElement("canvas")];
+  const rows = Math.ceil(bytes.length / 2 / width);
+  paint(canvas, 16 * width, rows, (x, y) => {
+    const word = descending ? (rows - y) * width - 1 - (x >> 4) : y * width + (x >> 4);
+    return bytes[2 * word + ((x >> 3) & 1)] & (0x80 >> (x & 7)) ? 0xc9d1e0 : 0x222836;
+  });
+  return canvas;
+}
+
+/** @param {number} zoom Or 0 for the largest that fits. */
 function scalePicture(zoom) {
   const { width, height } = pictureCanvas;
   const stage = byId("stage");
-  const scale = zoom || Math.max(1, Math.floor(Math.min(stage.offsetWidth / width, stage.offsetHeight / height)));
+  const scale = zoom || Math.min((stage.offsetWidth - 1) / width, (stage.offsetHeight - 1) / height);
   Object.assign(byId("mount").style, { width: `${width * scale}px`, height: `${height * scale}px` });
+}
+
+/** @param {Point} pixel */
+function revealPixel({ x, y }) {
+  const [stage, scale] = [byId("stage"), pictureCanvas.clientWidth / pictureCanvas.width];
+  stage.scrollTo(x * scale - stage.clientWidth / 2, y * scale - stage.clientHeight / 2);
 }
 
 /**

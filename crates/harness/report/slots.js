@@ -21,6 +21,7 @@ const OWNERS = new Map([
   ["6", { name: "BPL6", colour: "#5795cd" }],
   ["s", { name: "sprite", colour: "#4fd0dc" }],
   ["a", { name: "audio", colour: "#b3d45c" }],
+  ["d", { name: "disk", colour: "#d4c95c" }],
   ["r", { name: "refresh", colour: "#697386" }],
   ["x", { name: "blocked", colour: "#4d4257" }],
   [".", { name: "free", colour: "#151a24" }],
@@ -34,16 +35,15 @@ const OWNERS = new Map([
 function drawSlots(lines, blit) {
   const width = lines.reduce((widest, line) => Math.max(widest, line.owners.length), 1);
   const context = contextOf(slotCanvas, width, Math.max(1, lines.length));
-  // A slot lasts two lores pixels, so this gives the map the shape of the display.
-  Object.assign(slotCanvas.style, { width: `${2 * width}px`, height: `${slotCanvas.height}px` });
 
-  const colours = new Map([...OWNERS].map(([owner, { colour }]) => [owner, parseInt(colour.slice(1), 16)]));
+  const colours = new Uint32Array(128);
+  for (const [owner, { colour }] of OWNERS) colours[owner.charCodeAt(0)] = parseInt(colour.slice(1), 16);
   const image = new ImageData(width, slotCanvas.height);
   const rgba = new DataView(image.data.buffer);
   lines.forEach(({ start, owners }, y) => {
     for (let x = 0; x < owners.length; x++) {
       const lit = !blit || (start + x >= blit.start && start + x <= blit.end);
-      rgba.setUint32(4 * (y * width + x), ((colours.get(owners[x]) ?? 0) << 8) | (lit ? 0xff : 0x50));
+      rgba.setUint32(4 * (y * width + x), (colours[owners.charCodeAt(x)] << 8) | (lit ? 0xff : 0x50));
     }
   });
   context.putImageData(image, 0, 0);
@@ -63,10 +63,6 @@ function bracketBlit(context, lines, blit) {
     if (y < 0) continue;
     const x = Math.max(0, Math.min(slotCanvas.width - 1, time - lines[y].start + side));
     context.fillRect(x, side < 0 ? y - 6 : y, 1, 7);
-    const map = slotCanvas.parentElement;
-    if (map && (y < map.scrollTop || y >= map.scrollTop + map.clientHeight)) {
-      map.scrollTop = y - map.clientHeight / 2;
-    }
   }
 }
 
@@ -83,6 +79,16 @@ function showLegend(lines) {
     return make("p", "", [makeSwatch(colour), make("span", "quiet", name), make("span", "", formatCount(count))]);
   });
   byId("legend").replaceChildren(...rows);
+
+  const step = lines.length > 400 ? 150 : 50;
+  const ticks = lines.flatMap(({ line }, y) => {
+    if (line % step !== 0 || line > 280) return [];
+    const isBlank = line === 0 && y > 0;
+    const tick = make("span", isBlank ? "blank" : "", isBlank ? "next vertical blank" : String(line));
+    tick.style.top = `${(100 * y) / lines.length}%`;
+    return tick;
+  });
+  byId("scale").replaceChildren(...ticks);
 }
 
 /**

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use blitbob_blitter::{ChipAddr, Slots};
+use blitbob_blitter::{ChipAddr, Engine, Slots};
 use blitbob_helios::{Field, Rect, Value};
 
 use crate::text_picture::{self, letter};
@@ -14,11 +14,15 @@ use crate::{Buffer, Error, Machine, Result};
 pub struct Failure {
     frame: u64,
     pub(crate) text: String,
+    /// The first pixel that is wrong, and the buffer that it is in unless that is the usual one.
+    pub(crate) pixel: Option<([i32; 2], Option<String>)>,
+    /// The files of a golden's expected, actual and difference pictures.
+    pub(crate) pictures: Vec<(&'static str, std::path::PathBuf)>,
 }
 
 impl Failure {
     pub(crate) fn new(frame: u64, text: String) -> Self {
-        Self { frame, text }
+        Self { frame, text, pixel: None, pictures: Vec::new() }
     }
 
     /// The frame in which it failed.
@@ -170,12 +174,17 @@ impl std::ops::Not for Check {
     }
 }
 
+pub(crate) const NO_TIME: &str = "could not be judged: blits take no time on the `instant` engine";
+
 /// Whether a check holds, and what was found either way.
 type Finding = (bool, String);
 
 impl Machine {
     /// Judges the latest frame. An error means that the check itself makes no sense.
     pub fn check(&self, check: &Check) -> Result<Option<Failure>> {
+        if let Some(why) = self.why_unjudged(check) {
+            return Ok(Some(Failure::new(self.frame().number, why)));
+        }
         let (holds, found) = self.judge(check)?;
         let text = if check.negated { format!("{found}, which should not be so") } else { found };
         Ok((holds == check.negated).then(|| Failure::new(self.frame().number, text)))
@@ -191,6 +200,16 @@ impl Machine {
             Ok(None) => {}
             Ok(Some(failure)) => panic!("{failure}"),
             Err(error) => panic!("{error}"),
+        }
+    }
+
+    /// Why a check would hold whatever happened.
+    fn why_unjudged(&self, check: &Check) -> Option<String> {
+        match check.kind {
+            Kind::Slots(_) | Kind::Lines(_) if self.chips().config().engine == Engine::Instant => {
+                Some(format!("a budget {NO_TIME}"))
+            }
+            _ => None,
         }
     }
 

@@ -41,6 +41,8 @@ pub struct Frame {
     pub printed: String,
     pub(crate) fetches: Vec<Fetched>,
     pub(crate) has_blits: bool,
+    /// It had more slots than are recorded.
+    pub(crate) is_partial: bool,
 }
 
 impl Frame {
@@ -57,6 +59,7 @@ impl Frame {
     /// Starts the next frame's record, keeping the allocations.
     pub(crate) fn reset(&mut self) {
         (self.busy, self.modelled, self.overran) = (Slots(0), Slots(0), false);
+        self.is_partial = false;
         self.blits.clear();
         self.slots.clear();
         self.collisions.clear();
@@ -108,6 +111,8 @@ pub struct Blit {
     pub purpose: Option<(Purpose, u8)>,
     /// The name, or else the address, of the sprite that it served.
     pub sprite: Option<String>,
+    /// The calls that led to it, innermost first. Zeros fill the rest.
+    pub(crate) callers: [ChipAddr; 4],
 }
 
 impl Blit {

@@ -16,3 +16,8 @@ pub const MAX_BLIT_TIME: Slots = Slots(20_000_000);
 pub const MAX_REPORT_FRAMES: usize = 50;
 /// Different diagnostics, and failures, kept from one run.
 pub const MAX_FINDINGS: usize = 100;
+/// Blits of one frame in a report.
+pub const MAX_REPORT_BLITS: usize = 2048;
+/// Slots of one frame that are recorded: eight PAL frames. Later ones are left out of reports and
+/// traces.
+pub const MAX_RECORDED_SLOTS: usize = 8 * 313 * 227;

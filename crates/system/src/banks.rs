@@ -71,6 +71,16 @@ impl Banks {
         (bank, address.0.wrapping_sub(bank.start().0) as usize)
     }
 
+    /// The system's own memory is as slow as the best RAM that is fitted.
+    #[inline]
+    pub(crate) fn is_on_chip_bus(&self, address: ChipAddr) -> bool {
+        match Self::locate(address).0 {
+            Bank::Slow => true,
+            Bank::System => self.0[Bank::Fast as usize].is_empty(),
+            Bank::Fast | Bank::Rom => false,
+        }
+    }
+
     /// The bytes from an address to the end of its bank.
     pub(crate) fn from(&self, address: ChipAddr) -> Option<&[u8]> {
         let (bank, offset) = Self::locate(address);

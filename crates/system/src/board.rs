@@ -149,10 +149,10 @@ impl Motherboard {
         chips: &mut Chipset,
         address: ChipAddr,
     ) -> Option<(Bank, &mut [u8; 2])> {
-        let only_slow_ram = self.banks.range(Bank::Fast).is_empty();
+        let on_chip_bus = self.banks.is_on_chip_bus(address);
         let (bank, bytes) = self.banks.rest_mut(address)?;
         let word = bytes.first_chunk_mut()?;
-        if bank == Bank::Slow || bank == Bank::System && only_slow_ram {
+        if on_chip_bus {
             Wiring(chips).take_slot();
         } else {
             chips.delay(BUS_CYCLE);
@@ -216,6 +216,10 @@ impl Board for Motherboard {
 
     fn memory(&mut self, address: ChipAddr) -> Option<&mut [u8; 2]> {
         self.banks.rest_mut(address)?.1.first_chunk_mut()
+    }
+
+    fn is_on_chip_bus(&self, address: ChipAddr) -> bool {
+        self.banks.is_on_chip_bus(address)
     }
 
     fn is_trap(&self, address: ChipAddr) -> bool {

@@ -45,6 +45,7 @@ fn never_blocked() -> String {
 pub(crate) enum Chipset {
     Ocs,
     Ecs,
+    Aga,
 }
 
 impl Chipset {
@@ -52,6 +53,7 @@ impl Chipset {
         match self {
             Self::Ocs => Agnus::Ocs,
             Self::Ecs => Agnus::Ecs,
+            Self::Aga => Agnus::Aga,
         }
     }
 }

@@ -49,7 +49,7 @@ fn a_crash_names_the_blit_that_overwrote_the_code() {
     // Four words of ones go to the NOPs at the end, from the BLTSIZE write at offset $1C.
     let blit = "2D7C01FF00000040 41FA0016 2D480054 3D7C00440058";
     let told = said_of(&format!("{blit} {WAIT} 4E71 4E71 4E71 4E71 4E71 60FE"));
-    assert_mentions(&told, &["[overwrite]", "$001024", "wrote over code"]);
+    assert_mentions(&told, &["$001034 had been overwritten", "started by the 68000 at $001024"]);
 }
 
 #[test]
@@ -85,9 +85,11 @@ fn a_bug_is_told_once_by_source_line_with_nothing_declared() {
 #[test]
 fn bitmaps_are_found_and_named_after_their_symbols() {
     let folder = game("game.exe");
-    let mut play = folder.scene("frames = 20\nprogram.file = 'game'").start().unwrap();
+    let scene = folder.scene("frames = 20\nprogram.file = 'game'");
+    let mut play = scene.start().unwrap();
     finish(&mut play).unwrap();
-    let mut names: Vec<_> = play.machine().found_bitmaps().iter().map(|it| it.name().to_string()).collect();
+    let mut names: Vec<_> =
+        play.machine().found_bitmaps().iter().map(|it| it.name().to_string()).collect();
     names.sort();
     assert_eq!(names, ["screen1", "screen2"]);
 

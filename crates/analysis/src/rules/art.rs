@@ -115,6 +115,10 @@ fn check_mask(blit: &Blit, ram: &ChipRam, findings: &mut Findings) {
 }
 
 fn check_layout(blit: &Blit, target: &Bitmap, world: &World, findings: &mut Findings) {
+    // With a wrong BLTDMOD, nothing can be told of the sources.
+    if !target.stride.is_multiple_of(blit.stride(Channel::D).unsigned_abs()) {
+        return;
+    }
     // How many of the blit's rows make one row of pixels.
     let planes = (target.stride / blit.stride(Channel::D).unsigned_abs().max(1)).max(1);
     let sources = [Channel::A, Channel::B, Channel::C].into_iter().filter(|&it| blit.uses(it));

@@ -2,6 +2,7 @@
 
 mod art;
 mod beam;
+mod buffers;
 mod geometry;
 mod races;
 mod registers;
@@ -9,6 +10,7 @@ mod trails;
 
 pub(crate) use self::art::Art;
 pub(crate) use self::beam::check_beam;
+pub(crate) use self::buffers::Buffers;
 pub(crate) use self::geometry::Geometry;
 pub(crate) use self::races::Races;
 pub(crate) use self::registers::check_set_up;

@@ -222,7 +222,13 @@ impl Watch {
                 remains =
                     Remains { count: 1, untouched: 1, first: Some((draw.pointer(Channel::D), !0)) };
             }
-            if let Some(bitmap) = bitmap.filter(|_| !findings.is_faulty(draw.site())) {
+            // A faulty draw's trail has the same cause. It is kept, as a hint, for scenes that
+            // declare their bitmaps and `expect` it.
+            let is_told = |bitmap: &&Bitmap| {
+                !findings.is_faulty(draw.site())
+                    || world.declared.iter().any(|it| it.name == bitmap.name)
+            };
+            if let Some(bitmap) = bitmap.filter(is_told) {
                 self.judge(&draw, drawn_in, &remains, bitmap, findings);
             }
         }
@@ -263,11 +269,12 @@ impl Watch {
                 let aimed = restore.pointer(Channel::D).abs_diff(draw.pointer(Channel::D))
                     <= 2 * bitmap.stride + 4
                     && restore.registers.width.abs_diff(draw.registers.width) <= 1;
-                let certainty = if aimed && remains.untouched > 0 {
-                    Certainty::Warning
-                } else {
-                    Certainty::Hint
-                };
+                let certainty =
+                    if aimed && remains.untouched > 0 && !findings.is_faulty(draw.site()) {
+                        Certainty::Warning
+                    } else {
+                        Certainty::Hint
+                    };
                 if remains.untouched > 0 || remains.count >= 3 {
                     let cause = Cause::Trail { draw: draw.site(), size: draw.size() };
                     findings.add(Finding { pixel, ..Finding::of(restore, certainty, cause) });

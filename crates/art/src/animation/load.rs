@@ -6,7 +6,6 @@ use std::path::{Component, Path, PathBuf};
 
 use super::syntax::{self, Line};
 use super::{Animation, check_pixels};
-use crate::colour::darkest;
 use crate::{Error, ErrorKind, Format, Picture, Result, Sound, read_file};
 
 impl Animation {
@@ -113,7 +112,7 @@ impl<'a> Loader<'a> {
         if !self.bitmaps.contains_key(&path) {
             let picture = (self.read)(&path)
                 .and_then(|bytes| Picture::from_bytes(&bytes, &path))
-                .and_then(key_out_darkest)
+                .and_then(key_out_black)
                 .map_err(|error| ErrorKind::Bitmap(Box::new(error.in_file(&path))))?;
             self.bitmaps.insert(path.clone(), picture);
             check_pixels(self.bitmaps.values().map(|picture| picture.area() as u64).sum())?;
@@ -122,17 +121,16 @@ impl<'a> Loader<'a> {
     }
 }
 
-/// VgaGames' rule for its own formats. With no palette, the darkest colour is taken to be black.
-fn key_out_darkest(picture: Picture) -> Result<Picture> {
-    if picture.has_transparency() || !matches!(picture.format, Some(Format::Bmp | Format::Ppm)) {
-        Ok(picture)
-    } else if picture.indices().is_some() {
-        let index = darkest(&picture.palette);
-        Ok(picture.with_transparent_index(index))
-    } else {
-        let mask = picture.to_rgb().into_iter().map(|colour| colour != [0; 3]).collect();
-        picture.with_mask(mask)
+/// VgaGames' rule for its own formats: the darkest colour of the game's six-bit palette is
+/// transparent. Until there is a palette, that is black.
+fn key_out_black(picture: Picture) -> Result<Picture> {
+    let has_alpha = picture.has_transparency() && picture.format != Some(Format::Vga);
+    if has_alpha || !picture.format.is_some_and(Format::is_of_vgagames) {
+        return Ok(picture);
     }
+    let mask =
+        picture.to_rgb().into_iter().map(|colour| colour.map(|it| it / 4) != [0; 3]).collect();
+    picture.with_mask(mask)
 }
 
 fn tidy(path: &Path) -> PathBuf {

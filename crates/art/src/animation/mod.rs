@@ -7,8 +7,9 @@ use std::fmt;
 use std::num::NonZeroU32;
 use std::path::Path;
 
+use crate::colour::darkest;
 use crate::limits::{self, MAX_ELEMENTS, MAX_PIXELS, MAX_PREVIEW_FRAMES};
-use crate::{Axis, Error, FrameRate, Movie, Picture, Result, Sound, Zoom};
+use crate::{Axis, Error, Format, FrameRate, Movie, Picture, Result, Rgb, Sound, Zoom};
 
 /// One step of an [`Animation`]: a line of a `[SPRITE]` file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -163,6 +164,26 @@ impl Animation {
         check_pixels((width * height) as u64 * self.elements.len() as u64)?;
         let centred = |element: &Element| element.picture.centred(width, height).cut_out();
         Ok(self.elements.iter().map(centred).collect())
+    }
+
+    /// The same [`frames`](Self::frames) in a game's palette. Those in VgaGames' own formats, and
+    /// with `remap` all, get its nearest colours; in the former its darkest is transparent.
+    #[doc(hidden)]
+    pub fn frames_in(&self, palette: &[Rgb], remap: bool) -> Result<Vec<Picture>> {
+        let clear = palette.get(usize::from(darkest(palette))).copied();
+        let convert = |(frame, element): (Picture, &Element)| {
+            if element.picture.format.is_some_and(Format::is_of_vgagames) {
+                let mapped = frame.remap_bob(palette)?;
+                let shows = |(colour, opaque): (Rgb, bool)| opaque && Some(colour) != clear;
+                let mask = mapped.to_rgb().into_iter().zip(mapped.mask()).map(shows).collect();
+                Ok(mapped.with_mask(mask)?.cut_out())
+            } else if remap || frame.indices().is_none() {
+                frame.remap_bob(palette)
+            } else {
+                Ok(frame)
+            }
+        };
+        self.frames()?.into_iter().zip(&self.elements).map(convert).collect()
     }
 
     /// Writes one cycle as a [`Movie`], a frame for each tick.

@@ -39,6 +39,12 @@ pub enum Format {
 }
 
 impl Format {
+    /// Whether VgaGames loads it, and so converts it to the game's palette.
+    #[doc(hidden)]
+    pub fn is_of_vgagames(self) -> bool {
+        matches!(self, Self::Vga | Self::Bmp | Self::Ppm)
+    }
+
     /// The format that [`Picture::save`] writes under this name.
     pub fn from_extension(path: impl AsRef<Path>) -> Result<Self> {
         match extension_of(path.as_ref()).as_str() {
@@ -83,6 +89,7 @@ impl Picture {
             [b'B', b'M', ..] => pc::decode_bmp(bytes),
             [b'P', b'1'..=b'6', ..] => pc::decode_ppm(bytes),
             [b'V', b'G', ..] => vga::decode(bytes),
+            _ if extension_of(name.as_ref()) == "clm" => vga::decode_colour_map(bytes),
             [b'P', b'P', b'2', b'0', ..] => {
                 Err(Error::unsupported("the file is crunched with PowerPacker; decrunch it first"))
             }

@@ -24,6 +24,24 @@ pub fn decode(file: &[u8]) -> Result<Picture> {
     Ok(Picture { format: Some(Format::Vga), ..picture.with_transparent_index(transparent) })
 }
 
+/// A `.clm` file, with lines of `index=r g b`, as a picture of nothing but a palette.
+pub fn decode_colour_map(file: &[u8]) -> Result<Picture> {
+    let (text, mut palette) = (String::from_utf8_lossy(file), Vec::new());
+    let lines = (1..).zip(text.trim_start_matches('\u{FEFF}').lines());
+    for (number, line) in lines.filter(|(_, line)| !line.trim().is_empty()) {
+        let parts = line.split(['=', ' ', '\t']).filter(|part| !part.is_empty());
+        let parts: Option<Vec<u8>> = parts.map(|part| part.parse().ok()).collect();
+        let Some(&[index, r @ ..64, g @ ..64, b @ ..64]) = parts.as_deref() else {
+            return Err(Error::malformed(format!(
+                "line {number} is not `index=r g b`, with colours from 0 to 63"
+            )));
+        };
+        palette.resize(palette.len().max(usize::from(index) + 1), [0; 3]);
+        palette[usize::from(index)] = [4 * r, 4 * g, 4 * b];
+    }
+    Picture::from_indices(0, 0, Vec::new(), palette)
+}
+
 fn side(name: &str, field: &[u8]) -> Result<usize> {
     let number = String::from_utf8_lossy(field).trim_matches([' ', '\0']).parse();
     number.ok().filter(|&side| side > 0).ok_or_else(|| {

@@ -1,5 +1,7 @@
 //! Animated GIF, with a palette for each frame.
 
+use std::collections::BTreeSet;
+
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 
 use super::{FrameRate, Patch, Screen};
@@ -30,6 +32,15 @@ impl Writer {
                 .map_err(Error::output)?;
             encoder.set_repeat(Repeat::Infinite).map_err(Error::output)?;
             self.encoder = Some(encoder);
+        }
+        // "Unchanged" takes a place in the palette, which a full one cannot spare.
+        let colours: BTreeSet<_> = patch.pixels.chunk_by(|a, b| a == b).map(|run| run[0]).collect();
+        if colours.len() > 256 && !screen.see_through {
+            for (y, row) in patch.pixels.chunks_mut(patch.width).enumerate() {
+                row.copy_from_slice(
+                    &screen.pixels[(patch.top + y) * screen.width + patch.left..][..patch.width],
+                );
+            }
         }
         // Exact up to 256 colours, and quantised beyond.
         let pixels = patch.pixels.as_flattened_mut();

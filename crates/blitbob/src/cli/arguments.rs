@@ -27,6 +27,9 @@ pub enum Command {
         #[arg(long, value_name = "DIR", default_value = "blitbob-out/demo")]
         out: PathBuf,
     },
+    /// Write a first scene and goldens beside an executable or a disk
+    #[command(after_help = "Example:\n  blitbob init fixtures/game/game.exe --frames 100")]
+    Init(InitOptions),
     /// Run a scene and judge its assertions
     #[command(
         after_help = "Example:\n  blitbob run fixtures/scenes/bounce.toml --frames 10 --png-dir frames"
@@ -141,7 +144,16 @@ pub struct RunOptions {
     /// Mix the animations' sounds into a WAV file
     #[arg(long, value_name = "FILE")]
     pub wav: Option<PathBuf>,
-    /// Write an HTML report of up to 50 frames
+    /// Print where the time went, and write it as JSON
+    #[arg(long, value_name = "FILE")]
+    pub profile: Option<PathBuf>,
+    /// Print the profile, with the loads of further runs: BLTPRI on and off, and fast RAM
+    #[arg(long)]
+    pub what_if: bool,
+    /// Write a timeline of frames, blits and waits, for Perfetto
+    #[arg(long, value_name = "FILE")]
+    pub perfetto: Option<PathBuf>,
+    /// Write an HTML report: the profile, and up to 50 frames that matter
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
     /// Write the bus, slot by slot, as a Value Change Dump
@@ -150,9 +162,24 @@ pub struct RunOptions {
     /// Write the bus, slot by slot, as JSON Lines
     #[arg(long, value_name = "FILE")]
     pub jsonl: Option<PathBuf>,
-    /// Begin the report and the bus traces at this frame [default: 1]
+    /// Begin the report and the bus traces at this frame
     #[arg(long, value_name = "FRAME")]
     pub record_from: Option<u64>,
+}
+
+#[derive(Args)]
+pub struct InitOptions {
+    /// A hunk executable, an ADF or raw code
+    pub program: PathBuf,
+    /// How many frames the scene runs, unless the program exits sooner
+    #[arg(long, value_name = "N", default_value_t = 500)]
+    pub frames: u64,
+    /// Slow RAM at $C00000, up to 1792
+    #[arg(long, value_name = "KIB", default_value_t = 0)]
+    pub slow: u32,
+    /// Fast RAM at $200000, up to 8192
+    #[arg(long, value_name = "KIB", default_value_t = 0)]
+    pub fast: u32,
 }
 
 #[derive(Args)]

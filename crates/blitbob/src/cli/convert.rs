@@ -39,6 +39,9 @@ fn load(path: &Path, raw: &RawOptions, palette: &[Rgb]) -> Result<Art> {
 pub fn convert(options: &ConvertOptions) -> Result {
     let ConvertOptions { input, output, raw, .. } = options;
     let format = Format::from_extension(output)?;
+    let inputs = crate::inputs::Inputs::default();
+    options.palette.iter().chain([input]).for_each(|path| inputs.add(path));
+    inputs.spare([output])?;
     let palette = match &options.palette {
         Some(path) => Picture::load(path)?
             .to_indexed()
@@ -57,7 +60,7 @@ pub fn convert(options: &ConvertOptions) -> Result {
     picture
         .warnings()
         .iter()
-        .for_each(|warning| eprintln!("warning: {}: {warning}", input.display()));
+        .for_each(|warning| crate::complain!("warning: {}: {warning}", input.display()));
     let in_input = |error: blitbob::art::Error| error.in_file(input);
     if !palette.is_empty() && raw.size.is_none() {
         let remapped = if picture.has_transparency() {
@@ -96,7 +99,7 @@ pub fn info(files: &[PathBuf], raw: &RawOptions) -> Status {
             Ok(Art::Picture(picture)) => say!("{}: {picture}", path.display()),
             Ok(Art::Animation(animation)) => say!("{}: {animation}", path.display()),
             Err(error) => {
-                eprintln!("error: {error}");
+                crate::complain!("error: {error}");
                 status = Status::BadInput;
             }
         }

@@ -3,6 +3,9 @@
 mod arguments;
 mod convert;
 mod demo;
+mod init;
+mod inputs;
+mod outputs;
 mod run;
 mod test;
 mod test_output;
@@ -42,6 +45,14 @@ macro_rules! say {
 }
 pub(crate) use say;
 
+/// The same to standard error.
+macro_rules! complain {
+    ($($text:tt)*) => {{
+        let _ = std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("{}\n", format_args!($($text)*)));
+    }};
+}
+pub(crate) use complain;
+
 fn make_folder(path: &Path) -> Result<()> {
     Ok(std::fs::create_dir_all(path).map_err(|error| format!("{}: {error}", path.display()))?)
 }
@@ -63,6 +74,7 @@ fn main() -> ExitCode {
         Command::Demo { out } => demo::run(&out),
         Command::Run { scene, screen, options } => run::scene(&scene, screen, &options),
         Command::Exec { program, options } => run::program(program, &options),
+        Command::Init(options) => init::run(&options),
         Command::Test(options) => test::run(&options),
         Command::Convert(options) => convert::convert(&options),
         Command::Info { files, raw } => Ok(convert::info(&files, &raw)),
@@ -87,7 +99,7 @@ fn main() -> ExitCode {
         }
     };
     let status = result.unwrap_or_else(|error| {
-        eprintln!("error: {error}");
+        complain!("error: {error}");
         Status::BadInput
     });
     ExitCode::from(status as u8)

@@ -1,15 +1,14 @@
-//! `run` and `exec`: playing a scene into the files that were asked for.
+//! `run` and `exec`: playing a scene, and saying what came of it.
 
-use std::io::Write;
 use std::path::Path;
 
 use blitbob::Scene;
-use blitbob::art::{AtomicFile, FrameRate, Mixer, Movie};
-use blitbob::chipset::{Detail, Video};
-use blitbob::harness::{Play, ProgramOptions, Report, Source, Trace};
+use blitbob::harness::{Play, ProgramOptions, Source};
 
 use crate::arguments::{ExecOptions, RunOptions};
-use crate::{Result, Status, make_folder, say, with_folder};
+use crate::inputs::Inputs;
+use crate::outputs::Outputs;
+use crate::{Result, Status, complain, say};
 
 const BITMAPS_LISTED: usize = 8;
 
@@ -36,37 +35,72 @@ pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
     if let Some(frames) = options.frames {
         scene = scene.with_frames(frames)?;
     }
-    let scene = scene.with_engine(options.engine.into());
+    let inputs = Inputs::default();
+    let scene = inputs.watch(scene.with_engine(options.engine.into()));
     let mut play = scene.start()?;
-    let mut outputs = Outputs::create(&scene, &play, options)?;
-    let (mut overruns, mut longest) = (0, 0);
-    let ran = loop {
-        outputs.prepare(&mut play);
-        let more = play.run_frame();
-        crate::print(play.take_output().as_bytes())?;
-        if !matches!(more, Ok(true)) {
-            break more;
-        }
-        let frame = play.machine().frame();
-        overruns += u64::from(frame.overran);
-        longest = longest.max(frame.lines());
-        outputs.add_frame(&play)?;
-    };
+    let prints_profile = options.profile.is_some() || options.what_if;
+    if prints_profile || options.perfetto.is_some() || options.report.is_some() {
+        play.machine_mut().start_profile();
+    }
+    let mut outputs = Outputs::create(&scene, &play, options, &inputs)?;
+    let mut tally = Tally::default();
+    let ran = run_frames(&mut play, &mut outputs, &mut tally);
     // They come last, when their counts are known.
     let hints = play.hints().iter().filter(|_| options.hints);
-    play.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
-    hints.for_each(|hint| eprintln!("hint: {hint}"));
-    for failure in play.failures() {
-        say!("FAILED {failure}");
+    play.warnings().iter().for_each(|warning| complain!("warning: {warning}"));
+    hints.for_each(|hint| complain!("hint: {hint}"));
+    play.failures().iter().for_each(|failure| say!("FAILED {failure}"));
+    let mut profile = play.machine().profile();
+    if let Err(error) = ran {
+        outputs
+            .write_report(&play, profile.as_ref())
+            .unwrap_or_else(|more| complain!("error: {more}"));
+        return Err(error);
     }
-    ran?;
+    summarise(&scene, &play, &tally);
+    if let Some(profile) = profile.as_mut().filter(|_| prints_profile) {
+        if options.what_if {
+            scene.add_what_ifs(profile)?;
+        }
+        say!("{profile}");
+    }
+    outputs.finish(&play, profile.as_ref())?;
+    Ok(Status::failed_if(!play.failures().is_empty()))
+}
+
+/// The handler's passes that overran, and the most raster lines that a frame's work took.
+#[derive(Default)]
+struct Tally {
+    overruns: u64,
+    longest: u64,
+}
+
+fn run_frames(play: &mut Play, outputs: &mut Outputs, tally: &mut Tally) -> Result<()> {
+    loop {
+        outputs.prepare(play);
+        let more = play.run_frame();
+        crate::print(play.take_output().as_bytes())?;
+        if !more? {
+            return Ok(());
+        }
+        let frame = play.machine().frame();
+        tally.overruns += u64::from(frame.overran);
+        tally.longest = tally.longest.max(frame.lines());
+        outputs.add_frame(play)?;
+    }
+}
+
+fn summarise(scene: &Scene, play: &Play, &Tally { overruns, longest }: &Tally) {
     let (machine, name) = (play.machine(), scene.path().display());
-    let (frames, plural) =
-        (machine.frame().number, if machine.frame().number == 1 { "" } else { "s" });
+    let frames = machine.frame().number;
+    let plural = if frames == 1 { "" } else { "s" };
     let overruns = if overruns == 0 { String::new() } else { format!("; {overruns} overran") };
-    say!(
-        "{name}: {frames} frame{plural}; work ended at most {longest} raster lines into a frame{overruns}"
-    );
+    // A program need not begin its frame at the vertical blank: its figure is the profile's.
+    let work = match machine.cpu() {
+        Some(_) => String::new(),
+        None => format!("; work ended at most {longest} raster lines into a frame"),
+    };
+    say!("{name}: {frames} frame{plural}{work}{overruns}");
     let found = machine.found_bitmaps();
     found.iter().take(BITMAPS_LISTED).for_each(|bitmap| say!("{name}: found {bitmap}"));
     if let Some(more @ 1..) = found.len().checked_sub(BITMAPS_LISTED) {
@@ -76,129 +110,5 @@ pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
         say!("{name}: the program exited with result {result} in frame {frames}");
     } else if let Some(waiting) = machine.waiting() {
         say!("{name}: {waiting}");
-    }
-    outputs.finish(&play)?;
-    Ok(Status::failed_if(!play.failures().is_empty()))
-}
-
-struct Outputs<'a> {
-    scene: &'a Scene,
-    options: &'a RunOptions,
-    hashes: Option<AtomicFile>,
-    movies: Vec<Movie>,
-    mixer: Option<Mixer>,
-    report: Option<Report>,
-    traces: Vec<Trace>,
-    /// What the scene itself needs recorded.
-    usual: Detail,
-    recording: bool,
-}
-
-impl<'a> Outputs<'a> {
-    fn create(scene: &'a Scene, play: &Play, options: &'a RunOptions) -> Result<Self> {
-        let ntsc = play.machine().chips().config().video == Video::Ntsc;
-        let rate = if ntsc { FrameRate::Ntsc } else { FrameRate::Pal };
-        options.png_dir.as_deref().map_or(Ok(()), make_folder)?;
-        let (mut movies, mut mixer, mut traces) = (Vec::new(), None, Vec::new());
-        for path in &options.movie {
-            movies.push(Movie::create(with_folder(path)?, rate)?);
-        }
-        if let Some(path) = &options.wav {
-            mixer = Some(Mixer::create(with_folder(path)?, rate)?);
-        }
-        if let Some(path) = &options.vcd {
-            traces.push(Trace::vcd(with_folder(path)?)?);
-        }
-        if let Some(path) = &options.jsonl {
-            traces.push(Trace::json_lines(with_folder(path)?)?);
-        }
-        let report =
-            options.report.as_ref().map(|_| Report::new(&scene.path().display().to_string()));
-        Ok(Self {
-            scene,
-            options,
-            hashes: options
-                .hashes
-                .as_deref()
-                .map(with_folder)
-                .transpose()?
-                .map(AtomicFile::create)
-                .transpose()?,
-            movies,
-            mixer,
-            report,
-            traces,
-            usual: play.machine().detail(),
-            recording: false,
-        })
-    }
-
-    fn takes_pictures(&self) -> bool {
-        self.options.png_dir.is_some() || !self.movies.is_empty()
-    }
-
-    /// Turns on only the recording that the next frame needs.
-    fn prepare(&mut self, play: &mut Play) {
-        let next = play.machine().frame().number + 1;
-        let reporting = self.report.as_ref().is_some_and(|report| !report.is_full());
-        self.recording =
-            next >= self.options.record_from.unwrap_or(1) && (reporting || !self.traces.is_empty());
-        play.machine_mut().set_detail(if self.recording { Detail::Slots } else { self.usual });
-        play.want_pictures(self.takes_pictures() || self.hashes.is_some() || reporting);
-    }
-
-    fn add_frame(&mut self, play: &Play) -> Result<()> {
-        let (machine, frame) = (play.machine(), play.machine().frame());
-        if self.takes_pictures() {
-            let picture = play.picture()?;
-            if let Some(folder) = &self.options.png_dir {
-                picture.save(folder.join(format!("frame-{:04}.png", frame.number)))?;
-            }
-            self.movies.iter_mut().try_for_each(|movie| movie.push(&picture))?;
-        }
-        if let Some((file, path)) = self.hashes.as_mut().zip(self.options.hashes.as_ref()) {
-            writeln!(file, "{}", play.hash()?)
-                .map_err(|error| format!("{}: {error}", path.display()))?;
-        }
-        if let Some(mixer) = &mut self.mixer {
-            for sound in &frame.sounds {
-                mixer.play_with(frame.number - 1, sound, |path| self.scene.read(path))?;
-            }
-        }
-        if let Some(report) =
-            self.report.as_mut().filter(|report| self.recording || report.is_full())
-        {
-            report.add_frame(machine)?;
-        }
-        if self.recording {
-            self.traces.iter_mut().try_for_each(|trace| trace.add_frame(frame))?;
-        }
-        Ok(())
-    }
-
-    fn finish(self, play: &Play) -> Result<()> {
-        self.hashes.map_or(Ok(()), AtomicFile::commit)?;
-        self.movies.into_iter().try_for_each(Movie::finish)?;
-        self.traces.into_iter().try_for_each(Trace::finish)?;
-        for warning in self
-            .mixer
-            .map(|mixer| mixer.finish(play.machine().frame().number))
-            .transpose()?
-            .into_iter()
-            .flatten()
-        {
-            eprintln!("warning: {warning}");
-        }
-        let RunOptions { png_dir, hashes, movie, wav, report, vcd, jsonl, .. } = self.options;
-        if let Some((mut page, path)) = self.report.zip(report.as_ref()) {
-            play.failures().iter().for_each(|failure| page.add_failure(failure));
-            page.save(path)?;
-        }
-        for path in
-            movie.iter().chain([png_dir, hashes, wav, report, vcd, jsonl].into_iter().flatten())
-        {
-            say!("wrote {}", path.display());
-        }
-        Ok(())
     }
 }

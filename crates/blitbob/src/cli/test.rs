@@ -11,7 +11,8 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use crate::arguments::TestOptions;
-use crate::{Result, Status, say, test_output};
+use crate::inputs::Inputs;
+use crate::{Result, Status, complain, say, test_output};
 
 /// Failures printed for one scene. The report has them all.
 const FAILURES_SHOWN: usize = 3;
@@ -19,24 +20,24 @@ const FAILURES_SHOWN: usize = 3;
 pub struct Outcome {
     pub scene: PathBuf,
     pub time: Duration,
-    pub verdict: std::result::Result<Verdict, Error>,
+    /// What was found, before the error if there is one.
+    pub verdict: Verdict,
+    pub error: Option<Error>,
 }
 
 impl Outcome {
     pub fn status(&self) -> Status {
-        self.verdict
-            .as_ref()
-            .map_or(Status::BadInput, |verdict| Status::failed_if(!verdict.failures.is_empty()))
+        match self.error {
+            Some(_) => Status::BadInput,
+            None => Status::failed_if(!self.verdict.failures.is_empty()),
+        }
     }
 
     /// Everything there is to say about it, after its name.
     pub fn details(&self) -> String {
-        let verdict = match &self.verdict {
-            Ok(verdict) => verdict,
-            Err(error) => return format!("{error}\n"),
-        };
-        let mut text = String::new();
+        let (verdict, mut text) = (&self.verdict, String::new());
         let mut line = |line: String| writeln!(text, "{line}").unwrap_or_default();
+        self.error.iter().for_each(|error| line(error.to_string()));
         verdict.failures.iter().take(FAILURES_SHOWN).for_each(|failure| line(failure.to_string()));
         if let Some(more @ 1..) = verdict.failures.len().checked_sub(FAILURES_SHOWN) {
             line(format!("and {more} more failures"));
@@ -71,12 +72,17 @@ pub fn run(options: &TestOptions) -> Result {
         return Err(format!("no scene files (*.toml) in {}", options.paths[0].display()).into());
     }
     scenes.sort();
+    let (inputs, outputs) = (Inputs::default(), || options.junit.iter().chain(&options.json));
+    inputs.spare(outputs())?;
     let (this, all) = options.shard.unwrap_or((1, 1));
     let scenes: Vec<_> = scenes.into_iter().skip(this - 1).step_by(all).collect();
+    if scenes.is_empty() {
+        complain!("warning: shard {this}/{all} has no scenes");
+    }
 
     let progress = ProgressBar::new(scenes.len() as u64);
     let judge = |scene: PathBuf| {
-        let outcome = judge(scene, options);
+        let outcome = judge(scene, options, &inputs);
         progress.inc(1);
         outcome
     };
@@ -85,7 +91,9 @@ pub fn run(options: &TestOptions) -> Result {
 
     for outcome in &outcomes {
         let word = ["ok", "FAILED", "ERROR"][outcome.status() as usize];
-        say!("{word:<6} {}", outcome.scene.display());
+        let Verdict { frames, checks, goldens, .. } = outcome.verdict;
+        let checked = format!("frames: {frames}, checks: {checks}, goldens: {goldens}");
+        say!("{word:<6} {} ({checked})", outcome.scene.display());
         outcome.details().lines().for_each(|line| say!("    {line}"));
     }
     for folder in &orphans {
@@ -101,13 +109,14 @@ pub fn run(options: &TestOptions) -> Result {
         count(Status::Failed),
         bad.unwrap_or_default()
     );
-    let verdicts = || outcomes.iter().filter_map(|outcome| outcome.verdict.as_ref().ok());
+    let verdicts = || outcomes.iter().map(|outcome| &outcome.verdict);
     if verdicts()
         .flat_map(|verdict| &verdict.failures)
         .any(|failure| failure.to_string().contains(".golden"))
     {
         say!("If the new frames are right, run again with --bless.");
     }
+    inputs.spare(outputs())?;
     options.junit.as_ref().map_or(Ok(()), |path| test_output::junit(&outcomes, path))?;
     options.json.as_ref().map_or(Ok(()), |path| test_output::json(&outcomes, &orphans, path))?;
 
@@ -118,13 +127,15 @@ pub fn run(options: &TestOptions) -> Result {
         .fold(Status::failed_if(options.deny_orphans && any_orphan), Status::max))
 }
 
-fn judge(scene: PathBuf, options: &TestOptions) -> Outcome {
+fn judge(scene: PathBuf, options: &TestOptions, inputs: &Inputs) -> Outcome {
     let started = Instant::now();
     let mut test = harness::TestOptions::new(options.out.join(folder_for(&scene)));
     test.bless = options.bless;
-    let verdict =
-        Scene::load(&scene).and_then(|scene| scene.with_engine(options.engine.into()).test(&test));
-    Outcome { scene, time: started.elapsed(), verdict }
+    let mut verdict = Verdict::default();
+    let judged = Scene::load(&scene).and_then(|scene| {
+        inputs.watch(scene.with_engine(options.engine.into())).test_into(&test, &mut verdict)
+    });
+    Outcome { scene, time: started.elapsed(), verdict, error: judged.err() }
 }
 
 /// A relative path of the scene's own, however its path was written.

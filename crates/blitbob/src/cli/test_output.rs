@@ -10,16 +10,21 @@ use serde_json::json;
 use crate::test::Outcome;
 use crate::{Result, Status, with_folder};
 
+/// The writer removes control characters, but not these two, which XML also forbids.
+fn for_xml(text: &str) -> String {
+    text.replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}")
+}
+
 pub fn junit(outcomes: &[Outcome], path: &Path) -> Result<()> {
     let case = |outcome: &Outcome| {
-        let details = outcome.details();
+        let details = for_xml(&outcome.details());
         let mut status = match outcome.status() {
             Status::Good => TestCaseStatus::success(),
             Status::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
             Status::BadInput => TestCaseStatus::non_success(NonSuccessKind::Error),
         };
         status.set_message(details.lines().next().unwrap_or_default()).set_description(&*details);
-        let mut case = TestCase::new(outcome.scene.display().to_string(), status);
+        let mut case = TestCase::new(for_xml(&outcome.scene.display().to_string()), status);
         case.set_classname("blitbob").set_time(outcome.time);
         if outcome.status() == Status::Good && !details.is_empty() {
             case.set_system_out(details);
@@ -37,7 +42,7 @@ pub fn json(outcomes: &[Outcome], orphans: &BTreeSet<PathBuf>, path: &Path) -> R
         paths.into_iter().map(|path| path.display().to_string()).collect()
     }
     let scene = |outcome: &Outcome| {
-        let verdict = outcome.verdict.as_ref().cloned().unwrap_or_default();
+        let verdict = &outcome.verdict;
         let failures = verdict
             .failures
             .iter()
@@ -47,7 +52,10 @@ pub fn json(outcomes: &[Outcome], orphans: &BTreeSet<PathBuf>, path: &Path) -> R
             "scene": outcome.scene.display().to_string(),
             "status": status,
             "seconds": outcome.time.as_secs_f64(),
-            "error": outcome.verdict.as_ref().err().map(ToString::to_string),
+            "error": outcome.error.as_ref().map(ToString::to_string),
+            "frames": verdict.frames,
+            "checks": verdict.checks,
+            "goldens": verdict.goldens,
             "failures": failures.collect::<Vec<_>>(),
             "warnings": verdict.warnings,
             "orphans": names(&verdict.orphans),

@@ -4,7 +4,7 @@
  *
  * The script has one command a line, with decimal numbers:
  *
- *     V name ocs|ecs seed blocked    begins a vector
+ *     V name ocs|ecs|aga seed blocked  begins a vector
  *     M address word                 lays a word over the seeded RAM
  *     S register value               sets a register before slot 0
  *     W slot register value          runs up to a slot in which the Copper writes
@@ -158,15 +158,16 @@ static void begin(void) {
     require(scanf("%4095s", bench.blocked) == 1, "the blocked slots are missing");
     bench.period = strlen(bench.blocked);
 
-    const bool ecs = strcmp(chipset, "ecs") == 0;
-    const size_t ram_len = bench.ram_len = ecs ? 2 << 20 : 512 << 10;
+    const bool ocs = strcmp(chipset, "ocs") == 0, aga = strcmp(chipset, "aga") == 0;
+    const uint32_t agnus = ocs ? BLITBOB_AGNUS_OCS : aga ? BLITBOB_AGNUS_AGA : BLITBOB_AGNUS_ECS;
+    const size_t ram_len = bench.ram_len = ocs ? 512 << 10 : 2 << 20;
     for (size_t n = 0; n < ram_len / 2; n++) {
         uint32_t x = ((uint32_t)n + seed * 0x10001) * 0x9E3779B1;
         x = seed ? (x ^ x >> 15) * 0x85EBCA77 : 0;
         ram[2 * n] = (uint8_t)(x >> 24);
         ram[2 * n + 1] = (uint8_t)(x >> 16);
     }
-    check(blitbob_new(ecs ? BLITBOB_AGNUS_ECS : BLITBOB_AGNUS_OCS, &bench.blitter));
+    check(blitbob_new(agnus, &bench.blitter));
     check(blitbob_write(bench.blitter, 0x096, 0x8640, BLITBOB_WRITER_COPPER)); /* DMA on */
 }
 

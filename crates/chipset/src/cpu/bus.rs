@@ -8,8 +8,8 @@ use crate::{Chipset, Lacking};
 
 /// Chip RAM repeats up to here.
 pub(super) const CHIP_SPACE: u32 = 0x20_0000;
-const REGISTERS: u32 = 0xDF_F000;
-const ADDRESS_LINES: u32 = 0xFF_FFFE;
+pub(super) const REGISTERS: u32 = 0xDF_F000;
+pub(super) const ADDRESS_LINES: u32 = 0xFF_FFFE;
 
 /// Everything on the 68000's bus but the chipset. Addresses are even and have 24 bits.
 ///
@@ -21,6 +21,10 @@ pub trait Board {
     fn write(&mut self, chips: &mut Chipset, address: ChipAddr, word: u16, lanes: u16);
     /// The word of memory at `address`, with no time passing. Code runs only where there is one.
     fn memory(&mut self, address: ChipAddr) -> Option<&mut [u8; 2]>;
+    /// Whether an access to that memory takes a slot of the chip bus, rather than a plain cycle.
+    fn is_on_chip_bus(&self, _address: ChipAddr) -> bool {
+        false
+    }
     /// Whether a line-A instruction here is the host's business, and not an exception.
     fn is_trap(&self, _address: ChipAddr) -> bool {
         false
@@ -65,6 +69,8 @@ pub(super) struct Bus<'a> {
     pub sample_held: bool,
     /// When its first write was due, and the word that it read just before.
     pub first_write: Option<(Slots, u16)>,
+    /// The register that was last read.
+    pub polled: Option<Reg>,
 }
 
 impl<'a> Bus<'a> {
@@ -76,6 +82,7 @@ impl<'a> Bus<'a> {
             clocks: 0,
             sample_held: false,
             first_write: None,
+            polled: None,
         }
     }
 
@@ -151,7 +158,8 @@ impl<'a> Bus<'a> {
 
     #[inline(never)]
     fn read_register(&mut self, at: u32) -> u16 {
-        self.chips.cpu_access(|chips| chips.read_in_slot(Reg(at as u16 & 0x1FE)))
+        let reg = *self.polled.insert(Reg(at as u16 & 0x1FE));
+        self.chips.cpu_access(|chips| chips.read_in_slot(reg))
     }
 }
 

@@ -4,10 +4,11 @@ mod bus;
 mod context;
 mod error;
 mod mend;
+mod spin;
 
 use std::fmt;
 
-use blitbob_blitter::{ChipAddr, Slots};
+use blitbob_blitter::{ChipAddr, Engine, Slots};
 use m68k::{AddressBus, CpuCore, CpuType, StepResult};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -16,7 +17,8 @@ use self::bus::{Bare, Bus, CHIP_SPACE};
 pub use self::context::Context;
 pub use self::error::CpuError;
 use crate::interrupts::PIN_DELAY;
-use crate::{Chipset, Origin};
+use crate::log::Instruction;
+use crate::{Chipset, Detail, Event, Origin};
 
 /// From a change of the pins to the start of a stopped 68000's interrupt sequence.
 const WAKE_UP: Slots = Slots(2);
@@ -68,6 +70,7 @@ pub struct Cpu {
     core: Box<CpuCore>,
     /// The interrupt level that the last instruction sampled.
     level: u8,
+    loops: Box<spin::Loops>,
 }
 
 impl Cpu {
@@ -80,7 +83,7 @@ impl Cpu {
 
     #[doc(hidden)]
     pub fn from_context(context: &Context) -> Self {
-        let mut cpu = Self { core: Box::new(CpuCore::new()), level: 0 };
+        let mut cpu = Self { core: Box::new(CpuCore::new()), level: 0, loops: Box::default() };
         cpu.core.set_cpu_type(CpuType::M68000);
         cpu.set_context(context);
         cpu
@@ -128,23 +131,89 @@ impl Cpu {
     ) -> Result<Option<Pause>, CpuError> {
         let (frame, mut bus) = (chips.beam.frame, Bus::new(chips, board));
         let mut outcome = Ok(None);
+        let is_reference =
+            bus.chips.config.engine == Engine::Stepped || bus.chips.log.detail == Detail::Slots;
+        let spins = stop_at.is_none() && !is_reference && !bus.chips.log.profiles;
         while outcome == Ok(None) && bus.chips.beam.frame == frame {
             let end = time.min(bus.chips.beam.frame_end);
             if bus.chips.cpu_ready() >= end {
                 bus.chips.advance(end);
                 break;
-            } else if self.is_interrupted() {
-                outcome = self.take_interrupt(&mut bus).map(|()| None);
-            } else if self.core.is_stopped() && self.core.is_supervisor() {
-                self.sleep(bus.chips, end);
-            } else if stop_at == Some(self.pc()) {
-                outcome = Ok(Some(Pause::Reached));
+            }
+            let pc = self.core.pc;
+            outcome = if bus.chips.log.profiles {
+                self.go_on_watched(&mut bus, end, stop_at)
             } else {
-                outcome = self.step(&mut bus);
+                self.go_on(&mut bus, end, stop_at)
+            };
+            if spins && outcome == Ok(None) && bus.chips.beam.frame == frame {
+                self.spin_after(&mut bus, pc, time);
             }
         }
         chips.level_blitter();
         outcome
+    }
+
+    /// Takes an interrupt, sleeps, or runs an instruction.
+    #[expect(clippy::inline_always, reason = "a call costs a twentieth of an instruction")]
+    #[inline(always)]
+    fn go_on(
+        &mut self,
+        bus: &mut Bus,
+        end: Slots,
+        stop_at: Option<ChipAddr>,
+    ) -> Result<Option<Pause>, CpuError> {
+        if self.is_interrupted() {
+            self.take_interrupt(bus).map(|()| None)
+        } else if self.is_asleep() {
+            self.sleep(bus.chips, end);
+            Ok(None)
+        } else if stop_at == Some(self.pc()) {
+            Ok(Some(Pause::Reached))
+        } else {
+            self.step(bus)
+        }
+    }
+
+    /// The same, with an entry in the log.
+    #[inline(never)]
+    fn go_on_watched(
+        &mut self,
+        bus: &mut Bus,
+        end: Slots,
+        stop_at: Option<ChipAddr>,
+    ) -> Result<Option<Pause>, CpuError> {
+        let (start, stack, pc) = (bus.chips.cpu_ready(), self.core.sp(), self.pc());
+        let (interrupts, depth) = (self.is_interrupted(), bus.chips.log.calls.interrupts());
+        let stopped = self.is_asleep() && !interrupts;
+        let state = self.core.dar.iter().fold(0, |state: u32, word| state.rotate_left(5) ^ word);
+        bus.begin_instruction();
+        bus.polled = None;
+        let outcome = self.go_on(bus, end, stop_at);
+        bus.chips.log.events.push(Event::Ran(Instruction {
+            address: if interrupts {
+                self.pc()
+            } else if stopped {
+                ChipAddr(self.core.ppc)
+            } else {
+                pc
+            },
+            start,
+            end: bus.chips.cpu_ready(),
+            unhindered: Slots((bus.clocks / 2).into()),
+            polled: bus.polled,
+            stores: bus.first_write.is_some() && self.core.sp() >= stack,
+            stopped,
+            stack: ChipAddr(stack),
+            state,
+            depth: depth.saturating_add(interrupts.into()),
+        }));
+        outcome
+    }
+
+    #[inline]
+    fn is_asleep(&self) -> bool {
+        self.core.is_stopped() && self.core.is_supervisor()
     }
 
     /// Runs a subroutine to its RTS, with interrupts masked. It has a 68000 of its own, so a

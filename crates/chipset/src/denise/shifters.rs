@@ -63,7 +63,7 @@ fn depth(mode: Mode) -> usize {
     usize::from(mode.0 >> 12 & 7).min(6)
 }
 
-fn matters(write: &Write) -> bool {
+fn matters(write: Write) -> bool {
     matches!(Reg(write.reg), Reg::BPLCON0 | Reg::BPLCON1)
 }
 
@@ -75,7 +75,7 @@ impl<'a> Shifting<'a> {
     fn in_slot(&self, slot: u16) -> Setting {
         let mut setting = self.first;
         let arrived = |write: &&Write| write.x / 2 + DEPTH_AND_SCROLL_DELAY <= slot;
-        for write in self.writes.iter().take_while(arrived).filter(|write| matters(write)) {
+        for write in self.writes.iter().take_while(arrived).filter(|&&write| matters(write)) {
             if Reg(write.reg) == Reg::BPLCON1 {
                 setting.scroll = write.value;
                 continue;
@@ -92,7 +92,7 @@ impl<'a> Shifting<'a> {
         let slots = loads.first().map_or(0, |it| it.slot)..loads.last().map_or(0, |it| it.slot) + 8;
         let interferes =
             |write: &Write| write.x / 2 + HIRES_DELAY > slots.start && write.x / 2 < slots.end;
-        let steady = !self.writes.iter().filter(|write| matters(write)).any(interferes);
+        let steady = !self.writes.iter().filter(|&&write| matters(write)).any(interferes);
         let usual = self.in_slot(slots.start + 1);
         let hires = usual.hires
             || !steady && (slots.start + 1..=slots.end).any(|slot| self.in_slot(slot).hires);

@@ -83,45 +83,58 @@ impl Golden {
     /// Compares the latest frame. On a mismatch, expected, actual and difference pictures go into
     /// the folder `out`. The golden itself is never changed.
     pub fn check(&self, machine: &Machine, out: &Path) -> Result<Option<Failure>> {
-        let fail = |text: String| Ok(Some(Failure::new(machine.frame().number, text)));
+        let fail = |text: String| Failure::new(machine.frame().number, text);
         let actual = machine.picture(&self.source)?;
-        let save = |kind: &str, picture: &Picture| {
-            let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
-            let path = out.join(format!("{stem}.{kind}.png"));
-            write_into_folder(&path, &picture.to_bytes(Format::Png)?)
-                .map(|()| format!("\n  {kind:<10} {}", path.display()))
-        };
         if let Some(missing) = self.files().find(|file| !file.exists()) {
-            return fail(format!(
-                "the golden {} is missing{}",
-                missing.display(),
-                save("actual", &actual)?
-            ));
+            let failure = fail(format!("the golden {} is missing", missing.display()));
+            return self.with_pictures(failure, out, &[("actual", &actual)]).map(Some);
         }
         let expected = Picture::load(&self.path)?;
         if let Some(difference) = Difference::between(&expected, &actual) {
-            let mut text = format!("differs from {}: {difference}", self.path.display());
+            let mut failure = fail(format!("differs from {}: {difference}", self.path.display()));
             if let Some([x, y]) = difference.first_pixel() {
                 let words = machine.words_behind(&self.source, x, y)?;
-                let _ = write!(text, "\n  {}", machine.culprit(&words, difference.planes()));
+                let _ =
+                    write!(failure.text, "\n  {}", machine.culprit(&words, difference.planes()));
+                failure.pixel = match &self.source {
+                    Source::Named(name) => Some(([x, y], Some(name.clone()))),
+                    Source::Screen => Some(([x, y], Some("screen".into()))),
+                    _ => Some(([x, y], None)),
+                };
             }
-            text += &save("expected", &expected)?;
-            text += &save("actual", &actual)?;
-            text += &save("difference", &difference::picture(&expected, &actual)?)?;
-            return fail(text);
+            let marked = difference::picture(&expected, &actual)?;
+            let pictures = [("expected", &expected), ("actual", &actual), ("difference", &marked)];
+            return self.with_pictures(failure, out, &pictures).map(Some);
         }
         if self.timing {
             let path = self.timing_path();
             if let Some(why) =
                 timing::compare(&read_file(&path)?, &timing::describe(machine.frame())?)
             {
-                return fail(format!(
-                    "the picture matches, but the timing differs from {}: {why}",
-                    path.display()
-                ));
+                let path = path.display();
+                let text =
+                    format!("the picture matches, but the timing differs from {path}: {why}");
+                return Ok(Some(fail(text)));
             }
         }
         Ok(None)
+    }
+
+    /// Writes pictures into the folder `out`, and lists them in the failure.
+    fn with_pictures(
+        &self,
+        mut failure: Failure,
+        out: &Path,
+        pictures: &[(&'static str, &Picture)],
+    ) -> Result<Failure> {
+        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        for &(kind, picture) in pictures {
+            let path = out.join(format!("{stem}.{kind}.png"));
+            write_into_folder(&path, &picture.to_bytes(Format::Png)?)?;
+            let _ = write!(failure.text, "\n  {kind:<10} {}", path.display());
+            failure.pictures.push((kind, path));
+        }
+        Ok(failure)
     }
 
     /// Makes the latest frame the golden, and lists the files that this changed.

@@ -154,9 +154,7 @@ impl Machine {
         }
         let palette = slice.palette(self)?.to_vec();
         let (mut indices, mut mask) = (Vec::new(), Vec::new());
-        for frame in animation.frames()? {
-            let frame =
-                if remap || frame.indices().is_none() { frame.remap_bob(&palette)? } else { frame };
+        for frame in animation.frames_in(&palette, remap)? {
             indices.extend(frame.indices().unwrap_or_default());
             mask.extend(frame.mask());
         }

@@ -20,12 +20,17 @@ impl Machine {
             .map(|(_, word)| *word)
             .collect();
         let last = |word: ChipAddr| wiring::last_write(&self.chips, word);
-        // The lowest plane comes first, as that is the one that a failure speaks of.
+        // A failure speaks of the lowest wrong plane. Of a wrong colour, any plane may be the cause.
+        let together = if planes == u8::MAX { wrong.len().max(1) } else { 1 };
         let latest = |test: &dyn Fn(&Blit, ChipAddr, u16) -> bool| {
-            let blitted = wrong.iter().filter(|(word, _)| last(*word).is_none_or(|by| by.blitted));
-            blitted.copied().find_map(|(word, bit)| {
+            let is_behind = |blit: &Blit, &(word, bit): &(ChipAddr, u16)| {
+                last(word).is_none_or(|by| by.blitted)
+                    && writes(blit, word)
+                    && test(blit, word, bit)
+            };
+            wrong.chunks(together).find_map(|words| {
                 let mut blits = self.recorder.earlier.iter().chain(&frame.blits).rev();
-                blits.find(|blit| writes(blit, word) && test(blit, word, bit))
+                blits.find(|blit| words.iter().any(|word| is_behind(blit, word)))
             })
         };
         let sets = latest(&|blit, word, bit| !is_transparent(blit, self.chips.ram(), word, bit));

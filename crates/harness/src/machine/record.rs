@@ -2,19 +2,23 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use blitbob_analysis::{Analysis, Certainty, Site};
+use blitbob_analysis::{Analysis, Certainty, OwnFrame, Profiler, Site};
 use blitbob_blitter::{ChipAddr, Reg, Slots};
+use blitbob_chipset::wiring::Wiring;
 use blitbob_chipset::{Chipset, Detail, Event, Lacking, Origin};
 use blitbob_helios::Purpose;
 
 use super::{Machine, Start};
 use crate::diagnostic::Cause;
 use crate::frame::Fetched;
-use crate::limits::MAX_FINDINGS;
-use crate::{Blit, Diagnostic, DiagnosticKind, Frame};
+use crate::limits::{MAX_FINDINGS, MAX_RECORDED_SLOTS};
+use crate::{Blit, Diagnostic, DiagnosticKind, Frame, Profile};
 
 /// How many blits of earlier frames are kept, to name the one behind a pixel.
 const EARLIER_BLITS: usize = 4096;
+
+/// How long the log may grow between two reads. One instruction can wait through many frames.
+const MOST_EVENTS: usize = 1 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Recorder {
@@ -29,6 +33,9 @@ pub(super) struct Recorder {
     label: Option<(Purpose, Option<ChipAddr>, u8)>,
     pub earlier: VecDeque<Blit>,
     pub analysis: Analysis,
+    pub profiler: Option<Profiler>,
+    /// The least that the chipset must log for the profiler.
+    pub profiled_detail: Detail,
     /// The first message of each kind about each instruction's blits.
     pub known: BTreeMap<(Site, DiagnosticKind), (Certainty, String)>,
     lacking: Vec<(Lacking, Origin)>,
@@ -60,7 +67,39 @@ impl Machine {
     /// blits need `Blits`; reports and traces need `Slots`; `Off` is the fastest.
     pub fn set_detail(&mut self, detail: Detail) {
         self.recorder.detail = detail;
-        self.chips.set_detail(detail);
+        self.chips.set_detail(detail.max(self.recorder.profiled_detail));
+    }
+
+    /// Keeps a [`profile`](Self::profile) from now on, which makes frames several times slower.
+    pub fn start_profile(&mut self) {
+        self.recorder.profiled_detail = Detail::Slots;
+        self.start_loads();
+    }
+
+    /// The same for the 68000's time and the frames' loads alone, which is quicker.
+    pub(crate) fn start_loads(&mut self) {
+        self.read_log();
+        let recorder = &mut self.recorder;
+        recorder.profiler.get_or_insert_with(|| Profiler::new(&self.chips));
+        recorder.profiled_detail = recorder.profiled_detail.max(Detail::Blits);
+        Wiring(&mut self.chips).watch_instructions();
+        self.set_detail(self.detail());
+    }
+
+    /// Where the time has gone, if a profile was [started](Self::start_profile).
+    pub fn profile(&self) -> Option<Profile> {
+        let mut profiler = self.profiler()?.clone();
+        profiler.settle(self.frame().number);
+        Some(Profile::new(&profiler, self))
+    }
+
+    pub(crate) fn profiler(&self) -> Option<&Profiler> {
+        self.recorder.profiler.as_ref()
+    }
+
+    /// The last blit before the latest frame's.
+    pub(crate) fn earlier_blit(&self) -> Option<&Blit> {
+        self.recorder.earlier.back()
     }
 
     /// Makes the next frame frame 1.
@@ -77,8 +116,9 @@ impl Machine {
         self.read_log();
         let recorder = &mut self.recorder;
         recorder.frame.number = recorder.finished.number + 1;
-        recorder.frame.has_blits = recorder.detail >= Detail::Blits;
+        recorder.frame.has_blits = recorder.detail.max(recorder.profiled_detail) >= Detail::Blits;
         recorder.had_pass = false;
+        recorder.profiler.iter_mut().for_each(|profiler| profiler.waited.clear());
         recorder.ran_blitted = None;
     }
 
@@ -105,6 +145,11 @@ impl Machine {
         recorder.had_pass = true;
         recorder.frame.busy = self.chips.now() - recorder.frame.start;
         recorder.frame.overran = video_frames > allowed;
+        if let Some(profiler) = &mut recorder.profiler {
+            let Frame { number: frame, start, busy: load, .. } = recorder.frame;
+            let fields = video_frames.max(allowed) as u32;
+            profiler.end_pass(OwnFrame { frame, start, load, fields }, allowed as u32);
+        }
         if recorder.frame.overran {
             self.read_log();
             let deadline = self.chips.position().frame + allowed + 1 - video_frames;
@@ -155,6 +200,9 @@ impl Machine {
             // The 68000 finishes its instruction, so time may have run past the blank.
             let end = frame.blits.last().map_or(frame.start, |blit| blit.end);
             recorder.frame.busy = end.min(self.chips.frame_start()) - frame.start;
+            if let Some(profiler) = &mut recorder.profiler {
+                profiler.end_frame(self.chips.now(), recorder.frame.number);
+            }
         }
         if let Some(os) = &mut self.os {
             recorder.frame.printed += &std::mem::take(&mut os.printed);
@@ -169,6 +217,11 @@ impl Machine {
         recorder.earlier.extend(recorder.frame.blits.drain(..));
         recorder.earlier.drain(..recorder.earlier.len().saturating_sub(EARLIER_BLITS));
         recorder.frame.reset();
+        // The 68000 finishes its instruction, whose last slots belong to the next frame.
+        let (slots, blank) = (&mut recorder.finished.slots, self.chips.frame_start());
+        if blank > recorder.finished.start {
+            recorder.frame.slots.extend(slots.drain(slots.partition_point(|it| it.at < blank)..));
+        }
     }
 
     #[inline]
@@ -178,7 +231,7 @@ impl Machine {
         object: Option<ChipAddr>,
         plane: u8,
     ) {
-        if self.recorder.detail >= Detail::Blits {
+        if self.recorder.detail.max(self.recorder.profiled_detail) >= Detail::Blits {
             self.read_log();
             self.recorder.label = Some((purpose, object, plane));
         }
@@ -186,15 +239,20 @@ impl Machine {
 
     pub(super) fn read_log(&mut self) {
         let Self { chips, recorder, names, awaited, .. } = self;
+        recorder.frame.is_partial |= Wiring(chips).limit_log(MOST_EVENTS);
         for event in chips.drain_log() {
             let mut by_handler = false;
             match event {
-                Event::Slot(slot) => recorder.frame.slots.push(slot),
+                Event::Slot(_) if recorder.detail < Detail::Slots => {}
+                Event::Slot(slot) if recorder.frame.slots.len() < MAX_RECORDED_SLOTS => {
+                    recorder.frame.slots.push(slot);
+                }
+                Event::Slot(_) => recorder.frame.is_partial = true,
                 Event::PlaneFetched { at, line, address, bytes, place, hires, .. } => {
                     let bytes = address.0..address.0 + bytes;
                     recorder.frame.fetches.push(Fetched { at, line, bytes, place, hires });
                 }
-                Event::BlitStarted { at, position, origin, registers, .. } => {
+                Event::BlitStarted { at, position, origin, registers, callers, .. } => {
                     awaited.take_if(|start| *start == Start::FirstBlit);
                     recorder.end_blit(at);
                     let label = recorder.label.take_if(|_| origin == Origin::Host);
@@ -207,6 +265,7 @@ impl Machine {
                         position,
                         origin,
                         registers,
+                        callers,
                         purpose: label.map(|(purpose, _, plane)| (purpose, plane)),
                         sprite: label.and_then(|(_, object, _)| object).map(name),
                     });
@@ -221,7 +280,13 @@ impl Machine {
                 Event::Lacking { feature, origin, .. } => recorder.lacking.push((feature, origin)),
                 _ => {}
             }
-            recorder.analysis.feed(event, by_handler);
+            if let Some(profiler) = &mut recorder.profiler {
+                let sprite = recorder.frame.blits.last().and_then(|blit| blit.sprite.as_deref());
+                profiler.feed(&event, recorder.frame.number, sprite);
+            }
+            if !matches!(event, Event::Slot(_) | Event::Ran(_) | Event::Read(_)) {
+                recorder.analysis.feed(event, by_handler);
+            }
         }
     }
 }

@@ -49,9 +49,13 @@ impl Scene {
             let (bytes, value) = number.parts().or_else(|why| self.refuse(number, why))?;
             checks.push(Check::memory(place, bytes, value));
         }
-        if checks.is_empty() && keys.output.is_none() && keys.exit.is_none() {
+        if checks.is_empty()
+            && keys.output.is_none()
+            && keys.exit.is_none()
+            && keys.max_load.is_none()
+        {
             let kinds = "`pixel`, `picture`, `clean`, `fields`, `hits`, `misses`, `sound`, `peek`, `output`, `exit`, \
-                         `max_slots` or `max_lines`";
+                         `max_slots`, `max_lines` or `max_load`";
             return self.refuse(keys, format!("this asserts nothing; give it {kinds}"));
         }
         Ok(checks)

@@ -37,6 +37,12 @@ impl Findings {
         Self { warnings, ..Self::default() }
     }
 
+    /// The frame in which each warning first came, in order.
+    pub fn warned_frames(&self) -> BTreeSet<u64> {
+        let warnings = self.told.iter().filter(|(key, _)| key.0 == List::Warnings);
+        warnings.map(|(_, told)| told.1).collect()
+    }
+
     /// Takes in those of the machine's latest frame, which the scene calls `frame`.
     pub fn add_frame(&mut self, machine: &Machine, frame: u64, keys: &DiagnosticKeys) {
         let record = machine.frame();

@@ -369,6 +369,8 @@ tables! {
         pub max_slots: Option<u64>,
         /// The frame's work was done within this many raster lines.
         pub max_lines: Option<u64>,
+        /// The program's own frame, from one idle wait to the next, took at most this many raster lines.
+        pub max_load: Option<u64>,
     }
 
     #[derive(Default)]

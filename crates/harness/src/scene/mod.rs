@@ -1,5 +1,6 @@
 //! Scenes: files that set a machine up, change it as it runs, and say what it must show.
 
+mod again;
 mod assertions;
 mod colours;
 mod events;
@@ -12,6 +13,7 @@ mod play;
 mod program;
 mod sprites;
 mod test;
+mod unchecked;
 
 use std::fmt;
 use std::ops::Range;
@@ -280,7 +282,7 @@ fn source_text(path: &Path, bytes: &[u8]) -> Result<String> {
             bytes.len()
         )));
     }
-    Ok(String::from_utf8_lossy(bytes).into_owned())
+    Ok(String::from_utf8_lossy(bytes).replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Turns serde's "unknown field `a`, expected one of `b`, `c`" into a suggestion.

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use blitbob_analysis::OwnFrame;
 use blitbob_art::Picture;
-use blitbob_blitter::Channel;
+use blitbob_blitter::{Channel, Engine};
 use blitbob_chipset::Detail;
 use blitbob_helios::Helios;
 
@@ -17,6 +18,8 @@ use crate::{Check, DiagnosticKind, Error, Failure, FrameHash, Machine, Result, S
 
 /// How much of what is printed an assertion can look at, in bytes: the latest.
 const OUTPUT_KEPT: usize = 1 << 20;
+
+const PARTIAL: &str = "a frame is too long to record whole, so traces and the profile lack its end";
 
 /// A [`Scene`] on its machine, run frame by frame.
 #[derive(Debug)]
@@ -33,6 +36,7 @@ pub struct Play<'a> {
     /// All that has been printed, as far as it is kept, and how much of that has been taken.
     output: String,
     taken: usize,
+    checks_made: u64,
     over: bool,
 }
 
@@ -118,6 +122,7 @@ impl<'a> Play<'a> {
             on_target: None,
             output: String::new(),
             taken: 0,
+            checks_made: 0,
             over: false,
         }
     }
@@ -178,6 +183,10 @@ impl<'a> Play<'a> {
                 .warnings
                 .push(format!("the run ends before the assertions from frame {frame} on"));
         }
+        self.found.warnings.extend(scene.idle_keys());
+        if scene.file.assert.iter().any(|keys| keys.max_load.is_some()) {
+            self.machine.start_loads();
+        }
         // A program's bitmaps are found as it runs.
         if let (Some(capture), Source::Named(_) | Source::View, None) =
             (&scene.file.capture, &scene.source, &scene.file.program)
@@ -185,6 +194,22 @@ impl<'a> Play<'a> {
             scene.blame(capture, self.machine.picture(&scene.source))?;
         }
         Ok(())
+    }
+
+    pub(super) fn scene(&self) -> &'a Scene {
+        self.scene
+    }
+
+    pub(super) fn checks_made(&self) -> u64 {
+        self.checks_made
+    }
+
+    pub(super) fn is_over(&self) -> bool {
+        self.over
+    }
+
+    pub(super) fn warned_frames(&self) -> impl Iterator<Item = u64> {
+        self.found.warned_frames().into_iter()
     }
 
     /// The hash of [`picture`](Self::picture).
@@ -246,6 +271,7 @@ impl<'a> Play<'a> {
         self.over = frame == scene.frames || self.machine.exit().is_some();
         self.judge(frame)?;
         self.judge_program(frame);
+        self.judge_loads(frame);
         self.watch_aim();
         if self.over {
             let absent =
@@ -254,6 +280,11 @@ impl<'a> Play<'a> {
                 Failure::new(frame, format!("the expected diagnostic `{kind}` never appeared"))
             };
             self.found.failures.extend(absent.map(failure));
+            if scene.cannot_find_strays(&self.machine) {
+                let text =
+                    "the denial of `stray` could not be judged: no bitmap was declared or shown";
+                self.found.failures.push(Failure::new(frame, text.into()));
+            }
         }
         Ok(true)
     }
@@ -268,6 +299,9 @@ impl<'a> Play<'a> {
             self.taken = self.taken.saturating_sub(dropped);
         }
         self.output += &self.machine.frame().printed;
+        if self.machine.frame().is_partial && !self.found.warnings.iter().any(|it| it == PARTIAL) {
+            self.found.warnings.push(PARTIAL.into());
+        }
         self.found.add_frame(&self.machine, frame, &self.scene.file.diagnostics);
         ran.map_err(|error| Error::InFrame {
             path: self.scene.path.clone(),
@@ -286,6 +320,7 @@ impl<'a> Play<'a> {
             if due.map_or(!self.over, |due| due != frame && !cut_short) {
                 continue;
             }
+            self.checks_made += u64::from(keys.output.is_some()) + u64::from(keys.exit.is_some());
             let mut complaints = Vec::new();
             if let Some(wanted) =
                 keys.output.as_ref().filter(|wanted| !self.output.contains(*wanted))
@@ -319,6 +354,45 @@ impl<'a> Play<'a> {
         }
     }
 
+    /// Judges `max_load`, for the program's own frames that ended in this one.
+    fn judge_loads(&mut self, frame: u64) {
+        let (scene, Some(profiler)) = (self.scene, self.machine.profiler()) else { return };
+        let (own, is_instant) = (&profiler.loads.frames, scene.engine == Engine::Instant);
+        let ended = own.iter().rev().take_while(|it| it.frame == frame);
+        for keys in &scene.file.assert {
+            let (Some(budget), due) = (keys.max_load, keys.frame.as_deref().copied()) else {
+                continue;
+            };
+            // The latest may have ended a little before the frame that is asked for.
+            let load = match due {
+                Some(due) if due == frame => {
+                    own.last().filter(|it| frame - it.frame < it.fields.into()).map(OwnFrame::lines)
+                }
+                None if self.over && own.is_empty() => None,
+                None => Some(ended.clone().map(OwnFrame::lines).max().unwrap_or(0)),
+                Some(due) if self.over && due > frame && due <= scene.frames => None,
+                Some(_) => continue,
+            };
+            self.checks_made += 1;
+            let why = match load {
+                _ if is_instant && !self.over => continue,
+                _ if is_instant => format!("`max_load` {}", crate::check::NO_TIME),
+                Some(load) if load <= budget || self.found.failures.len() >= MAX_FINDINGS => {
+                    continue;
+                }
+                Some(load) => {
+                    format!("the load was {load} raster lines, over the budget of {budget}")
+                }
+                None => {
+                    "`max_load` could not be judged, as no frame ran from one idle wait to the next"
+                        .into()
+                }
+            };
+            let (path, line) = (scene.path.display(), scene.line_of(&keys.span()));
+            self.found.failures.push(Failure::new(frame, format!("{path}:{line}: {why}")));
+        }
+    }
+
     /// Bitmaps declared at the wrong addresses would silence the diagnostics.
     fn watch_aim(&mut self) {
         let declared = &self.machine.declared;
@@ -340,6 +414,7 @@ impl<'a> Play<'a> {
         let scene = self.scene;
         for (keys, check) in [0, frame].iter().filter_map(|frame| self.checks.get(frame)).flatten()
         {
+            self.checks_made += 1;
             let failure = scene.blame(keys, self.machine.check(check))?;
             if let Some(mut failure) = failure.filter(|_| self.found.failures.len() < MAX_FINDINGS)
             {

@@ -237,7 +237,10 @@ impl Scene {
                 self.blame(&keys.image, Animation::load_with(&path, |path| self.read(path)))?;
             let set =
                 self.blame(&keys.image, machine.add_animation_set(slice, &animation, keys.remap))?;
-            warnings.extend(animation.elements().iter().find_map(|it| change(&it.picture)));
+            let pictures = animation.elements().iter().map(|element| &element.picture);
+            let mut as_they_are =
+                pictures.filter(|it| !it.format().is_some_and(blitbob_art::Format::is_of_vgagames));
+            warnings.extend(as_they_are.find_map(change));
             let (width, height) = animation.size();
             return Ok(LoadedSet {
                 set,

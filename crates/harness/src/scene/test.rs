@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use blitbob_art::Format;
 use blitbob_chipset::Detail;
 
-use super::Scene;
+use super::again::{FRAMES_BEFORE, frames_to_report};
 use super::find::entries;
-use crate::golden::{blessing_is_asked_for, write_into_folder};
+use super::{Play, Scene};
+use crate::golden::{Update, blessing_is_asked_for, write_into_folder};
 use crate::{Error, Failure, FrameHash, Golden, Report, Result};
 
-/// How many frames before the first bad one go into the report and the search for a blit.
-const FRAMES_BEFORE: u64 = 3;
+/// How many of the frames with failures go into the report.
+const FAILURES_REPORTED: usize = 3;
 
 const HASHES: &str = "hashes.txt";
 
@@ -47,37 +48,54 @@ pub struct Verdict {
     pub blessed: Vec<PathBuf>,
     /// The orphans that blessing removed.
     pub removed: Vec<PathBuf>,
-    /// The report of the frames up to the first failure.
+    /// The report of the frames that lead to the first failures.
     pub report: Option<PathBuf>,
+    /// How many frames were run.
+    pub frames: u64,
+    /// How many times an assertion was judged.
+    pub checks: u64,
+    /// How many pictures and hashes were compared.
+    pub goldens: u64,
+}
+
+/// What a run showed, beside its goldens.
+#[derive(Default)]
+struct Seen {
+    /// The frames that differ, with their new files if they are to be blessed.
+    updates: BTreeMap<u64, Vec<Update>>,
+    hashes: Vec<FrameHash>,
+    blank: Vec<String>,
 }
 
 impl Scene {
     /// Runs the whole scene and judges it. An error means bad input, and then nothing is blessed.
     pub fn test(&self, options: &TestOptions) -> Result<Verdict> {
-        let (goldens, hashes_path) = (self.goldens(), self.hashes_path());
-        let (mut play, mut updates, mut hashes) = (self.start()?, BTreeMap::new(), Vec::new());
-        for frame in 1.. {
-            play.want_pictures(
-                hashes_path.is_some() || goldens.range(frame..=frame + 1).next().is_some(),
-            );
-            if !play.run_frame()? {
-                break;
-            }
-            hashes.extend(hashes_path.as_ref().map(|_| play.hash()).transpose()?);
-            if let Some(golden) = goldens.get(&frame) {
-                let mut differing = golden.updates(play.machine())?;
-                if !differing.is_empty() {
-                    differing.retain(|_| options.bless);
-                    updates.insert(frame, differing);
-                }
-            }
-        }
+        let mut verdict = Verdict::default();
+        self.test_into(options, &mut verdict).map(|()| verdict)
+    }
 
-        let mut verdict = Verdict {
+    /// The same, but what was found before an error is kept, with a report of it.
+    pub fn test_into(&self, options: &TestOptions, verdict: &mut Verdict) -> Result {
+        let (goldens, hashes_path) = (self.goldens(), self.hashes_path());
+        let (mut play, mut seen) = (self.start()?, Seen::default());
+        let ran = self.look_at_frames(&mut play, &goldens, options.bless, &mut seen);
+        let Seen { mut updates, hashes, blank } = seen;
+        let warnings = play.warnings().iter().cloned().chain(self.emptiness().map(String::from));
+        *verdict = Verdict {
             failures: play.failures().to_vec(),
-            warnings: play.warnings().to_vec(),
+            warnings: warnings.chain(blank).collect(),
+            frames: play.machine().frame().number,
+            checks: play.checks_made(),
+            goldens: (goldens.range(..=play.machine().frame().number).count() + hashes.len())
+                as u64,
             ..Verdict::default()
         };
+        if ran.is_err() {
+            let path = options.out.join("report.html");
+            let saved = play.report(None, None).and_then(|report| report.save(&path));
+            verdict.report = saved.is_ok().then_some(path);
+            return ran;
+        }
         let last = play.machine().frame().number;
         if let Some((frame, _)) =
             goldens.range(last + 1..).next().filter(|_| play.machine().exit().is_some())
@@ -105,14 +123,55 @@ impl Scene {
                 verdict.blessed.push(update.path);
             }
             (verdict.removed, verdict.orphans) =
-                verdict.orphans.into_iter().partition(|path| is_golden_file(path));
+                verdict.orphans.drain(..).partition(|path| is_golden_file(path));
             verdict.removed.iter().try_for_each(|path| {
                 std::fs::remove_file(path).map_err(|error| Error::io(error, path))
             })?;
         }
         let bad_goldens = updates.keys().map(|frame| (*frame, &goldens[frame])).collect();
-        self.investigate(&bad_goldens, wrong_hash.as_ref(), &mut verdict, &options.out)?;
-        Ok(verdict)
+        self.investigate(&bad_goldens, wrong_hash.as_ref(), verdict, &options.out)
+    }
+
+    fn look_at_frames(
+        &self,
+        play: &mut Play,
+        goldens: &BTreeMap<u64, Golden>,
+        bless: bool,
+        seen: &mut Seen,
+    ) -> Result {
+        let hashed = self.hashes_path().is_some();
+        for frame in 1.. {
+            let next = goldens.range(frame..).next().map(|(next, _)| *next);
+            play.want_pictures(hashed || next.is_some_and(|next| self.scans_out_for(next, frame)));
+            if !play.run_frame()? {
+                break;
+            }
+            seen.hashes.extend(hashed.then(|| play.hash()).transpose()?);
+            let Some(golden) = goldens.get(&frame) else { continue };
+            let mut differing = golden.updates(play.machine())?;
+            if bless && self.file.program.is_some() && !differing.is_empty() {
+                let colours = play.picture()?.to_rgb();
+                if colours.iter().all(|colour| *colour == colours[0]) {
+                    let waiting = play.machine().waiting().map(|it| format!("; {it}"));
+                    let text = format!(
+                        "frame {frame}: the picture is blank{}",
+                        waiting.unwrap_or_default()
+                    );
+                    seen.blank.push(text);
+                }
+            }
+            if !differing.is_empty() {
+                differing.retain(|_| bless);
+                seen.updates.insert(frame, differing);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a picture of frame `wanted` needs scan-out in `frame`. One instruction of a program
+    /// can wait for the bus through any number of frames.
+    fn scans_out_for(&self, wanted: u64, frame: u64) -> bool {
+        wanted <= frame + 1 || self.file.program.is_some()
     }
 
     /// The same for `cargo test`. It blesses if `BLITBOB_BLESS` is 1, and the evidence of a failure
@@ -181,11 +240,14 @@ impl Scene {
         else {
             return Ok(());
         };
-        let (first, last) =
-            (first.max(1), drawn.last().map_or(first, |&frame| frame.max(first)).max(1));
-        let (mut play, mut report) = (self.start()?, Report::new(&self.path.display().to_string()));
+        let failed: BTreeSet<_> =
+            verdict.failures.iter().map(Failure::frame).chain(drawn.iter().copied()).collect();
+        let chosen =
+            frames_to_report(failed.into_iter().take(FAILURES_REPORTED), std::iter::empty());
+        let (first, last) = (first.max(1), chosen.iter().chain(&drawn).copied().max().unwrap_or(1));
+        let (mut play, mut report) = (self.start()?, Report::of_run(self, verdict.frames, None));
         for frame in 1..=last {
-            let reported = (frame..=frame + FRAMES_BEFORE).contains(&first);
+            let reported = chosen.contains(&frame);
             let watched = reported || drawn.range(frame..=frame + FRAMES_BEFORE).next().is_some();
             let detail = if reported {
                 Detail::Slots
@@ -195,7 +257,7 @@ impl Scene {
                 self.detail()
             };
             play.machine_mut().set_detail(detail);
-            play.want_pictures(watched);
+            play.want_pictures(watched || self.scans_out_for(last, frame));
             play.run_frame()?;
             let machine = play.machine();
             if reported {
@@ -211,6 +273,7 @@ impl Scene {
                 let path = out.join(format!("frame-{frame:04}.actual.png"));
                 write_into_folder(&path, &play.picture()?.to_bytes(Format::Png)?)?;
                 failure.text = format!("{}\n  actual     {}", failure.text, path.display());
+                failure.pictures.push(("actual", path));
                 verdict.failures.push(failure);
             }
             if let Some(golden) = bad_goldens.get(&frame) {
@@ -219,7 +282,8 @@ impl Scene {
         }
         verdict.failures.sort_by_key(Failure::frame);
         verdict.failures.iter().for_each(|failure| report.add_failure(failure));
-        report.save(verdict.report.insert(out.join("report.html")))
+        let path = out.join("report.html");
+        report.save(&path).map(|()| verdict.report = Some(path))
     }
 }
 

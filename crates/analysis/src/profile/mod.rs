@@ -1,0 +1,244 @@
+//! Where the time goes: by instruction, by sprite and by frame.
+
+mod loads;
+mod waits;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use blitbob_blitter::{Activity, Channel, ChipAddr, Registers, Slots};
+use blitbob_chipset::{Chipset, Event, Origin, Owner, SlotRecord};
+
+pub use self::loads::{Loads, OwnFrame};
+pub use self::waits::Doing;
+use self::waits::{Judged, Waits};
+use crate::is_cookie_cut;
+
+/// To whom a cost is charged.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Payer {
+    /// An instruction of the 68000 or the Copper.
+    Instruction(ChipAddr),
+    /// A sprite of the handler's.
+    Sprite(String),
+    /// Other native code, or a blit that began before the profile.
+    Host,
+}
+
+macro_rules! costs {
+    ($($(#[$doc:meta])* $field:ident,)*) => {
+        /// Counts of blits, words and slots.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+        pub struct Costs {
+            $($(#[$doc])* pub $field: u64,)*
+        }
+
+        impl std::ops::AddAssign for Costs {
+            fn add_assign(&mut self, other: Self) {
+                $(self.$field += other.$field;)*
+            }
+        }
+    };
+}
+
+costs! {
+    /// Blits started.
+    blits,
+    /// The words that they read and wrote.
+    transfers,
+    /// The slots from their starts to their ends.
+    blitter_slots,
+    /// Those of them that bitplanes and sprites took.
+    lost_to_display,
+    /// The 68000's slots of work.
+    cpu_working,
+    /// Its slots in loops that poll BBUSY.
+    cpu_waiting_for_blitter,
+    /// The slots by which others' use of the bus held up its work.
+    cpu_waiting_for_bus,
+    /// Its slots in waits for the beam, an interrupt or a button.
+    cpu_idle,
+    /// Words written, and blitted over before anything showed or read them.
+    words_unseen,
+    /// Words written as they already were.
+    words_unchanged,
+    /// Words fetched by a channel that the minterm ignores.
+    words_ignored,
+    /// Words moved for the spare column of a BOB that is not shifted.
+    words_spare,
+}
+
+/// Adds up a run's log. Blits' words and slots are counted only from a log of every slot.
+#[derive(Clone, Debug)]
+pub struct Profiler {
+    /// The program's own frames.
+    pub loads: Loads,
+    /// The 68000's waits, since this was last cleared.
+    pub waited: Vec<(Doing, Range<Slots>)>,
+    /// The length of a video frame.
+    pub field: Slots,
+    places: BTreeMap<Payer, u32>,
+    costs: Vec<Costs>,
+    /// Who pays for the latest blit, and the channels that it ignores.
+    blit: (u32, [bool; 4]),
+    is_blitting: bool,
+    /// For each word of chip RAM, who blitted it, if nothing has read it since.
+    unread: Vec<Option<u32>>,
+    waits: Waits,
+    judged: Vec<Judged>,
+    /// When the 68000 last left an idle loop.
+    woke: Slots,
+}
+
+impl Profiler {
+    /// For a machine with these chips.
+    pub fn new(chips: &Chipset) -> Self {
+        Self {
+            loads: Loads::default(),
+            waited: Vec::new(),
+            field: chips.next_vertical_blank() - chips.frame_start(),
+            places: BTreeMap::from([(Payer::Host, 0)]),
+            costs: vec![Costs::default()],
+            blit: (0, [false; 4]),
+            is_blitting: false,
+            unread: vec![None; chips.ram().len() / 2],
+            waits: Waits::default(),
+            judged: Vec::new(),
+            woke: chips.now(),
+        }
+    }
+
+    /// All that has been charged, in order of payer.
+    pub fn costs(&self) -> impl Iterator<Item = (&Payer, Costs)> {
+        let all = self.places.iter().map(|(payer, &place)| (payer, self.costs[place as usize]));
+        all.filter(|(_, costs)| *costs != Costs::default())
+    }
+
+    fn place_of(&mut self, payer: Payer) -> u32 {
+        *self.places.entry(payer).or_insert_with(|| {
+            self.costs.push(Costs::default());
+            self.costs.len() as u32 - 1
+        })
+    }
+
+    /// Takes the next entry of the log, in the run's frame `frame`. A blit may be a `sprite`'s.
+    pub fn feed(&mut self, event: &Event, frame: u64, sprite: Option<&str>) {
+        match *event {
+            Event::BlitStarted { origin, ref registers, .. } => {
+                let place = self.place_of(match (origin, sprite) {
+                    (Origin::Cpu(at) | Origin::Copper(at), _) => Payer::Instruction(at),
+                    (_, Some(name)) => Payer::Sprite(name.into()),
+                    _ => Payer::Host,
+                });
+                self.blit = (place, Channel::ALL.map(|channel| ignores(registers, channel)));
+                self.is_blitting = true;
+                self.costs[place as usize].blits += 1;
+                self.costs[place as usize].words_spare += spare_words(registers);
+            }
+            Event::BlitEnded { .. } => self.is_blitting = false,
+            Event::Slot(ref slot) => self.slot(slot),
+            Event::PlaneFetched { address, bytes, .. } => {
+                (0..bytes).step_by(2).for_each(|offset| *self.word(address + offset) = None);
+            }
+            Event::Read(address) => *self.word(address) = None,
+            Event::Ran(instruction) => {
+                self.waits.feed(instruction, &mut self.judged);
+                self.charge_judged(frame);
+            }
+            _ => {}
+        }
+    }
+
+    fn word(&mut self, address: ChipAddr) -> &mut Option<u32> {
+        let index = address.0 as usize / 2 % self.unread.len();
+        &mut self.unread[index]
+    }
+
+    fn slot(&mut self, slot: &SlotRecord) {
+        let (place, ignored) = self.blit;
+        let costs = &mut self.costs[place as usize];
+        if slot.signals.working || slot.blitter != Activity::None {
+            costs.blitter_slots += 1;
+            costs.lost_to_display +=
+                u64::from(matches!(slot.owner, Owner::Bitplane(_) | Owner::Sprite));
+        }
+        let Activity::Transfer(transfer) = slot.blitter else { return };
+        let writes = transfer.channel == Channel::D;
+        costs.transfers += 1;
+        costs.words_ignored += u64::from(ignored[transfer.channel as usize]);
+        costs.words_unchanged += u64::from(writes && slot.replaced == transfer.word);
+        let earlier = std::mem::replace(self.word(transfer.address), writes.then_some(place));
+        if let Some(earlier) = earlier.filter(|_| writes) {
+            self.costs[earlier as usize].words_unseen += 1;
+        }
+    }
+
+    fn charge_judged(&mut self, frame: u64) {
+        let mut judged = std::mem::take(&mut self.judged);
+        for Judged { instruction, doing, ends_idling } in judged.drain(..) {
+            let (start, end) = (instruction.start, instruction.end);
+            if ends_idling {
+                self.woke = start;
+                self.loads.cut(start, self.field, frame);
+            }
+            let (place, slots) =
+                (self.place_of(Payer::Instruction(instruction.address)), end - start);
+            let costs = &mut self.costs[place as usize];
+            match doing {
+                Doing::Work => {
+                    costs.cpu_working += instruction.unhindered.min(slots).0;
+                    costs.cpu_waiting_for_bus += (slots - instruction.unhindered).0;
+                    continue;
+                }
+                Doing::BlitterWait => costs.cpu_waiting_for_blitter += slots.0,
+                Doing::Idle => costs.cpu_idle += slots.0,
+            }
+            if doing == Doing::Idle && !self.is_blitting {
+                self.loads.idle += slots;
+            }
+            match self.waited.last_mut() {
+                Some((kind, span)) if *kind == doing && span.end == start => span.end = end,
+                _ => self.waited.push((doing, start..end)),
+            }
+        }
+        self.judged = judged;
+    }
+
+    /// Ends a frame of a program. One that works only in interrupts never leaves its idle loop, so
+    /// its frames are the video's.
+    pub fn end_frame(&mut self, now: Slots, frame: u64) {
+        if self.waits.is_idling() && now - self.woke > self.field {
+            self.loads.cut(now, self.field, frame);
+        }
+    }
+
+    /// Ends a frame of the sprite handler's, which was `allowed` so many video frames.
+    pub fn end_pass(&mut self, pass: OwnFrame, allowed: u32) {
+        self.loads.allowed = Some(allowed);
+        self.loads.frames.push(pass);
+    }
+
+    /// Charges the last few instructions, of which it is too early to tell, as work.
+    pub fn settle(&mut self, frame: u64) {
+        self.waits.end_turn(Doing::Work, &mut self.judged);
+        self.charge_judged(frame);
+    }
+}
+
+fn ignores(registers: &Registers, channel: Channel) -> bool {
+    let (minterm, line) = (registers.con0 as u8, registers.is_line());
+    let differs = |shift: u8, half: u8| (minterm ^ minterm >> shift) & half != 0;
+    match channel {
+        Channel::A => !line && !differs(4, 0x0F),
+        Channel::B => !line && !differs(2, 0x33),
+        Channel::C => !line && !differs(1, 0x55),
+        Channel::D => false,
+    }
+}
+
+fn spare_words(registers: &Registers) -> u64 {
+    let is_unshifted = (registers.con0 | registers.con1) >> 12 == 0;
+    let has_spare = is_cookie_cut(registers) && registers.last_mask == 0 && registers.width > 1;
+    let channels = (registers.con0 >> 8 & 15).count_ones();
+    u64::from(has_spare && is_unshifted) * u64::from(channels) * u64::from(registers.height)
+}

@@ -1,0 +1,225 @@
+//! Learning a waiting loop: one turn is rehearsed on a bus that only takes notes.
+
+use blitbob_blitter::{ChipAddr, Reg, Slots};
+use m68k::{AddressBus, CpuCore, StepResult};
+
+use super::ops::{Op, Operation, Source};
+use crate::cpu::Context;
+use crate::cpu::bus::{ADDRESS_LINES, Bus, CHIP_SPACE, REGISTERS};
+
+const MOST_INSTRUCTIONS: usize = 10;
+/// Reading these changes nothing.
+const POLLED: [Reg; 4] = [Reg::DMACONR, Reg::VPOSR, Reg::VHPOSR, Reg::INTREQR];
+
+/// What an instruction asks of the bus.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Call {
+    Sync(u32),
+    Memory(u32, u16),
+    Poll(u32),
+    HoldSample,
+    SampleNow,
+    ReleaseSample,
+}
+
+/// The same, as no more than time: a delay, and then a slot of the chip bus.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Access {
+    pub delay: Slots,
+    pub poll: Option<Reg>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Step {
+    pub pc: u32,
+    pub prefetch: ([u16; 2], u8),
+    pub operation: Operation,
+    pub calls: Vec<Call>,
+    pub accesses: Vec<Access>,
+    /// The time after its last access.
+    pub rest: Slots,
+}
+
+/// One turn of a loop.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Script {
+    pub steps: Vec<Step>,
+    /// The address registers that it uses, with their values.
+    pub bases: Vec<(usize, u32)>,
+    /// The words of memory that it reads.
+    pub words: Vec<(u32, u16)>,
+    /// The last of them, which stays on the bus.
+    pub last_word: u16,
+}
+
+fn polled_at(address: u32) -> Option<Reg> {
+    let address = address & ADDRESS_LINES;
+    Some(Reg(address as u16 & 0x1FE))
+        .filter(|reg| address & !0xFFF == REGISTERS && POLLED.contains(reg))
+}
+
+impl Script {
+    /// The loop that begins at the core's PC and ends with the branch at `last`, if it only waits.
+    pub fn learn(core: &mut CpuCore, bus: &mut Bus, last: u32) -> Option<Self> {
+        let (before, mut script) = (Context::of(core, 0), Self::default());
+        let learnt = loop {
+            let pc = core.pc;
+            if script.steps.len() == MOST_INSTRUCTIONS
+                || script.rehearse(core, bus, pc == last).is_none()
+            {
+                break false;
+            } else if pc == last {
+                break core.pc == before.pc && core.prefetch_queue == before.prefetch;
+            }
+        };
+        core.last_exception_vector = None;
+        before.put_into(core);
+        learnt.then_some(script)
+    }
+
+    fn rehearse(&mut self, core: &mut CpuCore, bus: &mut Bus, is_last: bool) -> Option<()> {
+        let (pc, prefetch) = (core.pc, (core.prefetch_queue, core.prefetch_count));
+        let (opcode, mut next) = (bus.peek(pc)?, pc.wrapping_add(2));
+        let operation = Operation::decode(opcode, is_last, |address, bytes| {
+            self.operand(core, bus, &mut next, address, bytes)
+        })?;
+        if let Op::Branch(goes_on @ 1..) = operation.op {
+            core.set_sr(core.get_sr() & !15 | goes_on.trailing_zeros() as u16);
+        }
+        let mut notes = Notes { bus, calls: Vec::new(), clocks: 0, is_plain: true };
+        let StepResult::Ok { cycles } = core.step(&mut notes) else { return None };
+        notes.sync(std::mem::take(&mut core.pending_sync_clocks));
+        notes.sync((cycles.max(0) as u32).saturating_sub(notes.clocks));
+        let Notes { calls, is_plain, .. } = notes;
+        if !is_plain
+            || core.last_exception_vector.is_some()
+            || operation.leaves_loop(core.get_sr() as u8)
+        {
+            return None;
+        }
+        let (mut accesses, mut delay) = (Vec::new(), Slots(0));
+        for &call in &calls {
+            match call {
+                Call::Sync(clocks) => delay += Slots((clocks / 2).into()),
+                Call::Poll(at) => {
+                    accesses
+                        .push(Access { delay: std::mem::take(&mut delay), poll: polled_at(at) });
+                }
+                Call::Memory(at, word) => {
+                    self.words.push((at, word));
+                    self.last_word = word;
+                    if at < CHIP_SPACE || bus.board.is_on_chip_bus(ChipAddr(at)) {
+                        accesses.push(Access { delay: std::mem::take(&mut delay), poll: None });
+                    } else {
+                        delay += crate::wiring::BUS_CYCLE;
+                    }
+                }
+                _ => {}
+            }
+        }
+        self.steps.push(Step { pc, prefetch, operation, calls, accesses, rest: delay });
+        Some(())
+    }
+
+    /// An effective address that stays the same from turn to turn. Its words are at `next`.
+    fn operand(
+        &mut self,
+        core: &CpuCore,
+        bus: &mut Bus,
+        next: &mut u32,
+        address: u16,
+        bytes: u32,
+    ) -> Option<Source> {
+        let (here, register) = (*next, usize::from(address & 15));
+        let mut extension = |words: u32| {
+            *next = here.wrapping_add(2 * words);
+            number(bus, here, 2 * words)
+        };
+        let base = core.dar[8 + register % 8];
+        let at = match address {
+            0x00..0x08 => return Some(Source::Data(register)),
+            0x10..0x18 => base,
+            0x28..0x30 => base.wrapping_add(extension(1)? as i16 as u32),
+            0x38 => extension(1)? as i16 as u32,
+            0x39 => extension(2)?,
+            0x3A => here.wrapping_add(extension(1)? as i16 as u32),
+            0x3C => return extension(bytes.div_ceil(2)).map(Source::Constant),
+            _ => return None,
+        };
+        self.bases.extend((address < 0x30).then_some((8 + register % 8, base)));
+        let shift = if bytes == 1 && at % 2 == 0 { 8 } else { 0 };
+        if bytes > 1 && at % 2 == 1 {
+            None
+        } else if polled_at(at).is_some() {
+            Some(Source::Polled(shift))
+        } else {
+            Some(Source::Constant(number(bus, at, bytes)? >> shift))
+        }
+    }
+}
+
+/// The word at an address, or the long.
+fn number(bus: &mut Bus, at: u32, bytes: u32) -> Option<u32> {
+    let first = u32::from(bus.peek(at)?);
+    if bytes < 4 {
+        Some(first)
+    } else {
+        Some(first << 16 | u32::from(bus.peek(at.wrapping_add(2))?))
+    }
+}
+
+struct Notes<'a, 'b> {
+    bus: &'a mut Bus<'b>,
+    calls: Vec<Call>,
+    clocks: u32,
+    /// It has used nothing but memory and the registers that can be polled.
+    is_plain: bool,
+}
+
+impl AddressBus for Notes<'_, '_> {
+    fn read_byte(&mut self, address: u32) -> u8 {
+        self.read_word(address).to_be_bytes()[address as usize % 2]
+    }
+
+    fn read_word(&mut self, address: u32) -> u16 {
+        let (at, word) = (address & ADDRESS_LINES, self.bus.peek(address));
+        self.clocks += 4;
+        self.is_plain &= word.is_some() || polled_at(at).is_some();
+        self.calls.push(word.map_or(Call::Poll(at), |word| Call::Memory(at, word)));
+        word.unwrap_or(0)
+    }
+
+    fn read_long(&mut self, address: u32) -> u32 {
+        u32::from(self.read_word(address)) << 16
+            | u32::from(self.read_word(address.wrapping_add(2)))
+    }
+
+    fn write_byte(&mut self, _: u32, _: u8) {
+        self.is_plain = false;
+    }
+
+    fn write_word(&mut self, _: u32, _: u16) {
+        self.is_plain = false;
+    }
+
+    fn write_long(&mut self, _: u32, _: u32) {
+        self.is_plain = false;
+    }
+
+    fn sync(&mut self, clocks: u32) {
+        self.clocks += clocks;
+        self.calls.extend((clocks > 0).then_some(Call::Sync(clocks)));
+    }
+
+    fn ipl_hold_sample(&mut self) {
+        self.calls.push(Call::HoldSample);
+    }
+
+    fn ipl_poll_internal(&mut self) {
+        self.calls.push(Call::SampleNow);
+    }
+
+    fn ipl_release_sample(&mut self) {
+        self.calls.push(Call::ReleaseSample);
+    }
+}

@@ -1,0 +1,94 @@
+// The profile: the load of the whole run as a chart, and the tables under it.
+"use strict";
+/* exported showProfile, markLoad */
+
+const loadChart = typedById("load-chart", SVGElement);
+
+/** @type {[string, string][]} */
+const TIME_COLUMNS = [
+  ["blits", "blits"],
+  ["blitter_slots", "blitter"],
+  ["lost_to_display", "lost to display"],
+  ["cpu_working", "68000 working"],
+  ["cpu_waiting_for_blitter", "blit wait"],
+  ["cpu_waiting_for_bus", "bus wait"],
+  ["cpu_idle", "idle"],
+];
+/** @type {[string, string][]} */
+const WASTE_COLUMNS = [
+  ["transfers", "moved"],
+  ["words_unseen", "never seen"],
+  ["words_unchanged", "unchanged"],
+  ["words_ignored", "ignored"],
+  ["words_spare", "spare"],
+];
+const TABLE_ROWS = 25;
+
+/**
+ * @param {string} title
+ * @param {[string, string][]} columns Keys and their headings.
+ * @param {Record<string, string | number>[]} rows
+ */
+function makeTable(title, columns, rows) {
+  const head = make("tr", "", [title, ...columns.map(([, heading]) => heading)].map((text) => make("th", "", text)));
+  const body = rows.slice(0, TABLE_ROWS).map((row) => {
+    const cells = [String(row.name ?? row.place), ...columns.map(([key]) => formatCount(Number(row[key])))];
+    return make("tr", "", cells.map((text) => make("td", "", text)));
+  });
+  return rows.length ? [make("table", "", [head, ...body])] : [];
+}
+
+/**
+ * @param {Profile} profile
+ * @param {number} totalFrames
+ * @param {Frame[]} held
+ * @param {Select} select
+ */
+function showProfile({ load, routines, lines, sprites, sites, what_ifs }, totalFrames, held, select) {
+  byId("profile").hidden = false;
+  const worst = load.worst.at(0);
+  byId("load-summary").textContent = worst
+    ? `mean ${load.mean} of ${load.budget} raster lines · worst ${worst.lines} in frame ${worst.frame} · ${load.dropped.length} dropped`
+    : "unknown, as no frame ran from one idle wait to the next";
+
+  // A long start-up must not flatten the rest.
+  const top = 1.15 * Math.min(2 * load.budget, Math.max(load.budget, worst?.lines ?? 0));
+  const dropped = new Set(load.dropped);
+  /** @type {(late: boolean) => string} */
+  const bars = (late) =>
+    load.frames.map(({ frame, lines }) => (dropped.has(frame) === late ? `M${frame - 1} ${top}h1v${-lines}h-1z` : "")).join("");
+  const paths = {
+    "load-held": held.map(({ number }) => `M${number - 1} 0h1v${top}h-1z`).join(""),
+    "load-bars": bars(false),
+    "load-dropped": bars(true),
+    "load-budget": `M0 ${top - load.budget}H${totalFrames}`,
+  };
+  loadChart.setAttribute("viewBox", `0 0 ${totalFrames} ${top}`);
+  for (const [id, path] of Object.entries(paths)) typedById(id, SVGElement).setAttribute("d", path);
+
+  /** @param {MouseEvent} event */
+  const frameUnder = (event) => {
+    const { left, width } = loadChart.getBoundingClientRect();
+    return 1 + Math.floor(((event.clientX - left) / width) * totalFrames);
+  };
+  loadChart.onclick = (event) => select({ frame: frameUnder(event) });
+  loadChart.onmousemove = (event) => {
+    const under = frameUnder(event);
+    const own = load.frames.find(({ frame }) => frame >= under);
+    const isHeld = held.some(({ number }) => number === under);
+    const more = isHeld ? "" : ` · not held; use --record-from ${under}`;
+    byId("load-readout").textContent = `frame ${under}${own ? `: ${own.lines} lines` : ""}${more}`;
+  };
+  byId("tables").replaceChildren(
+    ...makeTable("What if", [["mean", "mean lines"], ["worst", "worst"], ["dropped", "dropped"]], what_ifs),
+    ...makeTable("Slots by routine", TIME_COLUMNS, routines),
+    ...makeTable("Slots by source line", TIME_COLUMNS, lines),
+    ...makeTable("Slots by sprite", TIME_COLUMNS.slice(0, 3), sprites),
+    ...makeTable("Wasted words", WASTE_COLUMNS, [...sites, ...sprites]),
+  );
+}
+
+/** @param {number} frame */
+function markLoad(frame) {
+  typedById("load-now", SVGElement).setAttribute("d", `M${frame - 0.5} 0v9999`);
+}

@@ -1,0 +1,153 @@
+//! A run's profile, with names for its addresses.
+
+mod perfetto;
+mod table;
+
+use std::collections::BTreeMap;
+
+use blitbob_analysis::{Costs, OwnFrame, Payer, Profiler};
+use blitbob_blitter::ChipAddr;
+use serde::Serialize;
+
+pub use self::perfetto::Timeline;
+use crate::Machine;
+
+const WORST_FRAMES: usize = 5;
+
+/// Where a run's time went. It prints as a table.
+///
+/// ```
+/// # let scene = blitbob_harness::Scene::parse("a.toml", "slice.size = [16, 4]")?;
+/// let mut play = scene.start()?;
+/// play.machine_mut().start_profile();
+/// while play.run_frame()? {}
+/// println!("{}", play.machine().profile().unwrap());
+/// # Ok::<(), blitbob_harness::Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize)]
+pub struct Profile {
+    version: u32,
+    pub(crate) load: Load,
+    total: Costs,
+    sites: Vec<Site>,
+    routines: Vec<Named>,
+    lines: Vec<Named>,
+    sprites: Vec<Named>,
+    pub(crate) what_ifs: Vec<WhatIf>,
+}
+
+/// The program's own frames. Loads are in raster lines.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Load {
+    budget: u64,
+    mean: u64,
+    pub worst: Vec<Loaded>,
+    dropped: Vec<u64>,
+    frames: Vec<Loaded>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Loaded {
+    pub frame: u64,
+    lines: u64,
+}
+
+/// An instruction that started blits.
+#[derive(Clone, Debug, Serialize)]
+struct Site {
+    address: ChipAddr,
+    place: String,
+    #[serde(flatten)]
+    costs: Costs,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Named {
+    name: String,
+    #[serde(flatten)]
+    costs: Costs,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct WhatIf {
+    name: String,
+    mean: u64,
+    worst: u64,
+    dropped: usize,
+}
+
+impl Load {
+    fn of(profiler: &Profiler) -> Self {
+        let loads = &profiler.loads;
+        let loaded = |it: &OwnFrame| Loaded { frame: it.frame, lines: it.lines() };
+        let total: u64 = loads.frames.iter().map(OwnFrame::lines).sum();
+        Self {
+            budget: profiler.field.0 / 227 * u64::from(loads.usual_fields()),
+            mean: total.checked_div(loads.frames.len() as u64).unwrap_or(0),
+            worst: loads.worst(WORST_FRAMES).iter().map(loaded).collect(),
+            dropped: loads.late(profiler.field).map(|it| it.frame).collect(),
+            frames: loads.frames.iter().map(loaded).collect(),
+        }
+    }
+
+    pub fn as_what_if(&self, name: String) -> WhatIf {
+        let worst = self.worst.first().map_or(0, |it| it.lines);
+        WhatIf { name, mean: self.mean, worst, dropped: self.dropped.len() }
+    }
+}
+
+/// The dearest first, by the time that is not idle.
+fn ranked(named: BTreeMap<String, Costs>) -> Vec<Named> {
+    let mut rows: Vec<_> = named.into_iter().map(|(name, costs)| Named { name, costs }).collect();
+    rows.sort_by_key(|Named { costs, .. }| {
+        let cpu = costs.cpu_working + costs.cpu_waiting_for_bus + costs.cpu_waiting_for_blitter;
+        std::cmp::Reverse(costs.blitter_slots + cpu)
+    });
+    rows
+}
+
+impl Profile {
+    pub(crate) fn new(profiler: &Profiler, machine: &Machine) -> Self {
+        let (mut total, mut sites) = (Costs::default(), Vec::new());
+        let [mut routines, mut lines, mut sprites] = [(); 3].map(|()| BTreeMap::<_, Costs>::new());
+        for (payer, costs) in profiler.costs() {
+            total += costs;
+            match payer {
+                &Payer::Instruction(address) => {
+                    let place = machine.place(address);
+                    let routine = match place.symbol {
+                        _ if blitbob_os::Os::addresses().contains(&address) => "(system)".into(),
+                        Some((name, _)) => name.into(),
+                        // With no symbols, code is grouped by where it lies.
+                        None => format!("{}..", ChipAddr(address.0 & !0xFF)),
+                    };
+                    *routines.entry(routine).or_default() += costs;
+                    if let Some(line) = place.short_line() {
+                        *lines.entry(line).or_default() += costs;
+                    }
+                    if costs.blits > 0 {
+                        sites.push(Site { address, place: place.to_string(), costs });
+                    }
+                }
+                Payer::Sprite(name) => *sprites.entry(name.clone()).or_default() += costs,
+                Payer::Host => *routines.entry("(host)".into()).or_default() += costs,
+            }
+        }
+        sites.sort_by_key(|site| std::cmp::Reverse(site.costs.blitter_slots));
+        Self {
+            version: 1,
+            load: Load::of(profiler),
+            total,
+            sites,
+            routines: ranked(routines),
+            lines: ranked(lines),
+            sprites: ranked(sprites),
+            what_ifs: Vec::new(),
+        }
+    }
+
+    /// The same as JSON, as the manual describes it.
+    pub fn to_json(&self) -> String {
+        format!("{:#}\n", serde_json::json!(self))
+    }
+}

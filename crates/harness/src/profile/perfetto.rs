@@ -1,0 +1,70 @@
+//! A run as a timeline, in the Trace Event format.
+
+use std::io::Write;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use blitbob_analysis::Doing;
+use blitbob_art::AtomicFile;
+use blitbob_blitter::Slots;
+use serde_json::{Value, json};
+
+use crate::{Error, Machine, Result};
+
+/// A PAL slot.
+const SLOT_MICROSECONDS: f64 = 0.281_937;
+const TRACKS: [&str; 4] = ["video frames", "own frames", "blitter", "68000 waits"];
+
+/// A file for Perfetto that grows frame by frame, and appears when it is [finished](Self::finish).
+pub struct Timeline {
+    path: PathBuf,
+    file: AtomicFile,
+}
+
+#[expect(clippy::cast_precision_loss, reason = "no run has 2^52 slots")]
+fn span(track: usize, name: &str, time: Range<Slots>) -> Value {
+    let [start, length] =
+        [time.start, time.end - time.start].map(|it| it.0 as f64 * SLOT_MICROSECONDS);
+    json!({ "ph": "X", "pid": 1, "tid": track + 1, "name": name, "ts": start, "dur": length })
+}
+
+impl Timeline {
+    /// Starts one.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self> {
+        let mut timeline = Self { path: path.as_ref().into(), file: AtomicFile::create(path)? };
+        let names = (1..).zip(TRACKS).map(|(track, name)| {
+            json!({ "ph": "M", "pid": 1, "tid": track, "name": "thread_name", "args": { "name": name } })
+        });
+        let names: Vec<_> = names.map(|it| it.to_string()).collect();
+        timeline.write(&format!("[{}", names.join(",\n"))).map(|()| timeline)
+    }
+
+    /// Adds the latest frame of a machine that is being [profiled](Machine::start_profile).
+    pub fn add_frame(&mut self, machine: &Machine) -> Result {
+        let frame = machine.frame();
+        let whole = frame.start..machine.chips().frame_start();
+        let mut spans = vec![span(0, &format!("frame {}", frame.number), whole)];
+        spans.extend(
+            frame.blits.iter().map(|it| span(2, &machine.describe_blit(it), it.start..it.end)),
+        );
+        if let Some(profiler) = machine.profiler() {
+            let own = profiler.loads.frames.iter().rev().take_while(|it| it.frame == frame.number);
+            let lines = |lines: u64| format!("{lines} raster lines");
+            spans.extend(own.map(|it| span(1, &lines(it.lines()), it.start..it.start + it.load)));
+            spans.extend(profiler.waited.iter().map(|(doing, time)| {
+                span(3, if *doing == Doing::Idle { "idle" } else { "blitter wait" }, time.clone())
+            }));
+        }
+        spans.iter().try_for_each(|span| self.write(&format!(",\n{span}")))
+    }
+
+    /// Ends the file.
+    pub fn finish(mut self) -> Result {
+        self.write("]\n")?;
+        Ok(self.file.commit()?)
+    }
+
+    fn write(&mut self, text: &str) -> Result {
+        self.file.write_all(text.as_bytes()).map_err(|error| Error::io(error, &self.path))
+    }
+}
