@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-/// The manual's Rust examples, as doctests. They find their files through the link `fixtures`.
+/// The manual's Rust examples, as doctests. They find their files from the top of the repository.
 #[cfg(doctest)]
 mod manual {
     #[doc = include_str!("../../README.md")]
@@ -12,6 +12,9 @@ mod manual {
     #[doc = include_str!("../../docs/testing.md")]
     mod testing {}
 }
+
+/// The vectors that the blitter does not match. `docs/accuracy.md` says what they do.
+pub const UNMATCHED_VECTORS: [&str; 2] = ["aga/0248", "aga/0263"];
 
 /// A path in the repository.
 pub fn in_repository(path: &str) -> PathBuf {

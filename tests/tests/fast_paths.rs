@@ -76,21 +76,21 @@ fn any_wait() -> impl Strategy<Value = Words> {
     ];
     let instruction =
         (0..9, source, 0..3u16, any::<u16>()).prop_map(|(kind, source, size, number)| {
-            let (mode, more) = (source[0], &source[1..]);
-            let (size_bits, immediate) =
+            let (mode, rest) = (source[0], &source[1..]);
+            let (bits, immediate) =
                 (size << 6, [number >> 9, number][usize::from(size < 2)..].to_vec());
             let head = match kind {
                 // move, cmp and `and` to D5, tst, cmpi, andi to D5, btst and lsr D5.
                 0 | 1 => vec![[0x1A00, 0x3A00, 0x2A00][usize::from(size)] | mode],
-                2 => vec![0xBA00 | size_bits | mode],
-                3 => vec![0xCA00 | size_bits | mode],
-                4 => vec![0x4A00 | size_bits | mode],
-                5 => [vec![0x0C00 | size_bits | mode], immediate].concat(),
-                6 => return [vec![0x0205 | size_bits], immediate].concat(),
+                2 => vec![0xBA00 | bits | mode],
+                3 => vec![0xCA00 | bits | mode],
+                4 => vec![0x4A00 | bits | mode],
+                5 => [vec![0x0C00 | bits | mode], immediate].concat(),
+                6 => return [vec![0x0205 | bits], immediate].concat(),
                 7 => vec![0x0800 | mode, number % 32],
-                _ => return vec![0xE00D | number & 0x0E00 | size_bits],
+                _ => return vec![0xE00D | number & 0x0E00 | bits],
             };
-            [&head[..], more].concat()
+            [&head[..], rest].concat()
         });
     (prop::collection::vec(instruction, 1..4), 2..16u16, 0..4u16).prop_map(|(body, stay, bit)| {
         // btst #n,6(a6) and a branch out, so that it ends; then the body, and a branch back.

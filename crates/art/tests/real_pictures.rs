@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use blitbob_art::{ColourMode, Format, Picture, Warning};
-use common::{skip, stripes};
+use common::stripes;
 
 type Row<'a> = BTreeMap<&'a str, &'a str>;
 
@@ -66,22 +66,23 @@ fn every_picture_of_the_manifest_decodes_and_survives_saving() {
         check_pixels(&again(Format::Ilbm), &row);
         if !picture.is_empty() && picture.mode() != ColourMode::Ham {
             check_pixels(&again(Format::Png), &row);
-            assert!(netpbm_agrees(&picture).unwrap_or(true), "{name}");
+            assert!(netpbm_agrees(&picture), "{name}");
         }
     }
 }
 
-/// Whether `ilbmtoppm` sees the same colours in our ILBM; `None` if it is not installed.
-fn netpbm_agrees(picture: &Picture) -> Option<bool> {
+/// Whether `ilbmtoppm` sees the same colours in our ILBM.
+fn netpbm_agrees(picture: &Picture) -> bool {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("ours.iff");
     picture.save(&path).unwrap();
-    let output = Command::new("ilbmtoppm").arg(&path).output().ok()?;
+    let output = Command::new("ilbmtoppm").arg(&path).output().expect("netpbm's ilbmtoppm");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    Some(Picture::from_bytes(&output.stdout, "ilbmtoppm").unwrap().to_rgb() == picture.to_rgb())
+    Picture::from_bytes(&output.stdout, "ilbmtoppm").unwrap().to_rgb() == picture.to_rgb()
 }
 
 #[test]
+#[ignore = "needs netpbm; .ci/run has it"]
 fn netpbm_reads_back_what_we_write() {
     let ramp: Vec<u8> = (0..1500u32).map(|n| (n * n / 700 % 64) as u8).collect();
     let palette: Vec<_> = (0..64).map(|n| [n * 4, 255 - n, n * 3 + 1]).collect();
@@ -95,9 +96,6 @@ fn netpbm_reads_back_what_we_write() {
         wide,
     ];
     for picture in &pictures {
-        let Some(agrees) = netpbm_agrees(picture) else {
-            return skip("netpbm's ilbmtoppm is not installed");
-        };
-        assert!(agrees, "{picture}");
+        assert!(netpbm_agrees(picture), "{picture}");
     }
 }

@@ -76,7 +76,7 @@ fn allowed_diagnostics_do_not_crowd_out_a_denied_one() {
     let shell = Shell::new();
     let scene = format!(
         "bitmaps.a = {{ address = 0x20000, size = [320, 200] }}
-         load = [{{ address = 0x40000, words = [-1, -1] }}]
+         load = [{{ address = 0x40000, words = [0xFFFF, 0xFFFF] }}]
          diagnostics = {{ allow = ['stray'], deny = ['shift_word'] }}
          events = [{} {{ frame = 1, registers = {{ BLTCON0 = 0x4BFA, BLTAFWM = -1, BLTALWM = -1, \
          BLTAPT = 0x40000, BLTCMOD = 38, BLTDMOD = 38, BLTCPT = 'a', BLTDPT = 'a', BLTSIZE = [1, 2] }} }}]",

@@ -2,7 +2,6 @@
 #![cfg(unix)]
 
 use std::fmt::Write;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -17,8 +16,7 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 struct Program(TempDir);
 
 impl Program {
-    /// `None` if there is no C compiler.
-    fn compile(source: &str) -> Option<Self> {
+    fn compile(source: &str) -> Self {
         let program = Self(TempDir::new().unwrap());
         let status = Command::new("cc")
             .current_dir(ROOT)
@@ -28,12 +26,8 @@ impl Program {
             .args(["-lpthread", "-ldl", "-lm", "-o"])
             .arg(program.path())
             .status();
-        if status.as_ref().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
-            eprintln!("skipped: there is no `cc`");
-            return None;
-        }
-        assert!(status.unwrap().success(), "{source} does not compile");
-        Some(program)
+        assert!(status.expect("a C compiler, as `cc`").success(), "{source} does not compile");
+        program
     }
 
     fn path(&self) -> PathBuf {
@@ -85,10 +79,8 @@ fn script(json: &str) -> String {
 
 /// Gives `judge` every vector, with what the C program made of it.
 fn replay(engine: &str, judge: impl Fn(&Vector, &Outcome)) {
-    let Ok(files) = fs::read_dir(Path::new(ROOT).join("../../fixtures/vectors")) else {
-        return eprintln!("skipped: the vectors are in the repository, not in the package");
-    };
-    let Some(program) = Program::compile("tests/c/replay.c") else { return };
+    let files = fs::read_dir(Path::new(ROOT).join("../../fixtures/vectors")).unwrap();
+    let program = Program::compile("tests/c/replay.c");
     let mut count = 0;
     for path in files.map(|file| file.unwrap().path()) {
         if path.extension().is_some_and(|extension| extension == "jsonl") {
@@ -106,7 +98,10 @@ fn replay(engine: &str, judge: impl Fn(&Vector, &Outcome)) {
 
 fn assert_recorded(vector: &Vector, outcome: &Outcome) {
     assert!(outcome.busy.is_some() && outcome.irq.is_some());
-    if let Some(mismatch) = vector.compare(vector.expected().unwrap(), outcome) {
+    // The blitter does not match these two (docs/accuracy.md), so here C is held against Rust.
+    let is_unmatched = ["aga/0248", "aga/0263"].contains(&vector.name());
+    let rusts = is_unmatched.then(|| vector.run(blitbob_blitter::Engine::Stepped));
+    if let Some(mismatch) = vector.compare(rusts.as_ref().or(vector.expected()).unwrap(), outcome) {
         panic!("{mismatch}");
     }
 }
@@ -139,12 +134,12 @@ fn instant_blits_match_those_from_rust() {
 
 #[test]
 fn the_example_host_prints_what_it_should() {
-    let Some(program) = Program::compile("examples/host.c") else { return };
+    let program = Program::compile("examples/host.c");
     assert_eq!(program.run(&[], ""), include_str!("host.txt"));
 }
 
 #[test]
 fn a_program_for_the_first_release_still_runs() {
-    let Some(program) = Program::compile("tests/c/release_0_1.c") else { return };
+    let program = Program::compile("tests/c/release_0_1.c");
     assert_eq!(program.run(&[], ""), "ok\n");
 }

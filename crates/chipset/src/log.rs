@@ -137,7 +137,7 @@ pub struct Instruction {
     pub unhindered: Slots,
     /// The custom register that it read.
     pub polled: Option<Reg>,
-    /// It wrote, and not to push.
+    /// It wrote, and not to its stack.
     pub stores: bool,
     /// It is time in STOP.
     pub stopped: bool,

@@ -22,7 +22,20 @@ pub trait ForthHost: Host {
 
     /// Takes a warning, such as that a word was defined again.
     fn warn(&mut self, _message: &str) {}
+
+    /// The picture at an AmigaDOS path, if there is one.
+    #[doc(hidden)]
+    fn load_picture(&mut self, _path: &str) -> Option<crate::Loaded> {
+        None
+    }
+
+    /// Learns of a slice that the program has made.
+    #[doc(hidden)]
+    fn made_slice(&mut self, _slice: blitbob_helios::Slice) {}
 }
+
+/// A sleep that only the space bar ends.
+pub(crate) const UNTIL_SPACE: u16 = u16::MAX;
 
 /// The states of the main program.
 const IDLE: u16 = 0;
@@ -180,7 +193,14 @@ impl Forth {
         let mut vm = Vm::open_main(host, self)?;
         let helios = vm.helios();
         let rate = if helios.is_on(vm.host) { helios.get(vm.host, Helios::FRAMERATE) } else { 1 };
-        let sleep = vm.get::<u16>(Var::Sleep).saturating_sub(rate.max(1));
+        let sleep = match vm.get::<u16>(Var::Sleep) {
+            UNTIL_SPACE if vm.get::<u16>(Var::Typed) != u16::from(b' ') => UNTIL_SPACE,
+            UNTIL_SPACE => {
+                vm.set::<u16>(Var::Typed, 0);
+                0
+            }
+            frames => frames.saturating_sub(rate.max(1)),
+        };
         vm.set(Var::Sleep, sleep);
         if sleep > 0 || vm.get::<u16>(Var::Phase) != WAITING {
             return Ok(0);

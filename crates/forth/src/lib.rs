@@ -10,6 +10,7 @@ mod inner;
 mod outer;
 mod sources;
 mod stack;
+mod symbols;
 mod unknown;
 mod vm;
 mod words;
@@ -17,3 +18,5 @@ mod words;
 pub use error::{Error, Fault, Place};
 pub use forth::{Forth, ForthHost};
 pub use sources::Sources;
+#[doc(hidden)]
+pub use words::Loaded;

@@ -1,11 +1,10 @@
 //! The text interpreter: tokens, numbers, symbols, and the state of the compiler.
 
-use blitbob_helios::Layout;
-
 use crate::dictionary::{COMPILE_ONLY, Header, IMMEDIATE};
 use crate::error::Result;
 use crate::inner::Op;
 use crate::sources::{Cursor, Sources};
+use crate::symbols::symbol;
 use crate::vm::{Var, Vm};
 use crate::{Fault, Place};
 
@@ -42,13 +41,6 @@ fn is_mark(c: char) -> bool {
 
 pub(crate) fn syntax<T>(message: impl Into<String>) -> Result<T> {
     Err(Fault::Syntax(message.into()))
-}
-
-/// The value of a symbol such as `SpriteCtrl_XPos`.
-fn symbol(token: &str) -> Option<u32> {
-    let (structure, field) = token.split_once('_')?;
-    let layout = Layout::named(structure)?;
-    if field == "SIZEOF" { Some(layout.size) } else { layout.field(field).map(|it| it.offset) }
 }
 
 impl Vm<'_> {
@@ -103,6 +95,9 @@ impl Vm<'_> {
             if compiling && flags & IMMEDIATE == 0 {
                 self.comma(cfa)?;
             } else if !compiling && flags & COMPILE_ONLY != 0 {
+                if self.token.eq_ignore_ascii_case("LITERAL") {
+                    return Ok(true);
+                }
                 return syntax("this word works only inside a definition");
             } else {
                 self.execute(cfa)?;

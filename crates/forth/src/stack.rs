@@ -32,6 +32,16 @@ macro_rules! cells {
 }
 cells!(u8, i16, u16, i32, u32);
 
+impl Cell for ChipAddr {
+    fn read(bytes: &[u8]) -> Self {
+        Self(u32::read(bytes))
+    }
+
+    fn write(self, bytes: &mut [u8]) {
+        self.0.write(bytes);
+    }
+}
+
 /// A stack in emulated memory. It grows upwards.
 #[derive(Clone, Copy)]
 pub(crate) struct Stack {

@@ -5,14 +5,10 @@ use blitbob_helios::Layout;
 use crate::Fault;
 use crate::vm::Vm;
 
-/// Display, Copper, file and console words of HeliOS. Here the host makes the display.
-const UNSUPPORTED: &str = "AMIGAINCLUDE USERINCLUDE DOSLIB SCRCLR FPENSET WAITSPACE SHOWTIMING \
-    OPENRASINFO CLOSERASINFO MAKECOLORMAP FREECOLORMAP MAKECOPSTRIP FREECOPSTRIP MAKEDISPLAY \
-    FREEDISPLAY MAKESLICECONTROL MAKEDPSLICECONTROL INSTALLSLICECONTROL REMOVESLICECONTROL \
-    CLEARSLICECONTROLS CLOSESLICECONTROL COPPERSTART COPPERWAIT COPPERMOVE COPPEREND \
-    ADDCOPPERSTRIP REMCOPPERSTRIP SORTSTRIPTABLE LINKSTRIPS";
-/// The prefixes of the symbols of its display structures.
-const UNSUPPORTED_SYMBOLS: [&str; 4] = ["DS_", "SL_", "ri_", "SliceControl_"];
+/// Words of HeliOS that we lack.
+const UNSUPPORTED: &str = "SHOWTIMING MAKEDPSLICECONTROL SETFIELD2SCROLL SETFIELD2POS QUALIFIER";
+/// The prefix of the symbols of a structure whose layout is not published.
+const UNSUPPORTED_SYMBOLS: &str = "SliceControl_";
 
 /// Words of other Forths, and how this one spells them.
 const SPELLINGS: [(&str, &str); 17] = [
@@ -40,7 +36,7 @@ impl Vm<'_> {
     pub fn unknown(&self) -> Fault {
         let token = self.token.to_ascii_uppercase();
         if UNSUPPORTED.split(' ').any(|word| word == token)
-            || UNSUPPORTED_SYMBOLS.iter().any(|prefix| self.token.starts_with(prefix))
+            || self.token.starts_with(UNSUPPORTED_SYMBOLS)
         {
             return Fault::Unsupported;
         }
@@ -52,6 +48,8 @@ impl Vm<'_> {
         let symbols = Layout::ALL.iter().flat_map(|layout| {
             layout.fields.iter().map(|field| format!("{}_{}", layout.name, field.name))
         });
+        let symbols =
+            symbols.chain(crate::symbols::DISPLAY.iter().map(|(name, _)| (*name).to_owned()));
         let most = token.len().div_ceil(4).min(3);
         let known = self.headers().map(|header| self.name_text(header)).chain(symbols);
         let near = known.filter(|word| word.len().abs_diff(token.len()) <= most);

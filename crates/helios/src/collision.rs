@@ -131,8 +131,8 @@ impl Helios {
         if this.touches(host, &mask, mask.bounds)? {
             let (this, mask) = (object.address, BACKGROUND);
             host.note(Event::Collision { this, other: None, mask, slice });
-            sprite.set(host, SpriteCtrl::CollHitMask, mask);
             object.lend(host, sprite);
+            keep_masks(host, sprite);
             self.run_hooks_with(host, object, Hook::Collision, (sprite.address, slice.0, mask))?;
             self.survives(host, object)?;
         }
@@ -162,15 +162,20 @@ impl Helios {
             return Ok(());
         }
         host.note(Event::Collision { this, other: Some(other), mask, slice: a.slice });
-        a.sprite.set(host, SpriteCtrl::CollHitMask, mask);
-        b.sprite.set(host, SpriteCtrl::CollHitMask, mask);
         for (this, other) in [(a, b), (b, a)] {
-            other.object.lend(host, other.sprite);
-            this.object.lend(host, this.sprite);
+            for body in [other, this] {
+                body.object.lend(host, body.sprite);
+                keep_masks(host, body.sprite);
+            }
             let arguments = (this.sprite.address, other.sprite.address, mask);
             self.run_hooks_with(host, this.object, Hook::Collision, arguments)?;
         }
         self.survives(host, a.object)?;
         self.survives(host, b.object).map(drop)
     }
+}
+
+fn keep_masks<H: Host + ?Sized>(host: &mut H, sprite: Object) {
+    sprite.set(host, SpriteCtrl::CollHitMask, sprite.get(host, SpriteCtrl::HitMask));
+    sprite.set(host, SpriteCtrl::CollMeMask, sprite.get(host, SpriteCtrl::MeMask));
 }

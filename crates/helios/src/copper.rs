@@ -3,9 +3,10 @@
 use blitbob_blitter::{ChipAddr, Reg};
 
 use crate::blit::write_pointer;
-use crate::error::Result;
+use crate::error::{Result, require};
 use crate::field::{poke, private_fields};
 use crate::stage::{self, LISTED, Stage};
+use crate::strip::WRAP;
 use crate::system::DISPLAY;
 use crate::{DisplayMode, Helios, Host, Slice};
 
@@ -28,24 +29,51 @@ const HAM: u16 = 0x0800;
 const FIRST_LINE: i32 = 44;
 const END_LINE: i32 = 300;
 const LEFT_EDGE: i32 = 0x81;
+/// The time of what comes before any WAIT.
+const TOP: (i32, u16) = (-1, 0);
 
 /// A Copper list being written.
 struct List {
-    instructions: Vec<[u16; 2]>,
-    past_line_255: bool,
+    /// Each with the line and the slot for which the last WAIT before it waits.
+    instructions: Vec<((i32, u16), [u16; 2])>,
+    waits_for: (i32, u16),
 }
 
 impl List {
     fn set(&mut self, reg: Reg, value: u16) {
-        self.instructions.push([reg.0, value]);
+        self.instructions.push((self.waits_for, [reg.0, value]));
     }
 
     fn wait_for(&mut self, line: i32) {
-        // The Copper compares only eight bits of the line.
-        if line > 255 && !std::mem::replace(&mut self.past_line_255, true) {
-            self.instructions.push([0xFFDF, 0xFFFE]);
+        self.waits_for = (line, 0);
+        self.instructions.push((self.waits_for, [(line as u16) << 8 | 1, 0xFFFE]));
+    }
+
+    fn add_strip(&mut self, strip: &[[u16; 2]]) {
+        let mut past = 0;
+        self.waits_for = TOP;
+        for &instruction @ [first, _] in strip {
+            if instruction == WRAP {
+                past = 256;
+                continue;
+            } else if first & 1 != 0 {
+                self.waits_for = (past + i32::from(first >> 8), first & 0xFE);
+            }
+            self.instructions.push((self.waits_for, instruction));
         }
-        self.instructions.push([(line as u16) << 8 | 1, 0xFFFE]);
+    }
+
+    /// In order of time. The Copper compares only eight bits of the line.
+    fn finish(mut self) -> Vec<[u16; 2]> {
+        self.instructions.sort_by_key(|(time, _)| *time);
+        let wrap = self.instructions.iter().position(|((line, _), _)| *line > 255);
+        let mut list: Vec<_> =
+            self.instructions.into_iter().map(|(_, instruction)| instruction).collect();
+        if let Some(place) = wrap {
+            list.insert(place, WRAP);
+        }
+        list.push([0xFFFF, 0xFFFE]);
+        list
     }
 
     /// Everything about a slice but BPLCON0, which is returned. It takes less than a line.
@@ -91,8 +119,13 @@ fn finished<H: Host + ?Sized>(host: &H, slice: Slice) -> Result<Stage> {
     Stage::load(host, slice, stage::finished_buffer(host, slice))
 }
 
-fn build<H: Host + ?Sized>(host: &mut H, at: ChipAddr, slices: &[Slice]) -> Result {
-    let mut list = List { instructions: Vec::with_capacity(64), past_line_255: false };
+fn build<H: Host + ?Sized>(
+    host: &mut H,
+    at: ChipAddr,
+    slices: &[Slice],
+    strips: &[Vec<[u16; 2]>],
+) -> Result {
+    let mut list = List { instructions: Vec::with_capacity(64), waits_for: TOP };
     list.set(Reg::BPLCON0, BLANK);
     list.set(Reg::DIWSTRT, (FIRST_LINE << 8 | LEFT_EDGE) as u16);
     let mut line = FIRST_LINE;
@@ -112,8 +145,14 @@ fn build<H: Host + ?Sized>(host: &mut H, at: ChipAddr, slices: &[Slice]) -> Resu
         list.set(Reg::BPLCON0, BLANK);
         line += 1;
     }
-    list.instructions.push([0xFFFF, 0xFFFE]);
-    for (index, &word) in (0..).zip(list.instructions.as_flattened()) {
+    for strip in strips {
+        list.add_strip(strip);
+    }
+    let (list, most) = (list.finish(), LIST_SIZE as usize / 4);
+    require(list.len() <= most, || {
+        format!("the slices and strips need {} Copper instructions, of at most {most}", list.len())
+    })?;
+    for (index, &word) in (0..).zip(list.as_flattened()) {
         poke(host, at + 2 * index, word);
     }
     Ok(())
@@ -134,7 +173,7 @@ impl Helios {
             listed.set(host, slice.0, shown);
         }
         if stale {
-            build(host, list, slices)?;
+            build(host, list, slices, &self.linked_strips(host)?)?;
         }
         SECOND_LIST.set(host, display, second);
         write_pointer(host, Reg::COP1LCH, list);

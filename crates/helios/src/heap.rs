@@ -26,10 +26,12 @@ pub(crate) enum Kind {
     Sprite,
     Record,
     Save,
+    /// A Copper strip.
+    Strip,
 }
 
 impl Kind {
-    const ALL: [Self; 9] = [
+    const ALL: [Self; 10] = [
         Self::Free,
         Self::User,
         Self::BitMap,
@@ -39,6 +41,7 @@ impl Kind {
         Self::Sprite,
         Self::Record,
         Self::Save,
+        Self::Strip,
     ];
 }
 

@@ -25,6 +25,7 @@ mod set;
 mod slice;
 mod sprite;
 mod stage;
+mod strip;
 mod structures;
 mod system;
 

@@ -148,7 +148,7 @@ impl Helios {
         let own = object.map_or(NORMAL, |object| object.get(host, SpriteCtrl::Flags));
         let all = self.get(host, Self::SPRITEFLAGS);
         Flags {
-            presence: if own != REMOVE && matches!(all, REMOVE..=STILL) { all } else { own },
+            presence: if own != REMOVE && all != 0 { all } else { own },
             background: if all == 0 { own } else { all },
         }
     }

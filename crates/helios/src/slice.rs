@@ -345,7 +345,11 @@ impl Helios {
             Transfer::set_up([0, 0], area).flatten(host, &saved, &mask);
         }
         host.wait_blitter();
+        let previous = slice.mask(host)?;
         self.replace_mask(host, slice, at)?;
+        if let Some(previous) = previous {
+            heap::release(host, previous.0, Kind::SliceMask);
+        }
         Ok(BitMap(at))
     }
 

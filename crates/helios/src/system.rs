@@ -163,7 +163,9 @@ impl Helios {
             return self.free_object(host, object);
         }
         match Block::find(host, address).map(|block| block.kind) {
-            Some(kind @ (Kind::User | Kind::BitMap)) => heap::release(host, address, kind),
+            Some(kind @ (Kind::User | Kind::BitMap | Kind::Strip)) => {
+                heap::release(host, address, kind);
+            }
             Some(Kind::SliceMask) => self.free_slice_mask(host, address)?,
             Some(Kind::Slice) => self.free_slice(host, Slice(address))?,
             Some(Kind::Set) => self.free_set(host, SpriteSet(address))?,

@@ -4,6 +4,7 @@ mod bad_input;
 mod diagnostics;
 mod disks;
 mod hardware;
+mod helios;
 mod profile;
 mod running;
 

@@ -85,6 +85,7 @@ pub struct Profiler {
     /// For each word of chip RAM, who blitted it, if nothing has read it since.
     unread: Vec<Option<u32>>,
     waits: Waits,
+    ran_until: Option<Slots>,
     judged: Vec<Judged>,
     /// When the 68000 last left an idle loop.
     woke: Slots,
@@ -103,6 +104,7 @@ impl Profiler {
             is_blitting: false,
             unread: vec![None; chips.ram().len() / 2],
             waits: Waits::default(),
+            ran_until: None,
             judged: Vec::new(),
             woke: chips.now(),
         }
@@ -141,7 +143,11 @@ impl Profiler {
                 (0..bytes).step_by(2).for_each(|offset| *self.word(address + offset) = None);
             }
             Event::Read(address) => *self.word(address) = None,
-            Event::Ran(instruction) => {
+            Event::Ran(mut instruction) => {
+                // The time that the stand-in takes for a call counts as the next instruction's.
+                let start = self.ran_until.replace(instruction.end).unwrap_or(instruction.start);
+                instruction.unhindered += instruction.start - start;
+                instruction.start = start;
                 self.waits.feed(instruction, &mut self.judged);
                 self.charge_judged(frame);
             }

@@ -1,7 +1,6 @@
 //! Files built by hand, for the tests to read.
 #![allow(dead_code, reason = "each test file uses its own part")]
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use blitbob_art::{Picture, Rgb};
@@ -11,11 +10,6 @@ pub const COLOURS: [Rgb; 4] = [[0, 0, 0], [255, 0, 0], [0, 255, 0], [17, 136, 25
 
 pub fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/art")
-}
-
-/// Written past the test harness, which hides what a passing test prints.
-pub fn skip(why: &str) {
-    std::io::stderr().write_all(format!("skipped: {why}\n").as_bytes()).unwrap();
 }
 
 pub fn seeded(cases: u32) -> Config {

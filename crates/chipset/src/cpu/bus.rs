@@ -69,6 +69,8 @@ pub(super) struct Bus<'a> {
     pub sample_held: bool,
     /// When its first write was due, and the word that it read just before.
     pub first_write: Option<(Slots, u16)>,
+    /// Where it last wrote.
+    pub written: u32,
     /// The register that was last read.
     pub polled: Option<Reg>,
 }
@@ -83,6 +85,7 @@ impl<'a> Bus<'a> {
             sample_held: false,
             first_write: None,
             polled: None,
+            written: 0,
         }
     }
 
@@ -130,9 +133,23 @@ impl<'a> Bus<'a> {
         }
     }
 
+    /// Reads a word.
+    #[expect(clippy::inline_always, reason = "a call costs a fifth of the access")]
+    #[inline(always)]
+    pub fn fetch(&mut self, address: u32) -> u16 {
+        self.begin_access();
+        let word = match address & ADDRESS_LINES {
+            at @ 0..CHIP_SPACE => self.chips.cpu_access(|chips| chips.cpu_read_ram(ChipAddr(at))),
+            at if at & !0xFFF == REGISTERS => self.read_register(at),
+            at => self.board.read(self.chips, ChipAddr(at)),
+        };
+        self.chips.last_bus_word = word;
+        word
+    }
+
     #[inline]
     fn write(&mut self, address: u32, word: u16, lanes: u16) {
-        self.chips.log.access.0 = true;
+        (self.chips.log.access.0, self.written) = (true, address);
         self.first_write.get_or_insert((self.chips.cpu_ready(), self.chips.last_bus_word));
         self.begin_access();
         match address & ADDRESS_LINES {
@@ -169,14 +186,7 @@ impl AddressBus for Bus<'_> {
     }
 
     fn read_word(&mut self, address: u32) -> u16 {
-        self.begin_access();
-        let word = match address & ADDRESS_LINES {
-            at @ 0..CHIP_SPACE => self.chips.cpu_access(|chips| chips.cpu_read_ram(ChipAddr(at))),
-            at if at & !0xFFF == REGISTERS => self.read_register(at),
-            at => self.board.read(self.chips, ChipAddr(at)),
-        };
-        self.chips.last_bus_word = word;
-        word
+        self.fetch(address)
     }
 
     fn read_long(&mut self, address: u32) -> u32 {

@@ -4,6 +4,7 @@ mod bus;
 mod context;
 mod error;
 mod mend;
+mod quick;
 mod spin;
 
 use std::fmt;
@@ -23,6 +24,8 @@ use crate::{Chipset, Detail, Event, Origin};
 /// From a change of the pins to the start of a stopped 68000's interrupt sequence.
 const WAKE_UP: Slots = Slots(2);
 const FIRST_AUTOVECTOR: u32 = 24;
+/// Compiled waits keep what they poll in a local, within so many bytes of the stack pointer.
+const STACK_FRAME: u32 = 256;
 const TRACE: u16 = 1 << 15;
 
 /// Why a 68000 hands back to its host early.
@@ -130,26 +133,32 @@ impl Cpu {
         stop_at: Option<ChipAddr>,
     ) -> Result<Option<Pause>, CpuError> {
         let (frame, mut bus) = (chips.beam.frame, Bus::new(chips, board));
-        let mut outcome = Ok(None);
-        let is_reference =
-            bus.chips.config.engine == Engine::Stepped || bus.chips.log.detail == Detail::Slots;
-        let spins = stop_at.is_none() && !is_reference && !bus.chips.log.profiles;
-        while outcome == Ok(None) && bus.chips.beam.frame == frame {
-            let end = time.min(bus.chips.beam.frame_end);
-            if bus.chips.cpu_ready() >= end {
+        let Chipset { config, log, .. } = &*bus.chips;
+        let is_reference = config.engine == Engine::Stepped || log.detail == Detail::Slots;
+        let (watched, hurries) =
+            (log.profiles, stop_at.is_none() && !is_reference && !log.profiles);
+        let outcome = loop {
+            let (pc, end) = (self.core.pc, time.min(bus.chips.beam.frame_end));
+            if bus.chips.beam.frame != frame {
+                break Ok(None);
+            } else if bus.chips.cpu_ready() >= end {
                 bus.chips.advance(end);
-                break;
+                break Ok(None);
             }
-            let pc = self.core.pc;
-            outcome = if bus.chips.log.profiles {
-                self.go_on_watched(&mut bus, end, stop_at)
-            } else {
-                self.go_on(&mut bus, end, stop_at)
-            };
-            if spins && outcome == Ok(None) && bus.chips.beam.frame == frame {
+            if !hurries || self.is_interrupted() || self.quick_step(&mut bus).is_none() {
+                let outcome = if watched {
+                    self.go_on_watched(&mut bus, end, stop_at)
+                } else {
+                    self.go_on(&mut bus, end, stop_at)
+                };
+                if !matches!(outcome, Ok(None)) {
+                    break outcome;
+                }
+            }
+            if hurries && bus.chips.beam.frame == frame {
                 self.spin_after(&mut bus, pc, time);
             }
-        }
+        };
         chips.level_blitter();
         outcome
     }
@@ -202,7 +211,7 @@ impl Cpu {
             end: bus.chips.cpu_ready(),
             unhindered: Slots((bus.clocks / 2).into()),
             polled: bus.polled,
-            stores: bus.first_write.is_some() && self.core.sp() >= stack,
+            stores: bus.first_write.is_some() && bus.written.abs_diff(stack) > STACK_FRAME,
             stopped,
             stack: ChipAddr(stack),
             state,

@@ -11,9 +11,9 @@ use crate::vm::{Stop, Var, Vm};
 use crate::{Fault, Forth};
 
 /// Fuel for a call of the handler that takes about constant time.
-const QUICK: u32 = 20;
+pub(super) const QUICK: u32 = 20;
 /// Fuel for one that may walk the heap or blit a whole raster.
-const SLOW: u32 = 2000;
+pub(super) const SLOW: u32 = 2000;
 
 words! { WORDS, vm, 0;
     "MAKESTRUCTURE" (bytes: Ud) => {
@@ -75,7 +75,11 @@ words! { WORDS, vm, 0;
     // The installed slices are always on show.
     "SHOWDISPLAY" (_: L) => ();
 
-    "HeliOS_On" () => vm.helios().set_on(vm.host, true);
+    "HeliOS_On" () => if !vm.helios().is_on(vm.host) {
+        vm.helios().set(vm.host, Helios::FRAMECOUNT, 0);
+        vm.helios().set(vm.host, Helios::VBCOUNT, 0);
+        vm.helios().set_on(vm.host, true);
+    };
     "HeliOS_Off" () => vm.helios().set_on(vm.host, false);
     "SPRITEFLAGS" () => vm.helios().address_of(Helios::SPRITEFLAGS);
     "FRAMERATE" () => vm.helios().address_of(Helios::FRAMERATE);
@@ -105,7 +109,7 @@ fn sprite_cost(width: u16, height: u16) -> u32 {
 }
 
 /// The address of what was made, or 0 for the failures that HeliOS reports in that way.
-fn or_null(made: Result<impl Into<L>>) -> Result<L> {
+pub(super) fn or_null(made: Result<impl Into<L>>) -> Result<L> {
     match made {
         Err(Fault::Handler(
             Error::OutOfMemory { .. } | Error::SheetTooSmall { .. } | Error::Argument(_),
@@ -115,7 +119,7 @@ fn or_null(made: Result<impl Into<L>>) -> Result<L> {
 }
 
 impl Vm<'_> {
-    fn free(&mut self, what: L) -> Result {
+    pub(super) fn free(&mut self, what: L) -> Result {
         self.handler(QUICK, |helios, host| helios.free(host, what))
     }
 
@@ -127,7 +131,7 @@ impl Vm<'_> {
         (self.get::<u16>(Var::Joystick) & switch != 0).into()
     }
 
-    fn sleep(&mut self, frames: u16) -> Result {
+    pub(super) fn sleep(&mut self, frames: u16) -> Result {
         if !self.is_main || self.definition.is_some() {
             return Err(Fault::CannotWait);
         }

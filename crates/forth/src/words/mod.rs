@@ -50,10 +50,14 @@ macro_rules! words {
 mod arithmetic;
 mod control;
 mod defining;
+mod display;
 mod game;
 mod memory;
+mod pictures;
 mod shuffle;
 mod text;
+
+pub use self::pictures::Loaded;
 
 static ALL: LazyLock<Vec<&Word>> = LazyLock::new(|| {
     let tables = [
@@ -67,6 +71,7 @@ static ALL: LazyLock<Vec<&Word>> = LazyLock::new(|| {
         text::WORDS,
         text::PARSING,
         game::WORDS,
+        display::WORDS,
     ];
     tables.into_iter().flatten().collect()
 });

@@ -22,14 +22,16 @@ words! { WORDS, vm, 0;
     "$CONSTANT" () => vm.string_constant(code::NEAR)?;
     "$CONSTANTL" () => vm.string_constant(code::FAR)?;
 
-    "SETERROR\"" (variable: U) => vm.set(Var::ErrorHandler, variable);
+    "SETERROR\"" (variable: U) => vm.set(Var::ErrorHandler, vm.cell(variable));
     "RESETERROR\"" () => vm.set::<U>(Var::ErrorHandler, 0);
     "(ABORT\")" (fires: bool, at: A, count: U) => vm.raise(fires, at, count)?;
     "(ERROR\")" (flag: U, at: U, count: U) => match vm.get(Var::ErrorHandler) {
         0 => vm.raise(flag != 0, crate::stack::Near(vm.far(at)), count)?,
-        variable => {
+        handler => {
             vm.push((at, count, flag))?;
-            vm.execute_checked(vm.cell(variable))?;
+            // A version 1 snapshot has the variable in its place.
+            let is_word = vm.header(handler).is_some();
+            vm.execute_checked(if is_word { handler } else { vm.cell(handler) })?;
         }
     };
 }
@@ -129,6 +131,12 @@ impl Vm<'_> {
         let scratch = self.range(self.far(SCRATCH), bytes.len() as u32)?;
         self.host.ram_mut()[scratch].copy_from_slice(&bytes);
         self.push(SCRATCH)
+    }
+
+    /// Lays down the text up to the next `$` as a counted string.
+    pub(super) fn lay_string(&mut self) -> Result {
+        let text = self.text_until('$')?;
+        self.append(&counted(text.strip_prefix(char::is_whitespace).unwrap_or(&text))?)
     }
 
     fn string_constant(&mut self, code: u16) -> Result {

@@ -32,8 +32,8 @@ fn unknown_words() {
         (": T\n 2dup ;", "2: `2dup` in T: unknown word; did you mean `DDUP`?"),
         ("spritectrl_xpos", "1: `spritectrl_xpos`: unknown word; did you mean `SpriteCtrl_XPos`?"),
         ("' NOSUCHTHING", "1: `NOSUCHTHING`: unknown word"),
-        ("makedisplay", "1: `makedisplay`: this display or operating-system word"),
-        ("SL_DWidth", "1: `SL_DWidth`: this display"),
+        ("qualifier", "1: `qualifier`: this display or operating-system word"),
+        ("SliceControl_DWidth", "1: `SliceControl_DWidth`: this display"),
         ("70000", "1: `70000`: the number does not fit 16 bits"),
         ("9999999999.", "1: `9999999999.`: the number does not fit 32 bits"),
     ]);

@@ -102,7 +102,7 @@ fn delay_counts_video_frames() {
     assert_eq!((rig.output().as_str(), rig.helios.get(&rig, Helios::FRAMERATE)), ("14 9", 5));
     rig.start("HeliOS_Off WAITFRAME FRAMECOUNT@ . HeliOS_On WAITFRAME FRAMECOUNT@ .");
     rig.frames(2);
-    assert_eq!(rig.output(), "19 20");
+    assert_eq!(rig.output(), "19 1");
 }
 
 #[test]

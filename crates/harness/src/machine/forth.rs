@@ -1,8 +1,8 @@
 //! The machine as Forth's host.
 
 use blitbob_blitter::{ChipAddr, Slots};
-use blitbob_forth::{Forth, ForthHost, Sources};
-use blitbob_helios::HookCall;
+use blitbob_forth::{Forth, ForthHost, Loaded, Sources};
+use blitbob_helios::{HookCall, Slice};
 use serde::{Deserialize, Serialize};
 
 use super::Machine;
@@ -10,6 +10,9 @@ use crate::{DiagnosticKind, Error, Result};
 
 /// What a frame keeps of Forth's output, in bytes.
 const MOST_PRINTED: usize = 1 << 16;
+
+/// From an AmigaDOS path to its picture, or to why there is none.
+pub(crate) type LoadPicture = dyn Fn(&str) -> std::result::Result<Loaded, String> + Send + Sync;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct State {
@@ -37,6 +40,30 @@ impl Machine {
             forth.define(self, &name, address)?;
         }
         Ok(forth)
+    }
+
+    /// Makes each declared bitmap a word that gives a BitMap, unless its name is taken.
+    pub(crate) fn name_bitmaps_in_forth(&mut self) -> Result {
+        let (Some(forth), Some(helios)) = (self.running_forth(), self.helios) else {
+            return Ok(());
+        };
+        for buffer in self.declared.clone() {
+            if forth.find(self, &buffer.name).is_err() {
+                let head = [
+                    buffer.stride as u16,
+                    buffer.size[1],
+                    buffer.planes.len() as u16,
+                    buffer.size[0],
+                ];
+                let planes = buffer.planes.iter().flat_map(|plane| plane.0.to_be_bytes());
+                let bytes: Vec<_> =
+                    head.into_iter().flat_map(u16::to_be_bytes).chain(planes).collect();
+                let bitmap = helios.allocate(self, 40)?;
+                self.load(bitmap, &bytes)?;
+                forth.define(self, &buffer.name, bitmap)?;
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn running_forth(&self) -> Option<Forth> {
@@ -82,6 +109,20 @@ impl ForthHost for Machine {
         let printed = &mut self.recorder.frame.printed;
         if printed.len() < MOST_PRINTED {
             *printed += text;
+        }
+    }
+
+    fn load_picture(&mut self, path: &str) -> Option<Loaded> {
+        let none = || Err(format!("`{path}` cannot be loaded: there are no volumes"));
+        let loaded = self.volumes.as_ref().map_or_else(none, |load| load(path));
+        loaded.inspect_err(|why| self.warn(why)).ok()
+    }
+
+    fn made_slice(&mut self, slice: Slice) {
+        let Ok(buffers) = self.slice_buffers(slice) else { return };
+        for buffer in buffers {
+            let clean = buffer.indices(self.chips.ram(), buffer.bounds());
+            self.backgrounds.insert(buffer.planes[0], clean.into());
         }
     }
 

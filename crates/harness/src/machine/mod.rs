@@ -86,6 +86,7 @@ pub struct Machine {
     backgrounds: BTreeMap<ChipAddr, Arc<[u8]>>,
     /// The sounds of each animation, by image.
     cues: BTreeMap<ChipAddr, BTreeMap<u16, Sound>>,
+    pub(crate) volumes: Option<Arc<forth::LoadPicture>>,
     closures: Vec<Option<Arc<HookFn>>>,
     servers: Scheduler<Server>,
     recorder: Recorder,
@@ -134,6 +135,7 @@ impl Machine {
             declared: Vec::new(),
             backgrounds: BTreeMap::new(),
             cues: BTreeMap::new(),
+            volumes: None,
             closures: Vec::new(),
             servers,
             stuck: false,

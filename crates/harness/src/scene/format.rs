@@ -78,6 +78,8 @@ tables! {
         pub frames: Option<At<u64>>,
         /// A Forth file. It starts before frame 1, and resumes after each frame if it waits.
         pub forth: Option<At<String>>,
+        /// The folder that every `Volume:` in a Forth program's paths stands for. By default, the Forth file's.
+        pub volumes: Option<At<String>>,
         /// The seed of Forth's RND.
         #[serde(default)]
         pub seed: u32,

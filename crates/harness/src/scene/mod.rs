@@ -14,6 +14,7 @@ mod program;
 mod sprites;
 mod test;
 mod unchecked;
+mod volumes;
 
 use std::fmt;
 use std::ops::Range;
@@ -61,8 +62,15 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Reads a scene file. The files that it names are read when it starts.
+    /// Reads a scene file. The files that it names are read when it starts. A `.src` or `.fs` file
+    /// is taken for a whole HeliOS program, which gets 500 frames.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let ending = path.as_ref().extension().unwrap_or_default();
+        if ["src", "fs"].iter().any(|it| ending.eq_ignore_ascii_case(it)) {
+            let mut scene = Self::parse(&path, "")?;
+            scene.file.forth = Some(At::nowhere(String::new()));
+            return scene.with_frames(program::OTHER_FRAMES);
+        }
         let text = source_text(path.as_ref(), &read_file(&path)?)?;
         if text.contains('\0') {
             return Err(Error::Argument(format!(
@@ -303,5 +311,5 @@ fn with_suggestion(message: &str) -> String {
 
 /// `frames` is left out, since in a table it is more often a slip for `frame`.
 fn is_top_level(key: &str) -> bool {
-    ["forth", "seed", "framerate", "capture"].contains(&key)
+    ["forth", "volumes", "seed", "framerate", "capture"].contains(&key)
 }

@@ -58,7 +58,13 @@ impl Scene {
                 machine.start_forth(self.file.seed)?;
             }
             actors = self.make_sprites(&mut machine, &mut warnings)?;
+            machine.name_bitmaps_in_forth()?;
+            // A whole program turns the handler on when it has made its display.
+            if self.file.forth.is_some() && machine.slices()?.is_empty() {
+                helios.set_on(&mut machine, false);
+            }
         }
+        self.mount_volumes(&mut machine);
         if let Some(name) = &self.file.forth {
             let (path, bytes) = self.open(name)?;
             machine.forth()?.start(
@@ -80,7 +86,7 @@ impl Scene {
     }
 
     /// Goes on with a machine that this scene made, such as one from a snapshot.
-    pub fn resume(&self, machine: Machine) -> Result<Play<'_>> {
+    pub fn resume(&self, mut machine: Machine) -> Result<Play<'_>> {
         // Setting up is deterministic, so doing it again finds where each sprite is.
         let Play { cast, .. } = self.start()?;
         let stranger = |(name, actor): (&String, &Actor)| machine.name_of(actor.address) != *name;
@@ -90,6 +96,7 @@ impl Scene {
                 self.path.display()
             )));
         }
+        self.mount_volumes(&mut machine);
         let mut play = Play::new(self, machine, cast, Vec::new());
         play.prepare().map(|()| play)
     }

@@ -38,7 +38,8 @@ fn both_get_the_shared_bits_of_either_pairing() {
         rig.calls.iter().map(|it| (it.routine, it.this, it.other, it.mask)).collect();
     let (at_a, at_b) = (a.address(), b.address());
     assert_eq!(seen, [(Routine::Forth(2), at_a, at_b, 20), (Routine::Forth(4), at_b, at_a, 20)]);
-    assert_eq!([a, b].map(|it| it.get(&rig, SpriteCtrl::CollHitMask)), [20, 20]);
+    assert_eq!([a, b].map(|it| it.get(&rig, SpriteCtrl::CollHitMask)), [0b0_0110, 0b1_0010]);
+    assert_eq!([a, b].map(|it| it.get(&rig, SpriteCtrl::CollMeMask)), [0b1_1000, 0b0_1100]);
 }
 
 #[test]

@@ -154,12 +154,12 @@ fn spriteflags_9_protects_a_new_background() {
 }
 
 #[test]
-fn a_negative_override_wins_but_never_over_minus_3() {
+fn an_override_wins_but_never_over_minus_3() {
     let mut rig = Rig::new(Buffering::Double);
     let (walker, hidden) = (rig.walker(), rig.sprite(5, 0, &["2"]));
     rig.put(hidden, SpriteCtrl::Flags, -2);
     rig.set_sprite_flags(7);
-    rig.shows(&[".1"]);
+    rig.shows(&[".1...2"]);
     rig.set_sprite_flags(-2);
     rig.shows(&["", ""]);
     rig.set_sprite_flags(-1);

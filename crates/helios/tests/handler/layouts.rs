@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 use std::fs;
-use std::io::ErrorKind;
 use std::process::Command;
 
 use blitbob_helios::{AnimCtrl, Basis, FieldType, Layout, SpriteCtrl};
@@ -54,20 +53,17 @@ fn the_field_reference_is_current() {
     assert!(stale.is_empty(), "docs/fields.md should hold:\n{}", stale.join("\n"));
 }
 
-/// Has a tool accept a source file, unless the tool is not installed.
+/// Has a tool accept a source file.
 fn accepted(tool: &str, arguments: &[&str], name: &str, source: &str) {
     let dir = tempfile::tempdir().unwrap();
     fs::write(dir.path().join(name), source).unwrap();
-    match Command::new(tool).args(arguments).arg(name).current_dir(&dir).output() {
-        Err(error) if error.kind() == ErrorKind::NotFound => eprintln!("skipped: no {tool}"),
-        result => {
-            let output = result.unwrap();
-            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        }
-    }
+    let output = Command::new(tool).args(arguments).arg(name).current_dir(&dir).output();
+    let output = output.unwrap_or_else(|error| panic!("{tool}: {error}"));
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
 #[test]
+#[ignore = "needs m68k-linux-gnu-as; .ci/run has it"]
 fn the_include_file_assembles_with_the_right_values() {
     for layout in Layout::ALL {
         let mut source = layout.to_asm();

@@ -11,6 +11,7 @@ use blitbob_blitter::{ChipAddr, Slots};
 use m68k::AddressBus;
 
 use self::ops::State;
+pub(super) use self::ops::holds;
 use self::script::{Call, Script};
 use super::bus::{Bus, CHIP_SPACE};
 use super::{Cpu, TRACE};

@@ -42,7 +42,8 @@ pub(super) struct Operation {
 }
 
 /// Whether a Bcc is taken.
-fn holds(condition: u16, ccr: u8) -> bool {
+#[inline]
+pub(in crate::cpu) fn holds(condition: u16, ccr: u8) -> bool {
     let [carry, overflow, zero, negative] = [C, V, Z, N].map(|flag| ccr & flag != 0);
     let less = negative != overflow;
     let tests = [true, !carry && !zero, !carry, !zero, !overflow, !negative, !less, !less && !zero];
