@@ -1,4 +1,5 @@
 //! The 68000's chain of calls, followed as it runs so that a blit can name its callers.
+#![cfg_attr(not(feature = "m68k"), expect(dead_code, reason = "only a 68000 makes calls"))]
 
 use blitbob_blitter::ChipAddr;
 

@@ -33,6 +33,7 @@ fn assert_adds_up(file: &str, tables: &[&str]) -> u64 {
     let folder = Folder::with(&[(file, &fixture(file))]);
     let (profile, scene) = (profile_of(&folder, &text), folder.scene(&text));
     let (mut play, mut slots, mut blits) = (scene.start().unwrap(), Vec::new(), 0);
+    let loaded = play.machine().chips().cpu_ready();
     play.machine_mut().set_detail(Detail::Slots);
     while play.run_frame().unwrap() {
         slots.extend_from_slice(&play.machine().frame().slots);
@@ -50,7 +51,7 @@ fn assert_adds_up(file: &str, tables: &[&str]) -> u64 {
     let kinds = ["cpu_working", "cpu_waiting_for_blitter", "cpu_waiting_for_bus", "cpu_idle"];
     let cpu: u64 = kinds.iter().map(|key| sum(&profile["routines"], key)).sum();
     // The last instruction may run past the end.
-    assert!(cpu.abs_diff(play.machine().chips().now().0) < 50, "{cpu}");
+    assert!(cpu.abs_diff((play.machine().chips().now() - loaded).0) < 50, "{cpu}");
     counted[2]
 }
 
