@@ -49,7 +49,8 @@ async function stepFrames(page) {
 }
 
 /**
- * Buttons must outlive the frames. The speed is measured and printed: a slow machine is no fault.
+ * Buttons must outlive the frames. The speed is printed, as a busy machine is no fault; what is
+ * judged is that a frame changes little of the page, whatever it holds.
  * @param {Page} page
  */
 async function play(page) {
@@ -60,11 +61,14 @@ async function play(page) {
     const counter = new MutationObserver(() => frames++);
     counter.observe(document.querySelector("#frame-number") ?? document, { childList: true });
     document.body.dispatchEvent(new KeyboardEvent("keydown", { key: " ", bubbles: true }));
+    let added = 0;
+    const builder = new MutationObserver((changes) => changes.forEach(({ addedNodes }) => (added += addedNodes.length)));
+    builder.observe(document.body, { childList: true, subtree: true });
     await new Promise((resolve) => setTimeout(resolve, 1000));
-    return { frames, kept: buttons.every((button) => button.isConnected || button.matches("#planes *")) };
+    return { frames, added, kept: buttons.every((button) => button.isConnected || button.matches("#planes *")) };
   });
   await page.click("#play");
-  assert(speed.frames > 1 && speed.kept, JSON.stringify(speed));
+  assert(speed.frames > 1 && speed.kept && speed.added <= 8 * speed.frames, JSON.stringify(speed));
   console.log(`plays ${speed.frames} frames a second`);
 }
 
@@ -89,6 +93,8 @@ async function followWarning(page) {
   await goTo(page, position);
   await page.locator("#diagnostics button").first().dblclick();
   assert(!(await page.innerText("#diagnostics")).includes("`"));
+  const texts = await page.locator("#diagnostics button").allInnerTexts();
+  assert.equal(new Set(texts).size, texts.length, "a cause is listed twice");
   if (blit !== null) assert(await page.getAttribute("#mark-words", "d"), "the blit's buffer is not on show");
   if (pixel) {
     assert.equal(await page.inputValue("#source"), pixel.buffer);
@@ -128,6 +134,53 @@ async function chooseByKeysAndReload(page) {
   const [mark, stage] = await Promise.all(["#mark-pixel", "#stage"].map((part) => page.locator(part).boundingBox()));
   assert(mark && stage && mark.x + mark.width > stage.x && mark.x < stage.x + stage.width, "the pixel is out of view");
   await page.selectOption("#zoom", "0");
+}
+
+/** @param {Page} page */
+async function hover(page) {
+  await goTo(page, 0);
+  await page.hover("#picture");
+  assert.match(await page.innerText("#hover"), /\(\d+, \d+\)/);
+  await page.hover("#slot-map");
+  await page.evaluate(() => document.querySelector("#slot-readout")?.replaceChildren());
+  await page.keyboard.press("ArrowRight");
+  assert.match(await page.innerText("#slot-readout"), /line \d+, slot \d+/, "stepping does not renew the slot's owner");
+}
+
+/** @param {Page} page */
+async function showOverrun(page) {
+  const position = report.frames.findIndex(({ overran }) => overran);
+  if (position < 0) return;
+  await goTo(page, position);
+  assert.equal(await page.textContent("#frame-note"), "overran");
+  assert((await page.locator("#scale .blank").count()) > 0, "the deadline is not marked");
+  await page.selectOption("#order", "length");
+  const longest = Math.max(...report.frames[position].blits.map(({ working, waiting }) => working + waiting));
+  const cells = await page.locator("#blits button").first().locator("span").allTextContents();
+  assert.equal(Number(cells[3].replace(",", "")) + Number(cells[4].replace(",", "")), longest);
+  await screenshot(page, "overrun");
+  await page.selectOption("#order", "time");
+}
+
+/** @param {Page} page */
+async function showLongBlit(page) {
+  const position = report.frames.findIndex(({ start, blits }) => blits.some((blit) => blit.start < start));
+  if (position < 0) return;
+  await goTo(page, position);
+  assert.match(await page.locator("#blits button").first().innerText(), /still running/);
+  assert.doesNotMatch(await page.innerText("#blitter-slots"), /^0 slots/);
+}
+
+/** @param {Page} page */
+async function nameThe68000(page) {
+  const [{ buffers, writers }] = report.frames.slice(-1);
+  const isCpu = (/** @type {number} */ writer) => writers[writer - 1]?.startsWith("the 68000");
+  const buffer = buffers.find((it) => isCpu(it.writers[0]));
+  if (!buffer) return;
+  await goTo(page, report.frames.length - 1);
+  await page.selectOption("#source", buffer.name);
+  await page.click("#picture", { position: { x: 1, y: 0 } });
+  assert((await page.innerText("#pixel")).includes(`last written by ${writers[buffer.writers[0] - 1]}`));
 }
 
 /** @param {Page} page */
@@ -183,9 +236,11 @@ async function clickPixel(page) {
   const listed = row.locator(`[data-blit="${report.frames[position].number}:${index}"]`);
   assert.equal(await listed.textContent(), blit.label);
   await listed.click();
-  assert.equal(await page.textContent("#detail pre"), blit.registers);
+  assert.equal(await page.textContent("#detail pre:not(.source)"), blit.registers);
   assert(await page.getAttribute("#mark-words", "d"), "the blit's words are not outlined");
   assert((await page.locator("#detail canvas").count()) >= 2, "the channels are not pictured");
+  const source = report.run.sources[blit.places[0]];
+  if (source) assert((await page.textContent("#detail .source b"))?.includes(source.lines[source.lines.length - 1]));
   await screenshot(page, "pixel");
 
   await page.locator("#planes button").nth(plane + 1).click();
@@ -218,7 +273,8 @@ try {
   await page.locator("#main:visible, #notice:visible").first().waitFor();
   await screenshot(page, "opened");
   const links = [followFailure, followWarning, followChart];
-  for (const check of [...links, stepFrames, play, clickPixel, textStaysText, chooseByKeysAndReload, fitSmallWindows]) {
+  const cases = [showOverrun, showLongBlit, nameThe68000];
+  for (const check of [...links, ...cases, stepFrames, play, hover, clickPixel, textStaysText, chooseByKeysAndReload, fitSmallWindows]) {
     assert.deepEqual(faults, []);
     await check(page);
   }

@@ -1,11 +1,11 @@
-// Paths are from the top of the repository, where .ci/report runs eslint.
+// Paths are from the top of the repository, where .ci/ runs eslint.
 import js from "@eslint/js";
 import globals from "globals";
 
 export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
-  { files: ["tests/browser/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["tests/browser/*.js", "hosts/wasm/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   {
     files: ["crates/harness/report/*.js"],
     languageOptions: { sourceType: "script" },

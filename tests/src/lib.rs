@@ -13,9 +13,6 @@ mod manual {
     mod testing {}
 }
 
-/// The vectors that the blitter does not match. `docs/accuracy.md` says what they do.
-pub const UNMATCHED_VECTORS: [&str; 2] = ["aga/0248", "aga/0263"];
-
 /// A path in the repository.
 pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)

@@ -71,7 +71,7 @@ fn any_wait() -> impl Strategy<Value = Words> {
     // D5, D6, reg(a6), a word that the handler counts up, and one in the arena.
     let source = prop_oneof![
         one_of(&[5, 6]).prop_map(|register| vec![register]),
-        one_of(&[0x002, 0x004, 0x004, 0x006, 0x01E]).prop_map(|reg| vec![0x2E, reg]),
+        one_of(&[0x002, 0x004, 0x004, 0x006, 0x01E, 0x016]).prop_map(|reg| vec![0x2E, reg]),
         one_of(&[0x100, ARENA]).prop_map(|address| vec![0x38, address]),
     ];
     let instruction =
@@ -126,6 +126,12 @@ fn any_code() -> impl Strategy<Value = Words> {
         1 => one_of(&[0x0700, 0x1F00, 0x03C0]).prop_map(|mask| vec![0x202E, 4, 0xC0BC, 0, mask, 0x66F4]),
         // move.w $100,d0; loop: cmp.w $100,d0; beq.s loop
         1 => Just(vec![0x3038, 0x100, 0xB078, 0x100, 0x67FA]),
+        // btst #6,$bfe001; beq.s out; btst #n,6(a6); beq.s loop
+        2 => (0..7u16).prop_map(|bit| vec![0x0839, 6, 0x00BF, 0xE001, 0x6708, 0x082E, bit, 6, 0x67EE]),
+        // move.l 4(a6),d5; lsr.l #1,d5; lsr.w #7,d5; and.w #15,d5; bne.s loop
+        1 => Just(vec![0x2A2E, 4, 0xE28D, 0xEE4D, 0x0245, 15, 0x66F2]),
+        // bsr.s over; bra.s on; over: move.l d1,-(sp); add.l (sp)+,d6; rts
+        1 => Just(vec![0x6102, 0x6006, 0x2F01, 0xDC9F, 0x4E75]),
         // add.b $bfe401,d1
         1 => Just(vec![0xD239, 0x00BF, 0xE401]),
         // stop #$2000

@@ -2,23 +2,15 @@
 
 use blitbob::blitter::{Engine, Slots};
 use blitbob::vectors::{Outcome, Vector};
-use blitbob_tests::{UNMATCHED_VECTORS, files, read};
+use blitbob_tests::{files, read};
 
 fn vectors() -> Vec<Vector> {
     let parse = |path| Vector::parse_all(&read(path)).unwrap();
     files("fixtures/vectors", "jsonl").into_iter().flat_map(parse).collect()
 }
 
-/// All but those that are known to differ, which must still do so.
 fn assert_all_pass(vectors: &[Vector], engine: Engine) {
-    let judge = |vector: &Vector| {
-        let mismatch = vector.compare(vector.expected().unwrap(), &vector.run(engine));
-        if UNMATCHED_VECTORS.contains(&vector.name()) {
-            assert!(mismatch.is_some(), "{} now matches: take it off the list", vector.name());
-            return None;
-        }
-        mismatch
-    };
+    let judge = |vector: &Vector| vector.compare(vector.expected().unwrap(), &vector.run(engine));
     let failures: Vec<_> = vectors.iter().filter_map(judge).map(|why| why.to_string()).collect();
     assert!(
         failures.is_empty(),

@@ -48,6 +48,10 @@ impl Finding {
             (&Cause::Overwrote { runner }, _) => {
                 format!("it wrote over code, which was then run by {}", who(runner))
             }
+            (&Cause::Unstarted { again_by }, _) => format!(
+                "{culprit} sets BLTDPT, but no write to BLTSIZE starts that blit before {} sets it again",
+                who(again_by)
+            ),
             (&Cause::DmaOff { dmacon }, _) => {
                 let flag = if dmacon & 0x0040 == 0 { "BLTEN" } else { "DMAEN" };
                 format!("it never runs, as {flag} is off in DMACON; write $8240 there first")
@@ -150,6 +154,15 @@ impl Finding {
                 "BLTSIZE has {height} rows, but from BLTDPT {} only {rows_inside} are before the edge of that plane of `{bitmap}`; clip it",
                 pointers[3]
             ),
+            Cause::RowShort { bitmap, rows, planes: 1 } => {
+                format!(
+                    "BLTSIZE has {height} rows, and stops one short of the end of `{bitmap}`; {rows} would reach it"
+                )
+            }
+            Cause::RowShort { bitmap, rows, planes } => format!(
+                "BLTSIZE has {height} rows, which go through the {planes} interleaved planes of `{bitmap}` and leave \
+                 the last row of pixels unfinished; {rows} would finish it"
+            ),
             Cause::Interleaving { channel, source, target, source_is_interleaved } => {
                 let source = source
                     .as_ref()
@@ -173,6 +186,15 @@ impl Finding {
                 modulos[*channel as usize],
                 i32::from(modulos[*channel as usize]) + 2 * i32::from(width),
                 blit(*writer)
+            ),
+            Cause::RowSkipped { channel } => format!(
+                "BLTSIZE has {height} rows, but BLT{channel}PT moves on by {} from blit to blit, so a row is left out",
+                height + 1
+            ),
+            Cause::PartRow { channel, bytes, stride } => format!(
+                "BLT{channel}PT moves on by {bytes} bytes from blit to blit, which is no whole number of the {stride}-byte \
+                 rows that BLT{channel}MOD {} gives; check that modulo",
+                modulos[*channel as usize]
             ),
             Cause::DrawnShort { restore, rows } => {
                 format!(

@@ -47,21 +47,28 @@ pub(crate) struct Display {
 
 impl Display {
     #[inline]
-    pub fn fetched(&mut self, plane: u8, line: u16, at: Slots, address: ChipAddr, bytes: u32) {
-        let open = &mut self.open[usize::from(plane % 6)];
-        if let Some(strip) = open
-            .as_mut()
-            .filter(|it| it.bytes == bytes && u32::from(it.line) + it.rows == u32::from(line))
-        {
+    pub fn fetched(&mut self, mut new: Strip) {
+        let open = &mut self.open[usize::from(new.plane % 6)];
+        let is_next = |it: &&mut Strip| {
+            it.bytes == new.bytes && u32::from(it.line) + it.rows == u32::from(new.line)
+        };
+        if let Some(strip) = open.as_mut().filter(is_next) {
             if strip.rows == 1 {
-                strip.stride = address.0.wrapping_sub(strip.start);
+                strip.stride = new.start.wrapping_sub(strip.start);
             }
-            if address.0 == strip.start.wrapping_add(strip.rows.wrapping_mul(strip.stride)) {
+            if new.start == strip.start.wrapping_add(strip.rows.wrapping_mul(strip.stride)) {
+                if new.rows == 1 || new.stride == strip.stride {
+                    strip.rows += new.rows;
+                    return;
+                }
+                // Only its first row goes on with the strip.
                 strip.rows += 1;
-                return;
+                new.line += 1;
+                new.rows -= 1;
+                new.start = new.start.wrapping_add(new.stride);
+                new.at += Slots(LINE);
             }
         }
-        let new = Strip { plane, line, start: address.0, stride: 0, rows: 1, bytes, at };
         self.closed.extend(open.replace(new).filter(is_regular));
     }
 

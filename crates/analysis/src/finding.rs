@@ -81,6 +81,9 @@ pub(crate) enum Cause {
     StaleControl {
         left_by: Site,
     },
+    Unstarted {
+        again_by: Origin,
+    },
     LineWidth,
     FillAscending,
     MintermDropsC,
@@ -103,6 +106,12 @@ pub(crate) enum Cause {
         bitmap: String,
         rows_inside: u32,
     },
+    /// With `rows` it would end where a row of pixels, or the bitmap, does.
+    RowShort {
+        bitmap: String,
+        rows: u32,
+        planes: u32,
+    },
     LostShift,
     SpareWord,
     FirstMask,
@@ -122,6 +131,15 @@ pub(crate) enum Cause {
         channel: Channel,
         writer: Site,
         step: i32,
+    },
+    RowSkipped {
+        channel: Channel,
+    },
+    /// The `bytes` between the blits of a series are no multiple of the `stride`.
+    PartRow {
+        channel: Channel,
+        bytes: u32,
+        stride: u32,
     },
     DrawnShort {
         restore: Site,
@@ -221,13 +239,18 @@ impl Finding {
             }
             Cause::LineWidth | Cause::FillAscending | Cause::MintermDropsC => Kind::Mode,
             Cause::Askew { .. } | Cause::Outside { .. } => Kind::Stray,
-            Cause::OverSide { .. } | Cause::OverBottom { .. } => Kind::Edge,
+            Cause::Unstarted { .. } => Kind::Unstarted,
+            Cause::OverSide { .. } | Cause::OverBottom { .. } | Cause::RowShort { .. } => {
+                Kind::Edge
+            }
             Cause::LostShift | Cause::SpareWord => Kind::ShiftWord,
             Cause::FirstMask | Cause::Shifts | Cause::Swapped | Cause::DrawnShort { .. } => {
                 Kind::Mask
             }
             Cause::Interleaving { .. }
             | Cause::SourceModulo { .. }
+            | Cause::RowSkipped { .. }
+            | Cause::PartRow { .. }
             | Cause::WrittenOtherwise { .. } => Kind::Layout,
             Cause::RestoreDiffers { .. } | Cause::Trail { .. } | Cause::NeverRestored => {
                 Kind::Trail
@@ -244,6 +267,7 @@ impl Finding {
                 | Cause::EarlyAccess { .. }
                 | Cause::WriteOnly { .. }
                 | Cause::ByteWrite { .. }
+                | Cause::Unstarted { .. }
         )
     }
 }

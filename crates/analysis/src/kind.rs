@@ -38,7 +38,7 @@ kinds! {
     Forth = "forth",
     /// Something was used that is not emulated.
     Lacking = "lacking",
-    /// A blit runs over a side of its bitmap, or from one plane into the next.
+    /// A blit runs over a side of its bitmap, or from one plane into the next, or stops a row short.
     Edge = "edge",
     /// A pointer was written with an address that the blitter cannot reach.
     NotChip = "not_chip",
@@ -50,6 +50,8 @@ kinds! {
     DmaOff = "dma_off",
     /// A blit uses what the last one left in a pointer, in BLTCON1 or as a line's error term.
     Stale = "stale",
+    /// A blit was set up, and BLTSIZE was not written.
+    Unstarted = "unstarted",
     /// An interrupt changed a register between a blit's set-up and its start.
     Clobbered = "clobbered",
     /// The 68000 used memory that a running blit had yet to reach.

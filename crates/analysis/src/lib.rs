@@ -7,6 +7,7 @@
 mod advice;
 mod bitmap;
 mod blit;
+mod census;
 mod display;
 mod finding;
 mod found;
@@ -25,7 +26,8 @@ use blitbob_program::Symbols;
 pub use crate::bitmap::Bitmap;
 use crate::blit::Blit;
 pub use crate::blit::{Site, is_cookie_cut, shifted_mask, written};
-use crate::display::Display;
+pub use crate::census::{Census, SETTINGS, Tally};
+use crate::display::{Display, Strip};
 use crate::finding::Findings;
 pub use crate::finding::{Certainty, Finding, Pixel};
 pub use crate::found::Found;
@@ -55,6 +57,8 @@ pub struct World<'a> {
 pub struct Analysis {
     /// The bitmaps that the display has shown.
     pub found: Found,
+    /// What each instruction has blitted.
+    pub census: Census,
     /// How many bytes of chip RAM there are.
     ram: u32,
     set_up: SetUp,
@@ -79,12 +83,23 @@ impl Analysis {
     /// held only against the beam.
     pub fn feed(&mut self, event: Event, trusted: bool) {
         match event {
-            Event::PlaneFetched { at, line, plane, address, bytes, .. } => {
-                self.display.fetched(plane, line, at, address, bytes);
+            Event::PlaneFetched { at, line, plane, address, bytes, rows, stride, .. } => {
+                let rows = rows.into();
+                self.display.fetched(Strip {
+                    plane,
+                    line,
+                    start: address.0,
+                    stride,
+                    rows,
+                    bytes,
+                    at,
+                });
             }
             Event::RegisterWritten { at, reg, value, origin, byte, depth, .. } => {
                 self.races.written(reg, value, origin, &self.set_up);
-                self.set_up.write(reg, set_up::Write { at, value, origin, byte, depth });
+                let write = set_up::Write { at, value, origin, byte, depth };
+                rules::check_unstarted(reg, write, &self.set_up, &mut self.findings);
+                self.set_up.write(reg, write);
             }
             Event::BlitStarted { at, origin, registers, covered, callers, .. } => {
                 self.end_blit(at);
@@ -93,6 +108,7 @@ impl Analysis {
                 if !trusted && !blit.disturbed {
                     rules::check_set_up(&blit, &self.set_up, self.ram, &mut self.findings);
                 }
+                census::count(&mut self.census, &blit);
                 self.set_up.started(&blit);
                 self.blits.push(blit);
             }
@@ -126,6 +142,7 @@ impl Analysis {
         self.races.end_frame(world, findings);
         self.geometry.check(&own, &self.display, &self.found, world, findings);
         self.art.check(&own, &self.found, world, findings);
+        rules::check_series(&own, findings);
         self.buffers.check(&own, &self.found, world, findings);
         self.trails.follow(&own, &self.found, world, findings);
         rules::check_beam(&blits, &self.display, world, findings);

@@ -1,7 +1,6 @@
 //! From indices to colours, and from colours to indices.
 
-use std::collections::HashMap;
-
+use crate::nearest::Nearest;
 use crate::picture::{Pixels, Transparency, depth_of, highest};
 use crate::{ColourMode, Error, ErrorKind, Picture, Result};
 
@@ -133,13 +132,10 @@ impl Picture {
             let count = palette.len();
             return Err(Error::argument(format!("a palette has 1 to 256 colours, not {count}")));
         }
-        let nearest = |colour| {
-            let key = |&index: &u8| (distance(colour, palette[usize::from(index)]), rank(index));
-            (0..=(palette.len() - 1) as u8).min_by_key(key).unwrap_or(0)
-        };
-        let mut known = HashMap::new();
-        let look_up = |colour| *known.entry(colour).or_insert_with(|| nearest(colour));
-        Ok(self.to_rgb().into_iter().map(look_up).collect())
+        let mut order: Vec<_> = (0..=(palette.len() - 1) as u8).collect();
+        order.sort_by_key(|&index| rank(index));
+        let mut nearest = Nearest::new(palette, order);
+        Ok(self.to_rgb().into_iter().map(|colour| nearest.index(colour)).collect())
     }
 
     fn own_mask(&self) -> Transparency {
@@ -180,10 +176,6 @@ impl Picture {
         keyed.palette.resize(keyed.palette.len().max(needed), [0; 3]);
         Ok(keyed)
     }
-}
-
-fn distance(a: Rgb, b: Rgb) -> u32 {
-    a.into_iter().zip(b).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum()
 }
 
 fn brightness(colour: Rgb) -> u32 {

@@ -22,11 +22,30 @@ pub fn read_file(path: impl AsRef<Path>) -> Result<Vec<u8>> {
     read().map_err(|error| error.in_file(&path))
 }
 
-/// Writes a whole file through an [`AtomicFile`].
+/// Writes a file that appears whole or not at all, as an [`AtomicFile`] does.
 pub fn write_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<()> {
-    let mut file = AtomicFile::create(&path)?;
-    file.write_all(bytes.as_ref()).map_err(|error| Error::from(error).in_file(&path))?;
-    file.commit()
+    let path = path.as_ref();
+    let write = || -> Result<()> {
+        check_replaceable(path)?;
+        Ok(publish(&mut bytes.as_ref(), path)?)
+    };
+    write().map_err(|error| error.in_file(path))
+}
+
+/// A rename would replace a device or a pipe instead of writing to it.
+fn check_replaceable(path: &Path) -> Result<()> {
+    if fs::metadata(path).is_ok_and(|old| !old.is_file()) {
+        return Err(Error::argument("exists, and is not an ordinary file"));
+    }
+    Ok(())
+}
+
+fn publish(content: &mut impl Read, path: &Path) -> io::Result<()> {
+    // Opened here to get ordinary permissions: temporary files are private by default.
+    let mut named =
+        tempfile::Builder::new().make_in(folder_of(path), |name| File::create_new(name))?;
+    io::copy(content, named.as_file_mut())?;
+    Ok(named.into_temp_path().persist(path)?)
 }
 
 /// A buffered output file that appears whole or not at all.
@@ -57,10 +76,7 @@ impl AtomicFile {
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref().to_owned();
         let open = || -> Result<_> {
-            // The rename would replace a device or a pipe instead of writing to it.
-            if fs::metadata(&path).is_ok_and(|old| !old.is_file()) {
-                return Err(Error::argument("exists, and is not an ordinary file"));
-            }
+            check_replaceable(&path)?;
             Ok(tempfile::tempfile_in(folder_of(&path))?)
         };
         let file = open().map_err(|error| error.in_file(&path))?;
@@ -73,11 +89,7 @@ impl AtomicFile {
         let copy = || -> io::Result<()> {
             let mut nameless = file.into_inner()?;
             nameless.rewind()?;
-            // Opened here to get ordinary permissions: temporary files are private by default.
-            let create = |name: &Path| File::create_new(name);
-            let mut named = tempfile::Builder::new().make_in(folder_of(&path), create)?;
-            io::copy(&mut nameless, named.as_file_mut())?;
-            Ok(named.into_temp_path().persist(&path)?)
+            publish(&mut nameless, &path)
         };
         copy().map_err(|error| Error::from(error).in_file(&path))
     }

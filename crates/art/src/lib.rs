@@ -26,6 +26,7 @@ mod format;
 pub mod limits;
 mod mixer;
 mod movie;
+mod nearest;
 mod picture;
 mod planar;
 mod summary;

@@ -138,6 +138,26 @@ fn restarted_blits_take_no_memory_for_each_start() {
 }
 
 #[test]
+fn a_failing_scene_of_many_colliding_sprites_gets_its_report_in_bounded_memory() {
+    let pile = "[[sprites]]\nset = 'b'\ncollide = true\n".repeat(300);
+    let scene = "frames = 4\nslice = { size = [320, 256], depth = 3 }\nsets.b.image = 'ball.png'
+        assert = [{ frame = 4, at = [0, 0], pixel = 1 }]";
+    let shell = with_ball("");
+    shell.write("a.toml", &format!("{scene}\n{pile}"));
+    assert_says(&shell, 1, "ulimit -v 1000000; blitbob test a.toml", &["report.html", "1 failed"]);
+}
+
+#[test]
+fn one_scene_is_found_among_thousands_with_golden_folders() {
+    let shell = Shell::new();
+    for n in 0..5000 {
+        shell.write(&format!("d/s{n}.toml"), "frames = 1");
+        fs::create_dir(shell.path(&format!("d/s{n}.golden"))).unwrap();
+    }
+    assert_says(&shell, 0, "blitbob test d --shard 1/5000", &["1 passed"]);
+}
+
+#[test]
 fn a_golden_can_be_made_while_a_blit_holds_the_68000_off() {
     // With BLTPRI, 200 x 1024 words are copied to themselves, which takes six frames.
     let shell = Shell::new();

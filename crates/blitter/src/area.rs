@@ -3,12 +3,12 @@
 use crate::control::Con1;
 use crate::datapath::{combine, fill, shift};
 use crate::sequencer::P1;
-use crate::state::State;
+use crate::state::{A, C, D, State};
 use crate::{Activity, Channel, ChipAddr, Memory, Transfer};
 
 impl State {
     /// The channel that the coming step serves.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn area_channel(&self, markers: u8) -> Option<Channel> {
         let writes = self.d_due && markers & P1 == 0;
         self.wanted_source(markers).or(writes.then_some(Channel::D))
@@ -31,24 +31,24 @@ impl State {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write_result<M: Memory + ?Sized>(&mut self, memory: &mut M) -> Activity {
         self.d_due = false;
-        let activity = self.store(memory, self.pointers[Channel::D as usize], self.result);
+        let activity = self.store(memory, self.pointers[D], self.result);
         // D runs a word late, so its row ends when the next one has begun.
         self.move_pointer(Channel::D, self.distance(Channel::D, self.column == 0));
         activity
     }
 
     /// How far a pointer moves after a transfer.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn distance(&self, channel: Channel, row_ends: bool) -> i32 {
         let late = self.late.now();
         let bytes = 2 + if row_ends { i32::from(late.modulos[channel as usize]) } else { 0 };
         if late.descending { -bytes } else { bytes }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fetch<M: Memory + ?Sized>(
         &mut self,
         memory: &mut M,
@@ -60,7 +60,7 @@ impl State {
         Activity::Transfer(Transfer { channel, address, word })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn store<M: Memory + ?Sized>(
         &self,
         memory: &mut M,
@@ -76,7 +76,7 @@ impl State {
 
     /// Loads a data register, by DMA or by a write. B is shifted as it arrives, so with USEB clear
     /// a later change of BSH does nothing; A is shifted only when a word is computed.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn load(&mut self, channel: Channel, word: u16) {
         if let Some(data) = self.data.get_mut(channel as usize) {
             *data = word;
@@ -96,10 +96,14 @@ impl State {
 
     #[inline(always)]
     pub(crate) fn compute_result(&mut self) {
-        let masked = self.data[0] & self.edge_mask(self.column == 0, self.in_last_column());
-        let a = shift(self.previous_a, masked, self.con0.shift(), self.con1.has(Con1::DESC));
-        self.previous_a = masked;
-        let mut result = self.combine(a);
+        let masked = self.data[A] & self.edge_mask(self.column == 0, self.in_last_column());
+        let previous = core::mem::replace(&mut self.previous_a, masked);
+        let mut result = match self.con0.minterm() {
+            0 => 0,
+            _ => {
+                self.combine(shift(previous, masked, self.con0.shift(), self.con1.has(Con1::DESC)))
+            }
+        };
         if self.con1.fills() {
             // With IFE and EFE both set, EFE wins.
             let exclusive = self.con1.has(Con1::EFE);
@@ -110,8 +114,8 @@ impl State {
     }
 
     /// The minterm of `a` and the B and C that stand ready.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn combine(&self, a: u16) -> u16 {
-        combine(self.con0.minterm(), a, self.shifted_b, self.data[2])
+        combine(self.con0.minterm(), a, self.shifted_b, self.data[C])
     }
 }

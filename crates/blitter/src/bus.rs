@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::ChipAddr;
+use crate::{ChipAddr, Ram};
 
 /// Chip RAM as [`Blitter::tick`](crate::Blitter::tick) sees it. Addresses are even.
 ///
@@ -17,26 +17,13 @@ pub trait Memory {
 impl<T: AsMut<[u8]> + ?Sized> Memory for T {
     #[inline]
     fn read_word(&mut self, address: ChipAddr) -> u16 {
-        cell(self.as_mut(), address).map_or(0, |bytes| u16::from_be_bytes(*bytes))
+        Ram::bytes(self.as_mut()).read_word(address)
     }
 
     #[inline]
     fn write_word(&mut self, address: ChipAddr, word: u16) {
-        if let Some(bytes) = cell(self.as_mut(), address) {
-            *bytes = word.to_be_bytes();
-        }
+        Ram::bytes(self.as_mut()).write_word(address, word);
     }
-}
-
-#[inline]
-pub(crate) fn cell(ram: &mut [u8], address: ChipAddr) -> Option<&mut [u8; 2]> {
-    let (words, _) = ram.as_chunks_mut();
-    let index = address.0 as usize / 2;
-    if index < words.len() {
-        return Some(&mut words[index]);
-    }
-    core::hint::cold_path();
-    words.get_mut(index.checked_rem(words.len())?)
 }
 
 /// One of the blitter's four DMA channels.

@@ -1,7 +1,8 @@
 //! The blitter as a host meets it: the type, its variants and its output signals.
 
 use crate::Slots;
-use crate::state::{Stage, State};
+use crate::control::Con1;
+use crate::state::{Course, Stage, State};
 
 /// The Agnus that the blitter is part of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,7 +66,8 @@ pub struct Signals {
     pub busy: bool,
     /// BZERO, bit 13 of DMACONR. It includes the last word from L+1.
     pub zero: bool,
-    /// High for the one slot, L+3, in which the host should set BLIT in INTREQ.
+    /// High for the one slot, L+3, in which the host should set BLIT in INTREQ. A register write
+    /// ends it, so a host that also looks after writes sees it once.
     pub interrupt: bool,
     /// What a Copper WAIT or SKIP with BFD clear sees in WinUAE. It falls in L+1.
     pub copper_busy: bool,
@@ -84,6 +86,11 @@ impl Blitter {
     /// An idle blitter with every register zero. DMA is off until DMACON is written.
     pub fn new(agnus: Agnus) -> Self {
         Self(State::new(agnus))
+    }
+
+    /// Makes it [`new`](Self::new) again, with the same Agnus. A running blit is dropped.
+    pub fn reset(&mut self) {
+        *self = Self::new(self.agnus());
     }
 
     /// The Agnus given to [`new`](Self::new).
@@ -116,6 +123,27 @@ impl Blitter {
     #[inline]
     pub fn is_stuck(&self) -> bool {
         self.0.is_stuck()
+    }
+
+    /// Whether it is in the body of a blit, where all its signals but BZERO are known.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_undisturbed(&self) -> bool {
+        self.0.course != Course::Disturbed
+    }
+
+    /// Whether more of an undisturbed blit could change BZERO, which stays down once it has fallen.
+    #[doc(hidden)]
+    #[inline]
+    pub fn zero_may_change(&self) -> bool {
+        let state = &self.0;
+        let clears = state.con0.minterm() == 0 && !state.con1.has(Con1::FCI) && !state.fill_carry;
+        state.zero_seen != state.zero || state.zero && !clears
+    }
+
+    #[inline]
+    pub(crate) fn end_interrupt(&mut self) {
+        self.0.interrupt.end();
     }
 
     /// BBUSY cannot fall before this many more free slots have passed, unless a register is

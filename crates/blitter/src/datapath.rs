@@ -87,7 +87,7 @@ where
 
 /// Area fill from bit 0 upwards. Each one bit toggles the carry, so the carry after each bit is a
 /// running XOR, which six doublings compute for all 64.
-#[inline]
+#[inline(always)]
 pub(crate) fn fill(bits: u64, carry: &mut bool, exclusive: bool) -> u64 {
     let mut inside = bits;
     for distance in [1, 2, 4, 8, 16, 32] {

@@ -17,11 +17,15 @@ const PERIOD: u64 = 12;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Forecast {
     /// A bit for each step, the next one lowest.
-    takes: u64,
-    steps: u64,
+    pub takes: u64,
+    /// How many are known.
+    pub steps: u64,
 }
 
 impl Forecast {
+    /// Of a blitter that will not use the bus until it is written to.
+    pub const NOTHING: Self = Self { takes: 0, steps: u64::MAX };
+
     /// How many more steps it knows. With none, [`tick`](Blitter::tick) and ask again.
     #[inline]
     pub fn steps(&self) -> Slots {
@@ -54,6 +58,7 @@ impl Forecast {
 impl Blitter {
     /// The coming steps, as far as they do not depend on data. That is none during start-up and
     /// the last step, after a write in mid-blit, and in lines with SING or an unusual set-up.
+    #[doc(hidden)]
     pub fn forecast(&self) -> Forecast {
         let state = &self.0;
         let (first, rest) = match state.course {

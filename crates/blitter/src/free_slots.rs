@@ -57,31 +57,41 @@ impl<'a> FreeSlots<'a> {
 
     /// Looks for `wanted` free slots. Gives how many it found, and how many slots that took: up to
     /// and including the last one wanted, or the whole span if there are too few.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn first_free(self, wanted: Slots) -> (Slots, Slots) {
         if wanted.0 == 0 {
             return (wanted, wanted);
         }
         let (mut missing, mut at) = (wanted.0, self.start);
         while at < self.end {
-            // Words that cannot hold the last slot wanted are counted in one go.
-            let words = ((missing - 1) / 64).min(((self.end - at) / 64) as u64) as usize;
-            if at.is_multiple_of(64) && words > 0 {
-                let counts =
-                    self.bits[at / 64..][..words].iter().map(|word| u64::from(word.count_ones()));
-                (missing, at) = (missing - counts.sum::<u64>(), at + 64 * words);
-                continue;
-            }
             let width = (64 - at % 64).min(self.end - at);
-            let word = self.bits[at / 64] >> (at % 64) & u64::MAX >> (64 - width);
-            let here = u64::from(word.count_ones());
+            // The taken ones are counted, as there are most often none.
+            let taken = !self.bits[at / 64] >> (at % 64) << (64 - width);
+            let here = width as u64 - if taken == 0 { 0 } else { taken.count_ones().into() };
             if here >= missing {
-                let last = at + nth_one(word, missing as u32 - 1) as usize;
+                let last = at + nth_one(!taken >> (64 - width), missing as u32 - 1) as usize;
                 return (wanted, Slots((last + 1 - self.start) as u64));
             }
-            (missing, at) = (missing - here, at + width);
+            missing -= here;
+            at += width;
         }
         (Slots(wanted.0 - missing), self.len())
+    }
+
+    /// Whether it has at most 16 slots, in one word, and all are free.
+    #[inline(always)]
+    pub(crate) fn is_short_and_free(self) -> bool {
+        let (len, first) = (self.len().0, self.bits.get(self.start / 64));
+        len <= 16 && first.is_some_and(|word| !(word >> (self.start % 64)) & ((1 << len) - 1) == 0)
+    }
+
+    /// Whether each of the last two among the first `slots` is free, if there are so many.
+    #[inline(always)]
+    pub(crate) fn last_two_of(self, slots: Slots) -> [Option<bool>; 2] {
+        [2, 1].map(|back| {
+            let at = self.start + (slots.0 as usize).checked_sub(back)?;
+            Some(self.bits.get(at / 64)? >> (at % 64) & 1 != 0)
+        })
     }
 
     /// Takes the first slot off, and says whether it is free.
@@ -105,7 +115,9 @@ fn nth_one(mut word: u64, mut n: u32) -> u32 {
     for half in [32, 16, 8] {
         let below = (word & ((1 << half) - 1)).count_ones();
         if n >= below {
-            (word, n, place) = (word >> half, n - below, place + half);
+            word = word >> half;
+            n = n - below;
+            place = place + half;
         }
     }
     for _ in 0..n {

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use crate::control::{Con0, Con1};
-use crate::{Blitter, Channel, ChipAddr};
+use crate::{Blitter, Channel, ChipAddr, Reg, Writer};
 
 /// What the blitter's registers hold. The hardware cannot read them back; a debugger can.
 ///
@@ -50,6 +50,35 @@ impl Blitter {
             width: late.width,
             height: late.height,
         }
+    }
+
+    /// Loads an idle blitter, as from another emulator's save state, without starting a blit. Take
+    /// the [`registers`](Self::registers) and change them. DMACON is not among them: write that.
+    ///
+    /// Returns `false`, and changes nothing, if the blitter is not idle or a size is impossible.
+    #[must_use]
+    pub fn set_registers(&mut self, registers: &Registers) -> bool {
+        let Registers { con0, con1, first_mask, last_mask, width, height, .. } = *registers;
+        if !self.is_idle() || !(1..=2048).contains(&width) || !(1..=32768).contains(&height) {
+            return false;
+        }
+        let controls = [Reg::BLTCON0, Reg::BLTCON1, Reg::BLTAFWM, Reg::BLTALWM];
+        for (reg, value) in controls.into_iter().zip([con0, con1, first_mask, last_mask]) {
+            self.write(reg, value, Writer::Cpu);
+        }
+        let state = &mut self.0;
+        state.pointer_write = None;
+        state.pointers = registers.pointers.map(|pointer| state.offset(pointer, 0));
+        state.previous_b = 0;
+        for (channel, word) in Channel::ALL.into_iter().zip(registers.data) {
+            state.load(channel, word);
+        }
+        state.late.change(0, |late| {
+            late.modulos = registers.modulos.map(|modulo| modulo & !1);
+            late.width = width;
+            late.height = height;
+        });
+        true
     }
 }
 

@@ -58,6 +58,12 @@ impl Late {
         self.settling == 0
     }
 
+    /// The settings, of which no newer ones may be on their way.
+    #[inline]
+    pub fn settled_mut(&mut self) -> &mut Settings {
+        &mut self.stages[0]
+    }
+
     /// Makes a change that the next `delay` slots do not see.
     #[inline]
     pub fn change(&mut self, delay: u8, change: impl Fn(&mut Settings)) {

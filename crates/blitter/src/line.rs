@@ -15,11 +15,8 @@
 use crate::control::Con1;
 use crate::datapath::shift;
 use crate::sequencer::{P1, P3};
-use crate::state::State;
+use crate::state::{A, B, C, D, State};
 use crate::{Activity, Channel, Memory};
-
-const C: usize = Channel::C as usize;
-const D: usize = Channel::D as usize;
 
 impl State {
     /// The channel whose pointer the coming step uses. A's holds the error term.
@@ -80,7 +77,8 @@ impl State {
         self.word_ended.send();
         if self.column == 0 {
             let activity = self.fetch_background(memory);
-            (self.column, self.markers) = (1, P1);
+            self.column = 1;
+            self.markers = P1;
             activity
         } else {
             self.markers = 0;
@@ -120,7 +118,7 @@ impl State {
             self.compute_pixel(self.first_mask);
             self.move_x();
         } else {
-            self.result = self.combine(self.data[0] >> self.con0.shift());
+            self.result = self.combine(self.data[A] >> self.con0.shift());
         }
         self.zero &= self.result == 0;
         activity
@@ -129,13 +127,13 @@ impl State {
     #[inline(always)]
     fn end_pixel(&mut self, fetched: bool, moves_y: bool) {
         self.previous_a =
-            shift(self.previous_a, self.data[0] & self.first_mask, self.con0.shift(), false);
+            shift(self.previous_a, self.data[A] & self.first_mask, self.con0.shift(), false);
         let change = core::mem::take(&mut self.pen.shift_change);
         self.con0.set_shift(self.con0.shift().wrapping_add_signed(change.into()));
         if moves_y {
             self.move_y();
         }
-        self.con1.set(Con1::SIGN, self.pointers[Channel::A as usize].0 & 0x8000 != 0);
+        self.con1.set(Con1::SIGN, self.pointers[A].0 & 0x8000 != 0);
         self.con1.decrement_shift();
         self.sample_texture();
 
@@ -159,12 +157,12 @@ impl State {
     #[inline(always)]
     fn compute_pixel(&mut self, mask: u16) {
         self.shifted_b = if self.pen.texture { !0 } else { 0 };
-        self.result = self.combine((self.data[0] & mask) >> self.con0.shift());
+        self.result = self.combine((self.data[A] & mask) >> self.con0.shift());
     }
 
     #[inline(always)]
     pub(crate) fn sample_texture(&mut self) {
-        self.pen.texture = self.data[1] >> self.con1.shift() & 1 != 0;
+        self.pen.texture = self.data[B] >> self.con1.shift() & 1 != 0;
     }
 
     #[inline(always)]

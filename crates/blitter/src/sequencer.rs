@@ -39,30 +39,78 @@ impl Blitter {
     pub fn tick<M: Memory + ?Sized>(&mut self, memory: &mut M, free: bool) -> Activity {
         self.0.tick(memory, free)
     }
+
+    /// The same for the body of an area blit, and otherwise nothing. It makes no call.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn tick_if_plain<M: Memory + ?Sized>(
+        &mut self,
+        memory: &mut M,
+        free: bool,
+    ) -> Option<Activity> {
+        if self.0.course == Course::Area {
+            Some(self.0.plain_area_slot(memory, free))
+        } else {
+            None
+        }
+    }
+
+    /// What the coming slot would do if it were free, for an arbiter that asks first. It changes
+    /// nothing, so the word of a read is given as 0.
+    pub fn request(&self) -> Activity {
+        self.0.clone().tick(&mut [0u8; 0][..], true)
+    }
 }
 
 impl State {
     #[inline(always)]
     pub(crate) fn tick<M: Memory + ?Sized>(&mut self, memory: &mut M, free: bool) -> Activity {
-        self.zero_seen = self.zero;
-        if self.word_ended.advance_and_take() {
-            self.d_due |= self.d_pipeline;
+        match self.course {
+            Course::Area => self.plain_area_slot(memory, free),
+            Course::OrdinaryLine => {
+                self.begin_slot();
+                if free { self.plain_line_step(memory, self.markers) } else { Activity::None }
+            }
+            Course::Disturbed | Course::OddLine => self.eventful_slot(memory, free),
         }
+    }
+
+    #[inline(always)]
+    fn plain_area_slot<M: Memory + ?Sized>(&mut self, memory: &mut M, free: bool) -> Activity {
         // Naming each marker lets the compiler make a step of its own for it.
-        match (self.course, self.markers) {
-            (Course::Disturbed | Course::OddLine, _) => self.eventful_slot(memory, free),
-            _ if !free => Activity::None,
-            (Course::OrdinaryLine, marker) => self.plain_line_step(memory, marker),
-            (Course::Area, P1) => self.plain_area_step(memory, P1),
-            (Course::Area, P2) => self.plain_area_step(memory, P2),
-            (Course::Area, P3) => self.plain_area_step(memory, P3),
-            (Course::Area, _) => self.plain_area_step(memory, P4),
+        match self.markers {
+            _ if !free => {
+                self.begin_slot();
+                Activity::None
+            }
+            P1 => self.plain_area_step(memory, P1),
+            P3 => self.plain_area_step(memory, P3),
+            P2 => self.plain_area_step(memory, P2),
+            _ => self.plain_area_step(memory, P4),
         }
+    }
+
+    /// What goes by the clock, whether or not the slot is free.
+    #[inline(always)]
+    pub(crate) fn begin_slot(&mut self) {
+        self.zero_seen = self.zero;
+        self.d_due |= self.word_ended.advance_and_take() & self.d_pipeline;
     }
 
     /// The short path: one marker in an unchanged chain, and no write in flight.
     #[inline(always)]
-    fn plain_area_step<M: Memory + ?Sized>(&mut self, memory: &mut M, marker: u8) -> Activity {
+    pub(crate) fn plain_area_step<M: Memory + ?Sized>(
+        &mut self,
+        memory: &mut M,
+        marker: u8,
+    ) -> Activity {
+        // The end of the word before is two slots old by the second step, and gone by the fourth.
+        if marker == P1 {
+            self.begin_slot();
+        } else if marker != P4 && self.word_ended != Pulse::NONE {
+            self.word_ended = Pulse::NONE;
+            self.d_due |= self.d_pipeline;
+        }
         let activity = self.area_step(memory, marker);
         self.markers = match marker {
             P1 if self.phases & P2 != 0 => P2,
@@ -80,7 +128,12 @@ impl State {
 
     /// Any slot at all.
     #[inline(never)]
-    fn eventful_slot<M: Memory + ?Sized>(&mut self, memory: &mut M, free: bool) -> Activity {
+    pub(crate) fn eventful_slot<M: Memory + ?Sized>(
+        &mut self,
+        memory: &mut M,
+        free: bool,
+    ) -> Activity {
+        self.begin_slot();
         self.was_busy = self.busy;
         self.interrupt.advance();
         if self.finish_in > 0 {
@@ -122,7 +175,9 @@ impl State {
         let word_ends = self.move_markers();
         match stage {
             Stage::FirstStartUp => {
-                (self.busy, self.zero, self.d_due) = (true, true, false);
+                self.busy = true;
+                self.zero = true;
+                self.d_due = false;
                 self.stage = Stage::SecondStartUp;
                 if word_ends {
                     self.compute_word();
@@ -187,7 +242,7 @@ impl State {
     }
 
     /// Counts finished rows, and either starts the next or ends the blit.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn end_rows(&mut self, rows: u16) {
         self.column = 0;
         self.row = self.row.wrapping_add(rows);
@@ -209,26 +264,34 @@ impl State {
 
     #[inline]
     pub(crate) fn signal_finish(&mut self) {
-        (self.busy, self.finish_in) = (false, 0);
+        self.busy = false;
+        self.finish_in = 0;
         self.interrupt.send();
     }
 
+    /// What a start does at once, so that the old blit's last slot already sees it. A line loses the
+    /// move that it had noted for ASH. Evidence: WinUAE. Pinned by `aga/0248` and `aga/0263`.
     #[inline]
     pub(crate) fn clear_latches(&mut self) {
-        (self.previous_a, self.previous_b) = (0, 0);
-        (self.pen.row_drawn, self.pen.drawable) = (false, false);
+        self.pen.shift_change = i8::from(self.con1.has(Con1::OVF));
+        self.previous_a = 0;
+        self.previous_b = 0;
+        self.pen.row_drawn = false;
+        self.pen.drawable = false;
         self.fill_carry = self.con1.has(Con1::FCI);
     }
 
     #[inline]
     pub(crate) fn begin_start_up(&mut self) {
         // A finish that AGA has postponed is lost, with its interrupt.
-        (self.start_written, self.finish_in) = (false, 0);
+        self.start_written = false;
+        self.finish_in = 0;
         self.stage = Stage::FirstStartUp;
         self.busy |= self.agnus != Agnus::A1000;
-        (self.column, self.row) = (0, 0);
+        self.column = 0;
+        self.row = 0;
         self.sample_texture();
-        self.control_written();
+        self.follow_controls();
     }
 
     fn next_channel(&self) -> Option<Channel> {
@@ -240,7 +303,7 @@ impl State {
     }
 
     /// The source that the markers ask for. Several at once come out as C.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn wanted_source(&self, markers: u8) -> Option<Channel> {
         match markers & self.con0.channels() & (P1 | P2 | P3) {
             0 => None,
@@ -255,7 +318,7 @@ impl State {
         self.markers == 0 && !self.d_due && self.word_ended == Pulse::NONE
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn derive_phases(&mut self) {
         self.d_pipeline = self.con0.uses(Channel::D) && !self.con1.has(Con1::LINE);
         let with_p4 = self.d_pipeline && (self.con0.uses(Channel::C) || self.con1.fills());
@@ -265,6 +328,13 @@ impl State {
     #[inline]
     pub(crate) fn steps_per_word(&self) -> u32 {
         2 + u32::from(self.phases & P2 != 0) + u32::from(self.phases & P4 != 0)
+    }
+
+    /// How many steps of the present word an undisturbed blit has made.
+    #[inline]
+    pub(crate) fn steps_into_word(&self) -> u32 {
+        let past_p2 = self.markers < P2 && self.phases & P2 != 0;
+        u32::from(self.markers < P1) + u32::from(past_p2) + u32::from(self.markers < P3)
     }
 
     /// Whether nothing written or raised earlier is still on its way.
@@ -285,10 +355,20 @@ impl State {
             && self.late.now().dma_on()
             && self.phases == self.previous_phases
             && self.markers.is_power_of_two()
+            && (self.markers == P1 || self.is_past_word_end())
             && self.markers & self.phases != 0
             && self.row < self.late.now().height
             && self.column < self.late.now().width;
         self.course = if undisturbed { self.undisturbed_course() } else { Course::Disturbed };
+    }
+
+    /// Whether no more of a word's end is on its way than an undisturbed blit has after P1.
+    #[inline]
+    fn is_past_word_end(&self) -> bool {
+        let allowed = if self.markers == P4 { Pulse::NONE } else { Pulse::NEXT };
+        self.zero_seen == self.zero
+            && (self.word_ended == Pulse::NONE || self.word_ended == allowed)
+            || self.con1.has(Con1::LINE)
     }
 
     #[inline]
@@ -321,15 +401,14 @@ impl State {
     }
 
     /// A lower bound, which is exact for a blit that nothing disturbs.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn steps_left(&self) -> u64 {
         let per_word = u64::from(self.steps_per_word());
         let size = self.late.newest();
         let whole_blit = u64::from(size.width) * u64::from(size.height) * per_word;
         match self.stage {
             _ if self.course != Course::Disturbed => {
-                let done = self.phases & !(2 * self.markers - 1);
-                u64::from(self.words_left()) * per_word - u64::from(done.count_ones())
+                u64::from(self.words_left()) * per_word - u64::from(self.steps_into_word())
             }
             _ if self.finish_in > 0 && !self.start_written => 0,
             _ if self.markers != 0 || !self.late.is_settled() => u64::from(self.busy),

@@ -6,6 +6,12 @@ use crate::control::{Con0, Con1};
 use crate::late::Late;
 use crate::{Agnus, Channel, ChipAddr};
 
+// Each channel's place in the arrays of pointers, modulos and data registers.
+pub(crate) const A: usize = Channel::A as usize;
+pub(crate) const B: usize = Channel::B as usize;
+pub(crate) const C: usize = Channel::C as usize;
+pub(crate) const D: usize = Channel::D as usize;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flip-flop of the chip")]
@@ -18,7 +24,9 @@ pub(crate) struct State {
     pub first_mask: u16,
     pub last_mask: u16,
     pub pointers: [ChipAddr; 4],
+    /// BLTADAT, BLTBDAT and BLTCDAT.
     pub data: [u16; 3],
+    /// Size, modulos, DESC and DMACON, which act some slots after they are written.
     pub late: Late,
     /// A pointer write waits out the coming slot, which may use the channel and so lose it.
     pub pointer_write: Option<PointerWrite>,
@@ -144,7 +152,7 @@ pub(crate) enum Stage {
     Tail(u8),
 }
 
-/// A blit is undisturbed while it runs with one marker and nothing else is in flight.
+/// Which short path a blit may take. It is undisturbed while it runs with one marker and nothing else is in flight.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Course {
     Area,
@@ -185,6 +193,7 @@ pub(crate) struct Pulse<const DELAY: u8>(u8);
 impl<const DELAY: u8> Pulse<DELAY> {
     pub const NONE: Self = Self(0);
     pub const OUT: Self = Self(1);
+    pub const NEXT: Self = Self(2);
     pub const JUST_SENT: Self = Self(1 << DELAY);
 
     #[inline]
@@ -213,6 +222,12 @@ impl<const DELAY: u8> Pulse<DELAY> {
     #[inline]
     pub fn is_coming(self) -> bool {
         self.0 > 1
+    }
+
+    /// Takes away a pulse that is out.
+    #[inline]
+    pub fn end(&mut self) {
+        self.0 &= !1;
     }
 
     #[inline]

@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::kernel::Kernels;
-use crate::{Activity, Agnus, Blitter, FreeSlots, Reg, Signals, Slots, Writer};
+use crate::{Activity, Agnus, Blitter, Channel, ChipAddr, FreeSlots, Lookahead, Memory, Ram};
+use crate::{Reg, Signals, Slots, Writer};
 
 type Writes = Vec<(Reg, u16)>;
 
@@ -130,7 +131,7 @@ proptest! {
                 while at < span.len {
                     let slots = FreeSlots::new(&span.bits, Slots(span.len as u64));
                     let slots = slots.skip(Slots(at as u64));
-                    let ran = batched.run_with(&mut batched_ram, slots, kernels).0 as usize;
+                    let ran = batched.run_with(&mut Ram::bytes(&mut batched_ram), slots, kernels).0 as usize;
                     let before = timing(&stepped);
                     let (needed, mut free) = (stepped.free_slots_needed().0, 0);
                     for slot in at..at + ran {
@@ -166,7 +167,7 @@ proptest! {
                 while !stepped.is_idle() {
                     stepped.tick(&mut stepped_ram[..], true);
                 }
-                prop_assert!(instant.finish_with(&mut instant_ram, kernels));
+                prop_assert!(instant.finish_with(&mut Ram::bytes(&mut instant_ram), kernels));
                 prop_assert_eq!(&instant, &stepped, "{:?}", kernels);
                 prop_assert!(instant_ram == stepped_ram, "RAM differs with {kernels:?}");
             }
@@ -218,6 +219,100 @@ proptest! {
                 blitter.write(reg, value, writer);
             }
         }
+    }
+
+    #[test]
+    fn word_ram_with_a_hole_equals_stepped_bytes(
+        agnus in any_agnus(), blit in any_blit(), mut bytes in any_ram(),
+        period in prop::sample::select(vec![0, 10_000, 16_384, 1 << 21]),
+    ) {
+        let words_of = |bytes: &[u8]| -> Vec<_> { bytes.as_chunks().0.iter().map(|it| u16::from_be_bytes(*it)).collect() };
+        let (start, mut stepped) = (words_of(&bytes), started(agnus, &blit));
+        while !stepped.is_idle() {
+            stepped.tick(&mut Ram::bytes(&mut bytes).repeating_every(period), true);
+        }
+        for kernels in all_kernels() {
+            let (mut words, mut instant) = (start.clone(), started(agnus, &blit));
+            instant.finish_with(&mut Ram::words(&mut words).repeating_every(period), kernels);
+            prop_assert_eq!(&instant, &stepped);
+            prop_assert!(words == words_of(&bytes), "RAM differs with {kernels:?}");
+        }
+    }
+
+    #[test]
+    fn lookahead_equals_stepped_whatever_is_read_or_written(
+        agnus in any_agnus(), blit in any_blit(), mut bytes in any_ram(), spans in any_spans(),
+        mut seed: u32, rarity in 3..300u32,
+    ) {
+        let (mut stepped, mut stepped_ram) = (started(agnus, &blit), bytes.clone());
+        let (mut ahead, len) = (Lookahead::new(stepped.clone()), bytes.len() as u32 - 1);
+        let ram = &mut Ram::bytes(&mut bytes);
+        for span in &spans {
+            for free in (0..span.len).map(|slot| span.is_free(slot)) {
+                prop_assert_eq!(ahead.slot(ram, free), stepped.tick(&mut stepped_ram[..], free).took_bus());
+                prop_assert_eq!(ahead.signals(), timing(&stepped));
+                seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+                // Near a pointer, where it is most likely to matter.
+                let pointer = stepped.registers().pointers[(seed >> 8) as usize % 4];
+                let at = ChipAddr((pointer.0 + (seed >> 12) % 16).wrapping_sub(10) % len);
+                match (seed >> 20) % rarity {
+                    0 => {
+                        ahead.before_read(ram, at);
+                        prop_assert_eq!(ram.read_word(at), stepped_ram.read_word(at));
+                    }
+                    1 => {
+                        ahead.before_write(ram, at);
+                        ram.write_word(at, seed as u16);
+                        stepped_ram.write_word(at, seed as u16);
+                    }
+                    2 => prop_assert_eq!(ahead.zero(ram), stepped.signals().zero),
+                    _ => {}
+                }
+            }
+            if let Some((reg, value, writer)) = span.write {
+                stepped.write(reg, value, writer);
+                ahead.write(ram, reg, value, writer);
+            }
+        }
+        prop_assert_eq!(&*ahead.blitter(ram), &stepped);
+        prop_assert!(bytes == stepped_ram, "RAM differs");
+    }
+
+    #[test]
+    fn requests_and_reaches_come_true(
+        agnus in any_agnus(), blit in any_blit(), mut ram in any_ram(), spans in any_spans(),
+    ) {
+        let mut blitter = started(agnus, &blit);
+        for span in &spans {
+            let reach = blitter.reach();
+            for free in (0..span.len.min(300)).map(|slot| span.is_free(slot)) {
+                let request = blitter.request();
+                let mut activity = blitter.tick(&mut ram[..], free);
+                if let Activity::Transfer(transfer) = &mut activity {
+                    prop_assert!(reach.of(transfer.channel).contains(&transfer.address));
+                    transfer.word *= u16::from(transfer.channel == Channel::D);
+                }
+                prop_assert!(!free || request == activity);
+            }
+            if let Some((reg, value, writer)) = span.write {
+                blitter.write(reg, value, writer);
+            }
+        }
+    }
+
+    #[test]
+    fn loaded_registers_blit_as_written_ones_do(
+        agnus in any_agnus(), mut blit in any_blit(), mut ram in any_ram(),
+    ) {
+        let (start, size) = blit.pop().unwrap();
+        let (mut written, mut loaded) = (started(agnus, &blit), started(agnus, &[]));
+        prop_assert!(loaded.set_registers(&written.registers()) && loaded.is_idle());
+        let mut loaded_ram = ram.clone();
+        for (blitter, ram) in [(&mut written, &mut ram), (&mut loaded, &mut loaded_ram)] {
+            blitter.write(start, size, Writer::Cpu);
+            prop_assert!(!blitter.set_registers(&blitter.registers()) && blitter.finish(ram));
+        }
+        prop_assert!(written.registers() == loaded.registers() && ram == loaded_ram);
     }
 
     #[cfg(feature = "snapshot")]
@@ -286,6 +381,30 @@ fn the_signals_end_one_after_another() {
         .collect();
     // L is slot 5.
     assert_eq!(seen, ["bcw", "bcw", "bcwz", "bcwz", "cwz", "w", "", "i", ""]);
+}
+
+#[test]
+fn a_host_that_also_polls_after_writes_sees_one_interrupt() {
+    let mut blitter = started(Agnus::Ocs, &[(Reg::BLTSIZE, 64 + 1)]);
+    while !blitter.is_idle() {
+        blitter.tick(&mut [0u8; 2][..], true);
+    }
+    assert!(blitter.signals().interrupt);
+    blitter.write(Reg::COLOR00, 0, Writer::Cpu);
+    assert!(!blitter.signals().interrupt);
+}
+
+#[test]
+fn the_reach_of_a_new_blit_is_exact() {
+    let writes = [
+        (Reg::BLTCON0, 0x100),
+        (Reg::BLTDPTL, 100),
+        (Reg::BLTDMOD, 36),
+        (Reg::BLTSIZE, 3 * 64 + 2),
+    ];
+    let reach = started(Agnus::Ocs, &writes).reach();
+    assert_eq!(reach.of(Channel::D), ChipAddr(100)..ChipAddr(184));
+    assert!(reach.of(Channel::A).is_empty());
 }
 
 #[test]

@@ -2,11 +2,10 @@
 
 use blitbob_blitter::{Agnus, Blitter, Reg, SnapshotError, Writer};
 
-use crate::raw::{Result, array, check_array, give, guarded};
+use crate::raw::{Result, array, check_array, give, guarded, must_give, one, one_mut};
 use crate::{
-    BLITBOB_ERROR_ARGUMENT, BLITBOB_ERROR_NOT_A_SNAPSHOT, BLITBOB_ERROR_NULL,
-    BLITBOB_ERROR_SNAPSHOT_DAMAGED, BLITBOB_ERROR_SNAPSHOT_LENGTH, BLITBOB_ERROR_SNAPSHOT_VERSION,
-    BlitbobStatus,
+    BLITBOB_ERROR_ARGUMENT, BLITBOB_ERROR_NOT_A_SNAPSHOT, BLITBOB_ERROR_SNAPSHOT_DAMAGED,
+    BLITBOB_ERROR_SNAPSHOT_LENGTH, BLITBOB_ERROR_SNAPSHOT_VERSION, BLITBOB_OK, BlitbobStatus,
 };
 
 /// As `BLITBOB_AGNUS_OCS`, but BBUSY rises only with the first step of a blit.
@@ -27,7 +26,7 @@ pub const BLITBOB_WRITER_COPPER: u32 = 1;
 pub const BLITBOB_SIGNAL_BUSY: u32 = 1;
 /// BZERO, for DMACONR.
 pub const BLITBOB_SIGNAL_ZERO: u32 = 2;
-/// High for the one slot in which the host should set BLIT in INTREQ.
+/// High for the one slot in which the host should set BLIT in INTREQ. A register write ends it.
 pub const BLITBOB_SIGNAL_INTERRUPT: u32 = 4;
 /// What a Copper WAIT or SKIP with BFD clear sees. It falls one slot after BBUSY.
 pub const BLITBOB_SIGNAL_COPPER_BUSY: u32 = 8;
@@ -37,48 +36,114 @@ pub const BLITBOB_SIGNAL_WORKING: u32 = 16;
 pub const BLITBOB_SIGNAL_IDLE: u32 = 32;
 /// The blit cannot go on until a register is written: DMA is off, or the sequencer is frozen.
 pub const BLITBOB_SIGNAL_STUCK: u32 = 64;
+/// The slot is lost to the CPU. Only the functions that run a slot give this bit.
+pub const BLITBOB_SIGNAL_TOOK_BUS: u32 = 128;
+
+/// The bytes that `blitbob_init` needs.
+pub const BLITBOB_STORAGE_LEN: usize = 256;
+/// Their address must be a multiple of this.
+pub const BLITBOB_STORAGE_ALIGN: usize = 8;
+const _: () = assert!(size_of::<Blitter>() <= BLITBOB_STORAGE_LEN && align_of::<Blitter>() <= 8);
 
 /// The size of a snapshot in bytes.
 pub const BLITBOB_SNAPSHOT_LEN: usize = 256;
 const _: () = assert!(BLITBOB_SNAPSHOT_LEN == Blitter::SNAPSHOT_LEN);
 
 /// One blitter. It owns no memory and no clock.
-pub struct BlitbobBlitter(Blitter);
+pub struct BlitbobBlitter {
+    _opaque: [u8; 0],
+}
 
-/// Safety: `handle` is null, or comes from `blitbob_new` and is in no other use.
+/// Safety: `handle` is null, misaligned, or comes from this library.
 #[inline]
-pub(crate) unsafe fn chip<'a>(handle: *mut BlitbobBlitter) -> Result<&'a mut Blitter> {
-    unsafe { handle.as_mut() }.map(|handle| &mut handle.0).ok_or(BLITBOB_ERROR_NULL)
+pub(crate) unsafe fn chip<'a>(handle: *const BlitbobBlitter) -> Result<&'a Blitter> {
+    unsafe { one(handle.cast()) }
+}
+
+/// Safety: the same, and it is in no other use.
+#[inline]
+pub(crate) unsafe fn chip_mut<'a>(handle: *mut BlitbobBlitter) -> Result<&'a mut Blitter> {
+    unsafe { one_mut(handle.cast()) }
+}
+
+/// The same for a short path, which leaves it to the general one to say what is wrong. Such a
+/// path cannot panic, so it needs no guard, and with no call it has no registers to save.
+#[inline]
+pub(crate) unsafe fn sound<'a>(handle: *mut BlitbobBlitter) -> Option<&'a mut Blitter> {
+    let handle = handle.cast::<Blitter>();
+    if !handle.is_aligned() {
+        core::hint::cold_path();
+        return None;
+    }
+    unsafe { handle.as_mut() }
+}
+
+fn agnus_of(constant: u32) -> Result<Agnus> {
+    match constant {
+        BLITBOB_AGNUS_A1000 => Ok(Agnus::A1000),
+        BLITBOB_AGNUS_OCS => Ok(Agnus::Ocs),
+        BLITBOB_AGNUS_ECS => Ok(Agnus::Ecs),
+        BLITBOB_AGNUS_AGA => Ok(Agnus::Aga),
+        _ => Err(BLITBOB_ERROR_ARGUMENT),
+    }
+}
+
+#[inline]
+pub(crate) fn writer_of(constant: u32) -> Result<Writer> {
+    match constant {
+        BLITBOB_WRITER_CPU => Ok(Writer::Cpu),
+        BLITBOB_WRITER_COPPER => Ok(Writer::Copper),
+        _ => Err(BLITBOB_ERROR_ARGUMENT),
+    }
 }
 
 /// Makes an idle blitter with every register zero and DMA off. `agnus` is a `BLITBOB_AGNUS_`
-/// constant. On failure `*blitter` becomes null.
+/// constant. On failure `*blitter` becomes null. The small library lacks this and `blitbob_free`.
+#[cfg(feature = "std")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blitbob_new(
     agnus: u32,
     blitter: *mut *mut BlitbobBlitter,
 ) -> BlitbobStatus {
     guarded(|| {
-        check_array(blitter, 1)?;
-        unsafe { give(blitter, std::ptr::null_mut()) };
-        let agnus = match agnus {
-            BLITBOB_AGNUS_A1000 => Agnus::A1000,
-            BLITBOB_AGNUS_OCS => Agnus::Ocs,
-            BLITBOB_AGNUS_ECS => Agnus::Ecs,
-            BLITBOB_AGNUS_AGA => Agnus::Aga,
-            _ => return Err(BLITBOB_ERROR_ARGUMENT),
-        };
-        unsafe { give(blitter, Box::into_raw(Box::new(BlitbobBlitter(Blitter::new(agnus))))) };
-        Ok(())
+        unsafe { must_give(blitter, core::ptr::null_mut()) }?;
+        let made = Box::new(Blitter::new(agnus_of(agnus)?));
+        unsafe { must_give(blitter, Box::into_raw(made).cast()) }
     })
 }
 
-/// Frees a blitter. Null is ignored.
+/// Frees a blitter that `blitbob_new` made. Null is ignored.
+#[cfg(feature = "std")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blitbob_free(blitter: *mut BlitbobBlitter) {
-    if !blitter.is_null() {
+    if let Ok(blitter) = unsafe { chip_mut(blitter) } {
         drop(unsafe { Box::from_raw(blitter) });
     }
+}
+
+/// As `blitbob_new`, in `len` bytes of the caller's own `storage`. It is never freed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blitbob_init(
+    storage: *mut core::ffi::c_void,
+    len: usize,
+    agnus: u32,
+    blitter: *mut *mut BlitbobBlitter,
+) -> BlitbobStatus {
+    guarded(|| {
+        unsafe { must_give(blitter, core::ptr::null_mut()) }?;
+        check_array(storage.cast::<u8>(), len)?;
+        if len < BLITBOB_STORAGE_LEN || !storage.addr().is_multiple_of(BLITBOB_STORAGE_ALIGN) {
+            return Err(BLITBOB_ERROR_ARGUMENT);
+        }
+        unsafe { must_give(storage.cast(), Blitter::new(agnus_of(agnus)?)) }?;
+        unsafe { must_give(blitter, storage.cast()) }
+    })
+}
+
+/// Makes a blitter as it was when new. A running blit is dropped.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blitbob_reset(blitter: *mut BlitbobBlitter) -> BlitbobStatus {
+    guarded(|| unsafe { chip_mut(blitter) }.map(Blitter::reset))
 }
 
 /// Writes the register at offset `reg` from $DFF000, in the latest slot. `writer` is a
@@ -91,13 +156,25 @@ pub unsafe extern "C" fn blitbob_write(
     value: u16,
     writer: u32,
 ) -> BlitbobStatus {
+    if writer <= BLITBOB_WRITER_COPPER
+        && let Some(blitter) = unsafe { sound(blitter) }
+        && blitter.write_if_at_rest(Reg(reg), value)
+    {
+        return BLITBOB_OK;
+    }
+    unsafe { write_in_general(blitter, reg, value, writer) }
+}
+
+#[inline(never)]
+unsafe extern "C" fn write_in_general(
+    blitter: *mut BlitbobBlitter,
+    reg: u16,
+    value: u16,
+    writer: u32,
+) -> BlitbobStatus {
     guarded(|| {
-        let writer = match writer {
-            BLITBOB_WRITER_CPU => Writer::Cpu,
-            BLITBOB_WRITER_COPPER => Writer::Copper,
-            _ => return Err(BLITBOB_ERROR_ARGUMENT),
-        };
-        unsafe { chip(blitter) }?.write(Reg(reg), value, writer);
+        let writer = writer_of(writer)?;
+        unsafe { chip_mut(blitter) }?.write(Reg(reg), value, writer);
         Ok(())
     })
 }
@@ -106,11 +183,23 @@ pub unsafe extern "C" fn blitbob_write(
 /// Null gives `BLITBOB_SIGNAL_IDLE` alone, so that a loop that waits for it ends.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blitbob_signals(blitter: *const BlitbobBlitter) -> u32 {
-    let Some(BlitbobBlitter(blitter)) = (unsafe { blitter.as_ref() }) else {
-        return BLITBOB_SIGNAL_IDLE;
-    };
-    let signals = blitter.signals();
+    unsafe { chip(blitter) }.map_or(BLITBOB_SIGNAL_IDLE, signal_bits)
+}
+
+#[inline]
+pub(crate) fn signal_bits(blitter: &Blitter) -> u32 {
+    const RUNNING: u32 = BLITBOB_SIGNAL_BUSY | BLITBOB_SIGNAL_COPPER_BUSY | BLITBOB_SIGNAL_WORKING;
+    if blitter.is_undisturbed() {
+        RUNNING | (u32::from(blitter.signals().zero) * BLITBOB_SIGNAL_ZERO)
+    } else {
+        all_signal_bits(blitter)
+    }
+}
+
+#[inline(never)]
+extern "C" fn all_signal_bits(blitter: &Blitter) -> u32 {
     let bit = |high: bool, bit: u32| if high { bit } else { 0 };
+    let signals = blitter.signals();
     bit(signals.busy, BLITBOB_SIGNAL_BUSY)
         | bit(signals.zero, BLITBOB_SIGNAL_ZERO)
         | bit(signals.interrupt, BLITBOB_SIGNAL_INTERRUPT)
@@ -124,7 +213,7 @@ pub unsafe extern "C" fn blitbob_signals(blitter: *const BlitbobBlitter) -> u32 
 /// Null gives 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blitbob_free_slots_needed(blitter: *const BlitbobBlitter) -> u64 {
-    unsafe { blitter.as_ref() }.map_or(0, |blitter| blitter.0.free_slots_needed().0)
+    unsafe { chip(blitter) }.map_or(0, |blitter| blitter.free_slots_needed().0)
 }
 
 /// Saves the whole state, on any slot, in a form that every later release and every platform
@@ -136,12 +225,12 @@ pub unsafe extern "C" fn blitbob_snapshot(
     len: usize,
 ) -> BlitbobStatus {
     guarded(|| {
-        let blitter = unsafe { blitter.as_ref() }.ok_or(BLITBOB_ERROR_NULL)?;
+        let blitter = unsafe { chip(blitter) }?;
         check_array(bytes, len)?;
         if len != BLITBOB_SNAPSHOT_LEN {
             return Err(BLITBOB_ERROR_SNAPSHOT_LENGTH);
         }
-        unsafe { give(bytes.cast(), blitter.0.snapshot()) };
+        unsafe { give(bytes.cast(), blitter.snapshot()) };
         Ok(())
     })
 }
@@ -154,7 +243,7 @@ pub unsafe extern "C" fn blitbob_restore(
     len: usize,
 ) -> BlitbobStatus {
     guarded(|| {
-        let (blitter, bytes) = unsafe { (chip(blitter)?, array(bytes, len)?) };
+        let (blitter, bytes) = unsafe { (chip_mut(blitter)?, array(bytes, len)?) };
         *blitter = Blitter::from_snapshot(bytes).map_err(|error| match error {
             SnapshotError::NotASnapshot => BLITBOB_ERROR_NOT_A_SNAPSHOT,
             SnapshotError::Version(_) => BLITBOB_ERROR_SNAPSHOT_VERSION,

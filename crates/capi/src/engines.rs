@@ -1,12 +1,16 @@
-//! The three ways to drive a blitter.
+//! Driving a blitter: stepped, batched or instant.
 
-use std::ffi::c_void;
+use core::ffi::c_void;
 
-use blitbob_blitter::{Activity, Channel, ChipAddr, FreeSlots, Memory, Slots};
+use blitbob_blitter::{Activity, Channel, ChipAddr, FreeSlots, Memory, Ram, Slots};
 
-use crate::chip::chip;
-use crate::raw::{array, bytes_mut, give, guarded};
-use crate::{BLITBOB_ERROR_ARGUMENT, BLITBOB_ERROR_NULL, BlitbobBlitter, BlitbobStatus};
+use crate::chip::{chip_mut, signal_bits, sound};
+use crate::ram::with_ram;
+use crate::raw::{Result, array, array_mut, give, guarded, one};
+use crate::{
+    BLITBOB_ERROR_ARGUMENT, BLITBOB_ERROR_NULL, BLITBOB_OK, BLITBOB_SIGNAL_TOOK_BUS,
+    BlitbobBlitter, BlitbobRam, BlitbobStatus,
+};
 
 /// No step: there is no work, DMA is off, or the slot was not free.
 pub const BLITBOB_ACTIVITY_NONE: u8 = 0;
@@ -37,7 +41,7 @@ pub struct BlitbobActivity {
 }
 
 #[inline]
-fn describe(activity: Activity) -> BlitbobActivity {
+pub(crate) fn describe(activity: Activity) -> BlitbobActivity {
     let (kind, address, word) = match activity {
         Activity::Transfer(transfer) => {
             let kind = match transfer.channel {
@@ -104,9 +108,27 @@ pub unsafe extern "C" fn blitbob_tick(
     is_free: bool,
     activity: *mut BlitbobActivity,
 ) -> BlitbobStatus {
+    if let Some(blitter) = unsafe { sound(blitter) }
+        && let Ok(ram) = unsafe { array_mut(ram, ram_len) }
+        && let Some(did) = blitter.tick_if_plain(&mut Ram::bytes(ram), is_free)
+    {
+        unsafe { give(activity, describe(did)) };
+        return BLITBOB_OK;
+    }
+    unsafe { tick_in_general(blitter, ram, ram_len, is_free, activity) }
+}
+
+#[inline(never)]
+unsafe extern "C" fn tick_in_general(
+    blitter: *mut BlitbobBlitter,
+    ram: *mut u8,
+    ram_len: usize,
+    is_free: bool,
+    activity: *mut BlitbobActivity,
+) -> BlitbobStatus {
     guarded(|| {
-        let (blitter, ram) = unsafe { (chip(blitter)?, bytes_mut(ram, ram_len)?) };
-        let did = blitter.tick(ram, is_free);
+        let (blitter, ram) = unsafe { (chip_mut(blitter)?, array_mut(ram, ram_len)?) };
+        let did = blitter.tick(&mut Ram::bytes(ram), is_free);
         unsafe { give(activity, describe(did)) };
         Ok(())
     })
@@ -121,8 +143,8 @@ pub unsafe extern "C" fn blitbob_tick_with(
     activity: *mut BlitbobActivity,
 ) -> BlitbobStatus {
     guarded(|| {
-        let (blitter, memory) = unsafe { (chip(blitter)?, memory.as_ref()) };
-        let mut memory = memory.and_then(Callbacks::new).ok_or(BLITBOB_ERROR_NULL)?;
+        let (blitter, memory) = unsafe { (chip_mut(blitter)?, one(memory)?) };
+        let mut memory = Callbacks::new(memory).ok_or(BLITBOB_ERROR_NULL)?;
         let did = blitter.tick(&mut memory, is_free);
         unsafe { give(activity, describe(did)) };
         Ok(())
@@ -146,16 +168,9 @@ pub unsafe extern "C" fn blitbob_run(
     ran: *mut u32,
 ) -> BlitbobStatus {
     guarded(|| {
-        let (blitter, ram) = unsafe { (chip(blitter)?, bytes_mut(ram, ram_len)?) };
-        if ran.is_null() {
-            return Err(BLITBOB_ERROR_NULL);
-        }
-        if start > end {
-            return Err(BLITBOB_ERROR_ARGUMENT);
-        }
-        let bits = unsafe { array(free_slots, end.div_ceil(64) as usize) }?;
-        let span = FreeSlots::new(bits, Slots(end.into())).skip(Slots(start.into()));
-        let slots = blitter.run(ram, span);
+        let (blitter, ram) = unsafe { (chip_mut(blitter)?, array_mut(ram, ram_len)?) };
+        let span = unsafe { span(free_slots, start, end, ran) }?;
+        let slots = blitter.run_in(&mut Ram::bytes(ram), span);
         unsafe { give(ran, slots.0 as u32) };
         Ok(())
     })
@@ -171,8 +186,74 @@ pub unsafe extern "C" fn blitbob_finish(
     ended: *mut bool,
 ) -> BlitbobStatus {
     guarded(|| {
-        let (blitter, ram) = unsafe { (chip(blitter)?, bytes_mut(ram, ram_len)?) };
-        let did_end = blitter.finish(ram);
+        let (blitter, ram) = unsafe { (chip_mut(blitter)?, array_mut(ram, ram_len)?) };
+        let did_end = blitter.finish_in(&mut Ram::bytes(ram));
+        unsafe { give(ended, did_end) };
+        Ok(())
+    })
+}
+
+/// Safety: as for `array`.
+#[inline]
+unsafe fn span<'a>(bits: *const u64, start: u32, end: u32, ran: *mut u32) -> Result<FreeSlots<'a>> {
+    if ran.is_null() {
+        return Err(BLITBOB_ERROR_NULL);
+    } else if start > end {
+        return Err(BLITBOB_ERROR_ARGUMENT);
+    }
+    let bits = unsafe { array(bits, end.div_ceil(64) as usize) }?;
+    Ok(FreeSlots::new(bits, Slots(end.into())).skip(Slots(start.into())))
+}
+
+/// `blitbob_tick` and `blitbob_signals` in one call, in any RAM. `*signals` also has
+/// `BLITBOB_SIGNAL_TOOK_BUS`. `activity` and `signals` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blitbob_slot(
+    blitter: *mut BlitbobBlitter,
+    ram: *const BlitbobRam,
+    is_free: bool,
+    activity: *mut BlitbobActivity,
+    signals: *mut u32,
+) -> BlitbobStatus {
+    guarded(|| {
+        let (blitter, ram) = unsafe { (chip_mut(blitter)?, *one(ram)?) };
+        let did = with_ram!(ram, |ram| blitter.tick(ram, is_free))?;
+        let took_bus = if did.took_bus() { BLITBOB_SIGNAL_TOOK_BUS } else { 0 };
+        unsafe { give(activity, describe(did)) };
+        unsafe { give(signals, signal_bits(blitter) | took_bus) };
+        Ok(())
+    })
+}
+
+/// As `blitbob_run`, in any RAM.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blitbob_run_in(
+    blitter: *mut BlitbobBlitter,
+    ram: *const BlitbobRam,
+    free_slots: *const u64,
+    start: u32,
+    end: u32,
+    ran: *mut u32,
+) -> BlitbobStatus {
+    guarded(|| {
+        let (blitter, ram) = unsafe { (chip_mut(blitter)?, *one(ram)?) };
+        let span = unsafe { span(free_slots, start, end, ran) }?;
+        let slots = with_ram!(ram, |ram| blitter.run_in(ram, span))?;
+        unsafe { give(ran, slots.0 as u32) };
+        Ok(())
+    })
+}
+
+/// As `blitbob_finish`, in any RAM.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blitbob_finish_in(
+    blitter: *mut BlitbobBlitter,
+    ram: *const BlitbobRam,
+    ended: *mut bool,
+) -> BlitbobStatus {
+    guarded(|| {
+        let (blitter, ram) = unsafe { (chip_mut(blitter)?, *one(ram)?) };
+        let did_end = with_ram!(ram, |ram| blitter.finish_in(ram))?;
         unsafe { give(ended, did_end) };
         Ok(())
     })

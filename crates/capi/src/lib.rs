@@ -2,6 +2,7 @@
 //!
 //! `include/blitbob.h` is generated from these sources; the rules that all functions share stand
 //! at its top. Rust programs should use `blitbob-blitter` itself.
+#![cfg_attr(not(feature = "std"), no_std)]
 #![expect(unsafe_code, reason = "C passes raw pointers")]
 #![expect(
     clippy::missing_safety_doc,
@@ -10,9 +11,15 @@
 
 mod chip;
 mod engines;
+mod inspect;
+mod lookahead;
+mod ram;
 mod raw;
 mod status;
 
 pub use chip::*;
 pub use engines::*;
+pub use inspect::*;
+pub use lookahead::*;
+pub use ram::*;
 pub use status::*;

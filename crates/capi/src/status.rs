@@ -1,6 +1,6 @@
 //! Error codes and their messages.
 
-use std::ffi::c_char;
+use core::ffi::c_char;
 
 /// `BLITBOB_OK`, or why a call failed. Later releases may add codes.
 pub type BlitbobStatus = u32;
@@ -9,7 +9,7 @@ pub type BlitbobStatus = u32;
 pub const BLITBOB_OK: BlitbobStatus = 0;
 /// A pointer that is needed was null.
 pub const BLITBOB_ERROR_NULL: BlitbobStatus = 1;
-/// A constant is unknown, or a length is impossible.
+/// A constant is unknown, a length is impossible, or a pointer is misaligned.
 pub const BLITBOB_ERROR_ARGUMENT: BlitbobStatus = 2;
 /// The bytes are something other than a snapshot.
 pub const BLITBOB_ERROR_NOT_A_SNAPSHOT: BlitbobStatus = 3;
@@ -21,6 +21,8 @@ pub const BLITBOB_ERROR_SNAPSHOT_LENGTH: BlitbobStatus = 5;
 pub const BLITBOB_ERROR_SNAPSHOT_DAMAGED: BlitbobStatus = 6;
 /// A bug in the library stopped the call half way. Restore the blitter or free it.
 pub const BLITBOB_ERROR_INTERNAL: BlitbobStatus = 7;
+/// The blitter is not idle.
+pub const BLITBOB_ERROR_BUSY: BlitbobStatus = 8;
 
 /// What a status means, in English. The text is never null and never has to be freed.
 #[unsafe(no_mangle)]
@@ -34,6 +36,7 @@ pub extern "C" fn blitbob_status_message(status: BlitbobStatus) -> *const c_char
         BLITBOB_ERROR_SNAPSHOT_LENGTH => c"a blitter snapshot must have BLITBOB_SNAPSHOT_LEN bytes",
         BLITBOB_ERROR_SNAPSHOT_DAMAGED => c"the blitter snapshot is damaged",
         BLITBOB_ERROR_INTERNAL => c"a bug in blitbob stopped the call",
+        BLITBOB_ERROR_BUSY => c"the blitter is not idle",
         _ => c"unknown status",
     };
     message.as_ptr()

@@ -13,7 +13,7 @@ use crate::registers::{BLTPRI, COPEN, SPREN};
 use crate::{Chipset, Detail, Event, Origin, Owner, SlotRecord};
 
 /// Without BLTPRI, the blitter gives way to a CPU that has waited this many slots.
-const CPU_PATIENCE: u32 = 3;
+pub(crate) const CPU_PATIENCE: u32 = 3;
 
 impl Chipset {
     /// Decides every slot before `time`, jumping from one event to the next.
@@ -128,6 +128,12 @@ impl Chipset {
     #[inline]
     pub(crate) fn cpu_access<T>(&mut self, access: impl FnOnce(&mut Self) -> T) -> T {
         self.win_slot();
+        self.use_slot(access)
+    }
+
+    /// Makes `access` in the present slot, which the CPU has won.
+    #[inline]
+    pub(crate) fn use_slot<T>(&mut self, access: impl FnOnce(&mut Self) -> T) -> T {
         let next = Slots(self.beam.now.0 + 1);
         self.log.slot.owner = Some(Owner::Cpu);
         let result = access(self);
@@ -138,7 +144,7 @@ impl Chipset {
 
     /// Stops in the slot that the CPU gets.
     #[inline]
-    fn win_slot(&mut self) {
+    pub(crate) fn win_slot(&mut self) {
         // With the blitter asleep, it is simply the next free one, unless something comes first.
         let (ready, horizon) = (self.cpu_ready(), self.beam.line_end().min(self.due));
         if !self.port.awake && self.log.detail != Detail::Slots && ready < horizon {
@@ -154,18 +160,27 @@ impl Chipset {
     #[inline(never)]
     fn contend_for_slot(&mut self) {
         self.advance(self.cpu_ready);
-        for waited in 0.. {
+        let patient_until = self.beam.now + Slots(CPU_PATIENCE.into());
+        loop {
             let now = self.beam.now;
             if now >= self.due {
                 self.give_out_slot();
             }
-            let yields = waited >= CPU_PATIENCE
-                && !self.log.held_priority.unwrap_or(self.dmacon & BLTPRI != 0);
+            let yields = now >= patient_until && !self.blitter_has_priority();
             if self.is_free(now) && !(self.port.awake && self.blitter_takes_slot(yields)) {
                 return;
             }
-            self.pass(now + Slots(1));
+            // A blit with BLTPRI and no idle step keeps the bus for as long as it is foreseen.
+            let shuts_out =
+                self.port.awake && self.port.forecast.takes == !0 && self.blitter_has_priority();
+            let until = if shuts_out { self.port.known_until().min(self.due) } else { now };
+            self.pass(until.min(self.beam.line_end()).max(now + Slots(1)));
         }
+    }
+
+    #[inline]
+    pub(crate) fn blitter_has_priority(&self) -> bool {
+        self.log.held_priority.unwrap_or(self.dmacon & BLTPRI != 0)
     }
 
     #[inline]

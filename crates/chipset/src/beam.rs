@@ -134,10 +134,10 @@ impl Beam {
         self.line_start + Slots(lines * u64::from(SHORT_LINE) + long_lines)
     }
 
-    /// VPOSR and VHPOSR. The line number steps two slots after the slot number wraps.
+    /// VPOSR and VHPOSR at a time in this line. The line number steps two slots after the slot number wraps.
     #[inline]
-    pub fn registers(&self, config: Config) -> [u16; 2] {
-        let ahead = self.slot() + 5;
+    pub fn registers(&self, config: Config, time: Slots) -> [u16; 2] {
+        let ahead = self.slot_of(time) + 5;
         let line = match ahead >= self.line_len + 2 {
             false => self.line,
             true if self.in_last_line() => 0,

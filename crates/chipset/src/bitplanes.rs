@@ -17,6 +17,9 @@ const DMACON_DELAY: u16 = 4;
 pub(crate) const POINTER_DELAY: u16 = 1;
 /// No line fetches more bytes of a plane than this.
 const LONGEST_ROW: u32 = 128;
+const KNOWN_PLANS: usize = 24;
+
+type Basis = (Controls, Latches, Vec<(u16, Change)>);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -33,6 +36,9 @@ pub(crate) struct Bitplanes {
     pub fetched: usize,
     #[serde(skip)]
     pub plan: LinePlan,
+    /// The latest plans, with what each was made from. The same few come again in every frame.
+    #[serde(skip)]
+    pub known_plans: Vec<(Basis, Box<LinePlan>)>,
 }
 
 impl Bitplanes {
@@ -67,6 +73,9 @@ impl Bitplanes {
     #[inline]
     pub fn end_line(&mut self, line_len: u16) {
         self.latches = self.plan.after;
+        if self.changes.is_empty() {
+            return;
+        }
         self.changes.retain_mut(|(slot, change)| {
             let arrived = *slot < line_len || matches!(change, Change::Window(_));
             if arrived {
@@ -79,7 +88,17 @@ impl Bitplanes {
     }
 
     pub fn replan(&mut self, agnus: Agnus) {
-        self.plan.make(agnus, self.controls, self.latches, &self.changes);
+        let (controls, latches, changes) = (self.controls, self.latches, &self.changes);
+        let mut known = self.known_plans.iter();
+        if let Some((_, plan)) =
+            known.find(|(from, _)| (from.0, from.1, &from.2) == (controls, latches, changes))
+        {
+            return self.plan.clone_from(plan);
+        }
+        self.plan.make(agnus, controls, latches, changes);
+        self.known_plans.truncate(KNOWN_PLANS - 1);
+        self.known_plans
+            .insert(0, ((controls, latches, changes.clone()), Box::new(self.plan.clone())));
     }
 
     /// Takes a write that acts from slot `next`. Gives the slot from which the plan has changed.

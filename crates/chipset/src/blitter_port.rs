@@ -4,13 +4,12 @@
 //! are moved only when something could tell: see `lazy`.
 
 use blitbob_blitter::{
-    Activity, Agnus, Blitter, ChipAddr, Engine, Forecast, Memory, Reg, Signals, Slots, Writer,
+    Activity, Agnus, Blitter, ChipAddr, Engine, Forecast, Memory, Reach, Reg, Slots, Writer,
 };
 
 use crate::copper::BlitterView;
 use crate::interrupts::BLIT;
 use crate::log::SlotNotes;
-use crate::reach::Reach;
 use crate::{Chipset, Detail, Event, Origin};
 
 /// The last word lands no sooner than this after BBUSY falls.
@@ -24,8 +23,8 @@ pub(crate) struct BlitterPort {
     /// While it is awake, it has seen every slot before this one.
     at: Slots,
     /// Its steps from `forecast_at` on.
-    forecast: Forecast,
-    forecast_at: Slots,
+    pub forecast: Forecast,
+    pub forecast_at: Slots,
     pub reach: Reach,
 }
 
@@ -34,6 +33,16 @@ impl BlitterPort {
     pub fn new(blitter: Blitter, now: Slots) -> Self {
         let forecast = Forecast::default();
         Self { blitter, awake: true, at: now, forecast, forecast_at: now, reach: Reach::EVERYWHERE }
+    }
+
+    /// Before this slot the blitter does only what is foreseen.
+    #[inline]
+    pub fn known_until(&self) -> Slots {
+        match (self.awake, self.forecast.steps()) {
+            (false, _) => crate::beam::NEVER,
+            (true, Slots(0)) => Slots(0),
+            (true, steps) => self.forecast_at + steps,
+        }
     }
 }
 
@@ -144,6 +153,14 @@ impl Chipset {
         port.forecast.steps() > Slots(0)
     }
 
+    #[cfg(feature = "m68k")]
+    #[inline]
+    pub(crate) fn foresee_if_awake(&mut self, time: Slots) {
+        if self.port.awake {
+            self.foresee(time);
+        }
+    }
+
     /// Makes sure that what the blitter signals before `time` has been acted on.
     #[inline]
     pub(crate) fn hear_blitter(&mut self, time: Slots) {
@@ -166,14 +183,12 @@ impl Chipset {
         !yields && self.port.forecast.step()
     }
 
-    /// What a read in the present slot sees.
+    /// Before a read of DMACONR in the present slot, of which only BZERO can be out of date.
     #[inline]
-    pub(crate) fn blitter_signals(&mut self) -> Signals {
-        // Only BZERO can be out of date, and once it has fallen it stays down.
-        if self.port.blitter.signals().zero && !self.port.reach.clears {
+    pub(crate) fn level_zero(&mut self) {
+        if self.port.blitter.zero_may_change() {
             self.catch_up(self.beam.now + Slots(1));
         }
-        self.port.blitter.signals()
     }
 
     pub(crate) fn blitter_view(&mut self) -> BlitterView {
@@ -218,7 +233,7 @@ impl Chipset {
         if unwatched || disturbed && reg != Reg::DMACON {
             port.reach = Reach::EVERYWHERE;
         } else if !disturbed {
-            port.reach = Reach::of(&port.blitter.registers(), self.ram.len());
+            port.reach = port.blitter.reach().within(self.ram.len());
         }
         port.forecast = Forecast::default();
         port.at = port.at.max(next);

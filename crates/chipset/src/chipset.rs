@@ -193,6 +193,9 @@ impl Chipset {
     /// Takes what has been logged, oldest first.
     #[inline]
     pub fn drain_log(&mut self) -> impl Iterator<Item = Event> {
+        if self.log.band.is_open() {
+            self.end_band();
+        }
         self.log.events.drain(..)
     }
 

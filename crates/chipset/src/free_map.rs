@@ -37,6 +37,23 @@ impl FreeMap {
         Slots((self.from(slot) | 1 << (63 - slot.0 % 64)).trailing_zeros().into())
     }
 
+    /// The 64 slots from this one on.
+    #[cfg(feature = "m68k")]
+    #[inline]
+    pub fn window(&self, slot: Slots) -> u64 {
+        let word = slot.0 as usize / 64;
+        ((u128::from(self.0[word + 1]) << 64 | u128::from(self.0[word])) >> (slot.0 % 64)) as u64
+    }
+
+    /// Takes those of them whose bits are set.
+    #[cfg(feature = "m68k")]
+    #[inline]
+    pub fn take_all(&mut self, slot: Slots, bits: u64) {
+        let (word, bits) = (slot.0 as usize / 64, u128::from(bits) << (slot.0 % 64));
+        self.0[word] &= !(bits as u64);
+        self.0[word + 1] &= !((bits >> 64) as u64);
+    }
+
     /// How many slots of a span are free.
     #[inline]
     pub fn count(&self, mut from: Slots, to: Slots) -> Slots {

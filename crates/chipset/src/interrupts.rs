@@ -91,6 +91,13 @@ impl Interrupts {
         self.levels.iter().find(|(from, _)| *from <= at).map_or(0, |&(_, level)| level)
     }
 
+    /// Whether the pins show `level` from `time` on, until something changes.
+    #[cfg(feature = "m68k")]
+    #[inline]
+    pub fn are_steady_at(&self, level: u8, time: Slots) -> bool {
+        self.levels[0].0 <= time && self.levels[0].1 == level
+    }
+
     /// Whether a change has yet to reach the pins.
     #[cfg(feature = "m68k")]
     pub fn pins_will_change(&self, after: Slots) -> bool {

@@ -4,15 +4,15 @@
 //! time. Every other use of chip RAM comes through here, and first brings level whichever of the
 //! two could tell the difference.
 
-use blitbob_blitter::{ChipAddr, Engine, Slots};
+use blitbob_blitter::{Channel, ChipAddr, Engine, Slots};
 
-use crate::{Chipset, Detail, Event};
+use crate::{Chipset, Detail};
 
 impl Chipset {
     /// A read in the present slot, by anyone but the blitter and the display.
     #[inline]
     pub(crate) fn read_ram(&mut self, address: ChipAddr) -> u16 {
-        if self.port.awake && self.port.reach.writes(self.ram.index(address)) {
+        if self.port.awake && self.port.reach.writes(self.ram.place(address)) {
             self.catch_up(self.beam.now);
         }
         self.log.read(address);
@@ -23,7 +23,7 @@ impl Chipset {
     #[cfg(feature = "m68k")]
     #[inline]
     pub(crate) fn cpu_read_ram(&mut self, address: ChipAddr) -> u16 {
-        if self.port.awake && self.port.reach.writes(self.ram.index(address)) {
+        if self.port.awake && self.port.reach.writes(self.ram.place(address)) {
             self.touch_blit(address, false);
         }
         self.log.read(address);
@@ -35,7 +35,7 @@ impl Chipset {
     #[inline]
     pub(crate) fn cpu_write_ram(&mut self, address: ChipAddr, word: u16, lanes: u16) {
         let index = self.ram.index(address);
-        if self.port.awake && self.port.reach.touches(index) {
+        if self.port.awake && self.port.reach.touches(self.ram.place(address)) {
             self.touch_blit(address, true);
         }
         if self.denise.wants_planes && self.may_show(index as u32 & !1, 2) {
@@ -85,8 +85,8 @@ impl Chipset {
 
     #[inline]
     fn blit_may_show(&self) -> bool {
-        let (start, len) = self.port.reach.written();
-        self.may_show(start, len)
+        let written = self.port.reach.of(Channel::D);
+        self.may_show(written.start.0, written.end.0 - written.start.0)
     }
 
     /// Makes the line's fetches before slot `end`. The words are read only if Denise wants them.
@@ -101,6 +101,9 @@ impl Chipset {
         if whole_line && !wanted {
             return self.planes.make_all();
         }
+        if whole_line && !races && self.config.engine != Engine::Stepped && self.load_whole_line() {
+            return self.planes.make_all();
+        }
         while let Some(fetch) = self.planes.fetch_before(end) {
             let address = self.planes.make(fetch);
             if races {
@@ -112,6 +115,22 @@ impl Chipset {
         }
     }
 
+    /// Gives Denise a line's words a plane at a time, if each plane's lie in a row.
+    fn load_whole_line(&mut self) -> bool {
+        let (plan, words) = (&self.planes.plan, self.ram.as_chunks::<2>().0);
+        let Some(first) = plan.first_load.filter(|_| plan.is_regular) else { return false };
+        let mut rows: [&[[u8; 2]]; 6] = [&[]; 6];
+        for ((row, &pointer), total) in rows.iter_mut().zip(&self.planes.pointers).zip(plan.totals)
+        {
+            let Some(found) = words[self.ram.index(pointer) / 2..].get(..total.0.into()) else {
+                return false;
+            };
+            *row = found;
+        }
+        self.denise.load_line(first, if plan.hires { 4 } else { 8 }, rows);
+        true
+    }
+
     #[inline]
     pub(crate) fn end_display_line(&mut self) {
         if !self.planes.plan.fetches.is_empty() {
@@ -121,30 +140,9 @@ impl Chipset {
             }
         }
         if self.denise.has_work() {
-            let first_load = self.planes.plan.fetches.iter().find(|fetch| fetch.plane == 0);
             let lines = self.planes.window_lines();
-            self.denise.end_line(&self.beam, first_load.map(|fetch| fetch.slot), lines);
+            self.denise.end_line(&self.beam, self.planes.plan.first_load, lines);
         }
         self.planes.end_line(self.beam.line_len);
-    }
-
-    fn log_fetches(&mut self) {
-        let (plan, line) = (&self.planes.plan, self.beam.line);
-        let at = self.beam.time_of(plan.groups.start.midpoint(plan.groups.end));
-        let first_load = plan.groups.start + if plan.hires { 3 } else { 7 };
-        let places = [0, 1].map(|field| self.denise.place_of(first_load, field, plan.hires));
-        for (plane, &(words, _)) in plan.totals.iter().enumerate().filter(|(_, total)| total.0 > 0)
-        {
-            let start = self.planes.pointers[plane] + self.planes.line_step(plane).wrapping_neg();
-            self.log.events.push(Event::PlaneFetched {
-                at,
-                line,
-                plane: plane as u8,
-                address: ChipAddr(self.ram.index(start) as u32),
-                bytes: 2 * u32::from(words),
-                place: places[plane % 2],
-                hires: plan.hires,
-            });
-        }
     }
 }

@@ -24,11 +24,14 @@ mod blitter_port;
 mod calls;
 mod chipset;
 mod config;
+#[cfg(feature = "m68k")]
+mod contest;
 mod copper;
 #[cfg(feature = "m68k")]
 mod cpu;
 mod denise;
 mod disk;
+mod fetch_log;
 mod free_map;
 mod interrupts;
 mod lazy;
@@ -37,7 +40,6 @@ mod log;
 mod notes;
 mod ports;
 mod ram;
-mod reach;
 mod registers;
 mod save;
 mod scheduler;

@@ -105,7 +105,13 @@ pub(crate) struct LinePlan {
     pub hires: bool,
     /// For each plane, how many words it fetches and how many modulos it adds.
     pub totals: [(u8, u8); 6],
+    /// The slot of the first plane's first fetch.
+    pub first_load: Option<u16>,
+    /// Every group is whole and like the others, and only the last adds the modulos.
+    pub is_regular: bool,
     pub free: LineBits,
+    /// For each slot, how many pass before a free one.
+    pub waits: [u8; 256],
     owners: [Owner; LONG_LINE as usize],
     free_list: Vec<u8>,
     /// For each slot, how many before it are free.
@@ -121,7 +127,10 @@ impl Default for LinePlan {
             groups: 0..0,
             hires: false,
             totals: [(0, 0); 6],
+            first_load: None,
+            is_regular: false,
             free: [0; 4],
+            waits: [0; 256],
             owners: [Owner::Free; LONG_LINE as usize],
             free_list: Vec::new(),
             free_before: [0; LONG_LINE as usize],
@@ -179,6 +188,13 @@ impl LinePlan {
                 }
             }
         }
+        self.first_load =
+            self.fetches.iter().find(|fetch| fetch.plane == 0).map(|fetch| fetch.slot);
+        let is_like_first = |&total: &(u8, u8)| total == (0, 0) || total == (self.totals[0].0, 1);
+        let period = if self.hires { GROUP / 2 } else { GROUP };
+        self.is_regular = self.groups.len() == usize::from(period) * usize::from(self.totals[0].0)
+            && changes.iter().all(|&(slot, _)| slot < self.groups.start || slot >= self.groups.end)
+            && self.totals.iter().all(is_like_first);
         self.list_free_slots();
     }
 
@@ -236,6 +252,10 @@ impl LinePlan {
                 self.free[slot / 64] |= 1 << (slot % 64);
                 self.free_list.push(slot as u8);
             }
+        }
+        for slot in (0..self.owners.len()).rev() {
+            let is_free = self.owners[slot] == Owner::Free;
+            self.waits[slot] = if is_free { 0 } else { self.waits[slot + 1] + 1 };
         }
     }
 

@@ -88,7 +88,7 @@ pub enum Event {
         /// Who wrote it.
         origin: Origin,
     },
-    /// The display fetched a line of one bitplane.
+    /// The display fetched some lines of one bitplane.
     #[non_exhaustive]
     PlaneFetched {
         /// About when: the middle of the fetches.
@@ -105,6 +105,10 @@ pub enum Event {
         place: u16,
         /// Whether a bit is one hires pixel wide rather than two.
         hires: bool,
+        /// How many lines were fetched so. Below `Detail::Slots`, like lines are told together.
+        rows: u16,
+        /// From one of them to the next, in bytes.
+        stride: u32,
     },
     /// The 68000 ran an instruction, if those are [watched](crate::wiring::Wiring).
     #[doc(hidden)]
@@ -315,9 +319,10 @@ pub(crate) struct Log {
     pub slot: SlotNotes,
     /// The 68000's present write is of a byte.
     pub byte: bool,
-    /// Whether the 68000 has written anything, and its last read beyond memory and registers.
-    pub access: (bool, Option<ChipAddr>),
+    /// A bit for each depth of interrupts in which the 68000 has written, and its last read beyond memory and registers.
+    pub access: (u8, Option<ChipAddr>),
     pub calls: Calls,
+    pub band: crate::fetch_log::Band,
     pub writers: Writers,
     /// The running blit as it started, until an early access to it has been logged.
     pub running: Option<Registers>,

@@ -64,11 +64,14 @@ impl Chipset {
         }
         let mut covered = Vec::with_capacity(width as usize * rows);
         for row in registers.rows(Channel::D) {
-            let words = (0..width).map(|n| self.ram.word(row + 2 * n));
+            let (start, in_ram) =
+                (covered.len(), &self.ram.as_chunks().0[self.ram.index(row) / 2..]);
+            match in_ram.get(..width as usize) {
+                Some(words) => covered.extend(words.iter().map(|word| u16::from_be_bytes(*word))),
+                None => covered.extend((0..width).map(|n| self.ram.word(row + 2 * n))),
+            }
             if registers.is_descending() {
-                covered.extend(words.rev());
-            } else {
-                covered.extend(words);
+                covered[start..].reverse();
             }
         }
         covered.into()

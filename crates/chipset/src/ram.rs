@@ -21,6 +21,20 @@ impl ChipRam {
         address.0 as usize & self.0.len().wrapping_sub(1)
     }
 
+    /// The address within the RAM that an address comes to.
+    #[inline]
+    pub(crate) fn place(&self, address: ChipAddr) -> ChipAddr {
+        ChipAddr(self.index(address) as u32)
+    }
+
+    /// As [`word`](Self::word), with no way to panic, which would cost its caller a frame.
+    #[cfg(feature = "m68k")]
+    #[inline]
+    pub(crate) fn get_word(&self, address: u32) -> Option<u16> {
+        let word = self.0.as_chunks().0.get(self.index(ChipAddr(address)) / 2);
+        word.map(|bytes| u16::from_be_bytes(*bytes))
+    }
+
     /// The word at `address`, whose lowest bit is ignored.
     #[inline]
     pub fn word(&self, address: ChipAddr) -> u16 {

@@ -82,18 +82,33 @@ impl Chipset {
     #[inline]
     pub(crate) fn read_in_slot(&mut self, reg: Reg) -> u16 {
         let value = match reg {
-            Reg::DMACONR => {
-                let signals = self.blitter_signals();
-                self.dmacon | u16::from(signals.busy) << 14 | u16::from(signals.zero) << 13
+            Reg::DMACONR | Reg::VPOSR | Reg::VHPOSR | Reg::INTENAR | Reg::INTREQR => {
+                if reg == Reg::DMACONR {
+                    self.level_zero();
+                }
+                self.peek_polled(reg, self.beam.now)
             }
-            Reg::VPOSR => self.beam.registers(self.config)[0],
-            Reg::VHPOSR => self.beam.registers(self.config)[1],
-            Reg::INTENAR => self.interrupts.enabled,
-            Reg::INTREQR => self.interrupts.requested,
             other => self.read_other_register(other),
         };
         self.log.slot.read = Some((reg, value));
         value
+    }
+
+    /// A register that programs poll, and that reading does not change, at a time in this line.
+    #[inline]
+    pub(crate) fn peek_polled(&self, reg: Reg, time: Slots) -> u16 {
+        match reg {
+            Reg::DMACONR => {
+                let signals = self.port.blitter.signals();
+                self.dmacon | u16::from(signals.busy) << 14 | u16::from(signals.zero) << 13
+            }
+            Reg::VPOSR => self.beam.registers(self.config, time)[0],
+            Reg::VHPOSR => self.beam.registers(self.config, time)[1],
+            Reg::INTENAR => self.interrupts.enabled,
+            Reg::INTREQR => self.interrupts.requested,
+            // POTINP, of which only the buttons are emulated.
+            _ => self.ports.read_buttons(),
+        }
     }
 
     #[inline(never)]
@@ -278,7 +293,7 @@ impl Chipset {
     fn strobe_copper(&mut self, strobe: Reg, writer: Writer) {
         let by_68000 = matches!(self.log.origin, Origin::Cpu(_));
         let waits = self.copper.step == Step::Asleep && self.dma_on(COPEN);
-        if by_68000 && waits && self.beam.slot() % 2 == 1 && self.blitter_signals().busy {
+        if by_68000 && waits && self.beam.slot() % 2 == 1 && self.port.blitter.signals().busy {
             self.log.lack(Lacking::CopperJumpBug);
         }
         self.copper.jump(strobe, writer == Writer::Copper, &self.beam);

@@ -14,6 +14,18 @@ use crate::{Chipset, Lacking};
 
 /// A 68000's bus cycle is four clocks.
 pub const BUS_CYCLE: Slots = Slots(2);
+/// A tick of the E clock, which the CIAs go by, is so many slots.
+pub const E_CLOCK: u64 = 5;
+/// Where fast RAM begins.
+pub const FAST_RAM: ChipAddr = ChipAddr(0x20_0000);
+/// Where slow RAM does.
+pub const SLOW_RAM: ChipAddr = ChipAddr(0xC0_0000);
+
+/// An access to a CIA that is due at `ready` waits for the E clock, and is made in the slot after a tick.
+#[inline]
+pub fn e_clock_slot(ready: Slots) -> Slots {
+    Slots((ready.0 + 2).next_multiple_of(E_CLOCK) + 1)
+}
 
 /// The chipset's pins.
 #[derive(Debug)]
@@ -82,8 +94,9 @@ impl Wiring<'_> {
         self.0.log.access.1 = Some(address);
     }
 
-    /// Whether the 68000 has written anything since the last call, and the last device that it read.
-    pub fn take_access(&mut self) -> (bool, Option<ChipAddr>) {
+    /// Since the last call: a bit for each depth of interrupts, up to 7, in which the 68000 has
+    /// written, and the last device that it read.
+    pub fn take_access(&mut self) -> (u8, Option<ChipAddr>) {
         std::mem::take(&mut self.0.log.access)
     }
 

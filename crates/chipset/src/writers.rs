@@ -27,6 +27,8 @@ pub struct LastWrite {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Writers {
     entries: Vec<u32>,
+    /// All the words that have been run are among these.
+    run: Range<usize>,
     /// Instructions that had been run, as they were before a blit went over them.
     replaced: BTreeMap<usize, u16>,
 }
@@ -64,7 +66,10 @@ impl Writers {
     pub fn blit(&mut self, bytes: Range<usize>, origin: Origin, ram: &[u8]) {
         let words = bytes.start / 2..(bytes.end / 2).min(self.entries.len());
         let Some(entries) = self.entries.get_mut(words.clone()) else { return };
-        if entries.iter().fold(0, |all, entry| all | entry) & RUN != 0 {
+        if self.run.start < words.end
+            && words.start < self.run.end
+            && entries.iter().any(|entry| entry & RUN != 0)
+        {
             for (word, _) in words.zip(&*entries).filter(|(_, entry)| *entry & RUN != 0) {
                 if self.replaced.len() < MOST_REPLACED {
                     self.replaced
@@ -84,6 +89,8 @@ impl Writers {
     /// Notes that a fresh word is run, and gives the instruction that a blit has put it in place of.
     pub fn run(&mut self, index: usize) -> Option<u16> {
         self.entries[index / 2] |= RUN;
+        let start = if self.run.is_empty() { index / 2 } else { self.run.start.min(index / 2) };
+        self.run = start..self.run.end.max(index / 2 + 1);
         self.replaced.remove(&(index / 2))
     }
 

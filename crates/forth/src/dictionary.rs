@@ -127,7 +127,8 @@ impl Vm<'_> {
     }
 
     pub fn find(&self, name: &str) -> Option<Header> {
-        let (name, any_case) = (name.as_bytes(), self.get::<u16>(Var::Caps) != 0);
+        let caps = self.caps_cell().map_or_else(|| self.get(Var::Caps), |cell| self.cell(cell));
+        let (name, any_case) = (name.as_bytes(), caps != 0);
         self.thread(thread(name)).find(|&header| {
             let known = self.name(header);
             if any_case { known.eq_ignore_ascii_case(name) } else { known == name }

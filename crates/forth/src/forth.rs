@@ -116,7 +116,8 @@ impl Forth {
         vm.set(Var::Random, seed);
         vm.set(Var::Here, FIRST_HEADER);
         vm.set(Var::Delimiter, b'$');
-        vm.set::<u16>(Var::Caps, 1);
+        vm.set::<u32>(Var::Caps, FIRST_HEADER.into());
+        vm.comma(1)?;
         for (code, word) in words::all() {
             let header = vm.create(word.name, code)?;
             vm.add_flags(header, word.flags);

@@ -23,6 +23,7 @@ pub(crate) enum Var {
     Base,
     State,
     Dpl,
+    /// The value in a system from release 0.1, and then the dictionary address of its cell, or 0.
     Caps,
     Here,
     /// The newest header, finished or not.
@@ -200,6 +201,11 @@ impl<'a> Vm<'a> {
     #[inline]
     pub fn set<T: Cell>(&mut self, var: Var, value: T) {
         self.poke(self.slot(var, 0), value);
+    }
+
+    /// The dictionary address of `CAPS`, unless this system was saved by release 0.1.
+    pub fn caps_cell(&self) -> Option<u16> {
+        Some(self.get::<u32>(Var::Caps) as u16).filter(|&cell| cell != 0)
     }
 
     /// The machine address of a dictionary address.

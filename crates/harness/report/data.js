@@ -14,8 +14,10 @@
  * @property {number} totalFrames
  * @property {Failure[]} failures
  * @property {Profile | null} profile
+ * @property {Record<string, Excerpt | null>} sources By place.
  *
  * @typedef {{frame: number, text: string, pixel: Spot | null, pictures: {name: string, png: string}[]}} Failure
+ * @typedef {{first: number, lines: string[]}} Excerpt Source lines, of which the last starts a blit.
  * @typedef {Point & {buffer: string | null}} Spot
  * @typedef {{frame: number, lines: number}} Load
  * @typedef {Record<string, string | number>[]} Rows

@@ -76,11 +76,11 @@ function rangesOf(frames) {
 }
 
 /** @param {RunReport} report */
-function showReport({ run: { title, machine, totalFrames, failures, profile }, frames }) {
+function showReport({ run: { title, machine, totalFrames, failures, profile, sources }, frames }) {
   document.title = `${title} · blitbob`;
   byId("title").textContent = title;
   byId("machine").textContent = machine + (frames.length < totalFrames ? ` · holds frames ${rangesOf(frames)}` : "");
-  const viewer = new Viewer(frames);
+  const viewer = new Viewer(frames, sources);
   showFailures(failures, frames.length ? viewer.select : () => {});
   if (frames.length === 0) return showNotice("No frames were recorded.");
 

@@ -75,8 +75,9 @@ function showBlits({ number, blits, start }, order, select) {
 /**
  * @param {Frame} frame
  * @param {number | null} index
+ * @param {Run["sources"]} sources
  */
-function showSelectedBlit({ number, blits }, index) {
+function showSelectedBlit({ number, blits }, index, sources) {
   for (const button of document.querySelectorAll("[data-blit]")) {
     button.ariaPressed = String(index !== null && button.getAttribute("data-blit") === `${number}:${index}`);
   }
@@ -98,7 +99,16 @@ function showSelectedBlit({ number, blits }, index) {
     ...blit.places.slice(1).map((place) => make("p", "quiet", `called from ${place}`)),
     make("pre", "", blit.registers),
     make("div", "channels", figures),
+    ...sourceLines(sources[blit.places[0]]),
   );
+}
+
+/** @param {Excerpt | null | undefined} excerpt */
+function sourceLines(excerpt) {
+  if (!excerpt) return [];
+  const { first, lines } = excerpt;
+  const rows = lines.map((line, at) => make(at + 1 < lines.length ? "span" : "b", "", `${String(first + at).padEnd(7)} ${line}\n`));
+  return [make("pre", "source", rows)];
 }
 
 /**

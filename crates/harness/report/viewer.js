@@ -41,9 +41,13 @@ class Viewer {
   /** @type {number | undefined} */
   timer;
 
-  /** @param {Frame[]} frames At least one. */
-  constructor(frames) {
+  /**
+   * @param {Frame[]} frames At least one.
+   * @param {Run["sources"]} sources
+   */
+  constructor(frames, sources) {
     this.frames = frames;
+    this.sources = sources;
   }
 
   get frame() {
@@ -160,7 +164,7 @@ class Viewer {
     markPicture(this.picture, this.plane, blit, this.pixel);
     drawSlots(lines, blit);
     if (this.timer !== undefined) return;
-    showSelectedBlit(this.frame, this.blit);
+    showSelectedBlit(this.frame, this.blit, this.sources);
     const kept = { frame: this.frame.number, buffer: this.chosen, plane: this.plane, blit: this.blit, ...this.pixel };
     const pairs = Object.entries(kept).flatMap(([key, value]) => (value === null ? [] : [[key, String(value)]]));
     history.replaceState(null, "", `#${new URLSearchParams(pairs)}`);

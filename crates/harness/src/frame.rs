@@ -83,7 +83,7 @@ pub struct Collision {
     pub mask: u32,
 }
 
-/// A line of one bitplane that the display read.
+/// Some lines of one bitplane that the display read.
 #[derive(Clone, Debug)]
 pub(crate) struct Fetched {
     pub at: Slots,
@@ -91,6 +91,18 @@ pub(crate) struct Fetched {
     pub bytes: Range<u32>,
     pub place: u16,
     pub hires: bool,
+    /// How many lines were fetched so, and the bytes from one to the next.
+    pub rows: u16,
+    pub stride: u32,
+}
+
+impl Fetched {
+    /// The bytes of a raster line, if it is one of these.
+    pub fn bytes_in(&self, line: i32) -> Option<Range<u32>> {
+        let row = u16::try_from(line - i32::from(self.line)).ok().filter(|&row| row < self.rows)?;
+        let start = self.bytes.start.wrapping_add(self.stride.wrapping_mul(row.into()));
+        Some(start..start.saturating_add(self.bytes.len() as u32))
+    }
 }
 
 /// One blit. It prints as who started it and why.

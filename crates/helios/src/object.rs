@@ -260,12 +260,20 @@ impl Helios {
 
     /// Takes it off the list, and says whether it was on it.
     fn unlink<H: Host + ?Sized>(self, host: &mut H, object: Object) -> bool {
+        let installed = self.take_off_list(host, object);
+        if installed {
+            object.set(host, SpriteCtrl::Running, 0);
+            object.set(host, SpriteCtrl::OnScreen, 0);
+        }
+        installed
+    }
+
+    /// The same, with its fields left as they are.
+    fn take_off_list<H: Host + ?Sized>(self, host: &mut H, object: Object) -> bool {
         let installed = TICKET.get(host, object.record) != 0;
         if installed {
             self.join(host, PREVIOUS.get(host, object.record), NEXT.get(host, object.record));
             TICKET.set(host, object.record, 0);
-            object.set(host, SpriteCtrl::Running, 0);
-            object.set(host, SpriteCtrl::OnScreen, 0);
         }
         installed
     }
@@ -277,10 +285,10 @@ impl Helios {
         Ok(())
     }
 
-    /// Takes every sprite, or every animation, off the list without running hooks.
+    /// Takes every sprite, or every animation, off the list without running hooks or changing fields.
     pub(crate) fn unlink_all<H: Host + ?Sized>(self, host: &mut H, anims: bool) -> Result {
         for object in self.installed(host)?.into_iter().filter(|object| object.is_anim == anims) {
-            self.unlink(host, object);
+            self.take_off_list(host, object);
         }
         Ok(())
     }

@@ -310,7 +310,7 @@ impl Helios {
         self.remove_at(host, sprite.0, false)
     }
 
-    /// Removes every sprite without running its removal hooks.
+    /// Takes every sprite off the list. No removal hook runs, and Running stays as it is.
     #[doc(alias = "CLEARSPRITES")]
     pub fn clear_sprites<H: Host + ?Sized>(self, host: &mut H) -> Result {
         self.unlink_all(host, false)

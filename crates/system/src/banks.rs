@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use blitbob_blitter::ChipAddr;
+use blitbob_chipset::wiring::{FAST_RAM, SLOW_RAM};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -25,7 +26,7 @@ impl Bank {
     /// Where it begins.
     #[inline]
     pub const fn start(self) -> ChipAddr {
-        ChipAddr([0x20_0000, 0xC0_0000, 0xF0_0000, 0xF8_0000][self as usize])
+        ChipAddr([FAST_RAM.0, SLOW_RAM.0, 0xF0_0000, 0xF8_0000][self as usize])
     }
 
     /// The most bytes that it has room for.
@@ -73,12 +74,17 @@ impl Banks {
 
     /// The system's own memory is as slow as the best RAM that is fitted.
     #[inline]
-    pub(crate) fn is_on_chip_bus(&self, address: ChipAddr) -> bool {
+    pub(crate) fn is_on_chip_bus(&self, address: ChipAddr, has_fast: bool) -> bool {
         match Self::locate(address).0 {
             Bank::Slow => true,
-            Bank::System => self.0[Bank::Fast as usize].is_empty(),
+            Bank::System => !has_fast,
             Bank::Fast | Bank::Rom => false,
         }
+    }
+
+    pub(crate) fn swap_ram(&mut self, fast: &mut Vec<u8>, slow: &mut Vec<u8>) {
+        std::mem::swap(&mut *self.0[Bank::Fast as usize], fast);
+        std::mem::swap(&mut *self.0[Bank::Slow as usize], slow);
     }
 
     /// The bytes from an address to the end of its bank.

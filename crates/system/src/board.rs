@@ -5,7 +5,7 @@ use blitbob_chipset::wiring::{self, BUS_CYCLE, Board, NEVER, Wiring};
 use blitbob_chipset::{Chipset, Lacking};
 use serde::{Deserialize, Serialize};
 
-use crate::cia::{CRA, Cia, DDRB, PRA, PRB, TICK};
+use crate::cia::{CRA, Cia, DDRB, PRA, PRB};
 use crate::drive::Drive;
 use crate::keyboard::Keyboard;
 use crate::{Bank, Banks, Key};
@@ -32,6 +32,9 @@ pub struct Motherboard {
     /// The first button of each game port.
     pub(crate) fire: [bool; 2],
     drive: Drive,
+    /// The 68000 is running, and holds fast RAM.
+    #[serde(skip)]
+    has_lent_fast: bool,
 }
 
 impl Motherboard {
@@ -118,10 +121,13 @@ impl Motherboard {
         if register == crate::cia::ICR {
             self.foretell(chips, cia);
         } else if (cia, register) == (A, PRA) {
-            let fire = u8::from(self.fire[0]) << 6 | u8::from(self.fire[1]) << 7;
-            return value & !fire & !self.drive.status(chips.now());
+            return value & !self.fire_bits() & !self.drive.status(chips.now());
         }
         value
+    }
+
+    fn fire_bits(&self) -> u8 {
+        u8::from(self.fire[0]) << 6 | u8::from(self.fire[1]) << 7
     }
 
     /// Writes one.
@@ -149,7 +155,7 @@ impl Motherboard {
         chips: &mut Chipset,
         address: ChipAddr,
     ) -> Option<(Bank, &mut [u8; 2])> {
-        let on_chip_bus = self.banks.is_on_chip_bus(address);
+        let on_chip_bus = self.banks.is_on_chip_bus(address, self.has_lent_fast);
         let (bank, bytes) = self.banks.rest_mut(address)?;
         let word = bytes.first_chunk_mut()?;
         if on_chip_bus {
@@ -167,9 +173,8 @@ impl Motherboard {
     ) -> impl Iterator<Item = (usize, u8)> + use<> {
         let is_cia = CIA_SPACE.contains(&address.0);
         if is_cia {
-            // The access waits for the E clock, and is made in the slot after a tick.
-            let slot = (chips.cpu_ready().0 + 2).next_multiple_of(TICK) + 1;
-            Wiring(chips).access_at(Slots(slot));
+            let slot = wiring::e_clock_slot(chips.cpu_ready());
+            Wiring(chips).access_at(slot);
         } else {
             chips.delay(BUS_CYCLE);
             if address.0 != DEBUGGER {
@@ -219,7 +224,19 @@ impl Board for Motherboard {
     }
 
     fn is_on_chip_bus(&self, address: ChipAddr) -> bool {
-        self.banks.is_on_chip_bus(address)
+        self.banks.is_on_chip_bus(address, self.has_lent_fast)
+    }
+
+    fn swap_ram(&mut self, fast: &mut Vec<u8>, slow: &mut Vec<u8>) {
+        self.banks.swap_ram(fast, slow);
+        self.has_lent_fast = !fast.is_empty();
+    }
+
+    fn steady(&self, address: ChipAddr) -> Option<u16> {
+        /// CIA-A's port A, which has the buttons. A selected drive's lines change with time.
+        const BUTTONS: u32 = 0xBF_E000;
+        let is_steady = address.0 == BUTTONS && !self.drive.is_selected();
+        is_steady.then(|| 0xFF00 | u16::from(self.cias[A].pins(PRA) & !self.fire_bits()))
     }
 
     fn is_trap(&self, address: ChipAddr) -> bool {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::timer::Timer;
 
 /// Tick n of the E clock is in slot 5n.
-pub(crate) const TICK: u64 = 5;
+const TICK: u64 = blitbob_chipset::wiring::E_CLOCK;
 
 // The registers.
 pub(crate) const PRA: u8 = 0;

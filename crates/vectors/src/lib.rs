@@ -17,6 +17,7 @@
 mod compare;
 mod format;
 mod run;
+mod script;
 
 pub use compare::Mismatch;
 pub use format::{Error, Outcome, Vector};

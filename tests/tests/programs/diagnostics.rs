@@ -69,6 +69,46 @@ fn changing_bits_of_a_write_only_register_is_named() {
     assert_mentions(&said_of("006E00010042 60FE"), &["[write_only]", "BLTCON1", "$001014"]);
 }
 
+#[test]
+fn a_blit_that_is_set_up_and_not_started_is_named() {
+    // BLTDPT is set twice, with or without BLTSIZE between.
+    let of = |between: &str| said_of(&format!("2D7C000410000054 {between} 2D7C000420000054 60FE"));
+    assert_mentions(&of(""), &["[unstarted]", "$001014 sets BLTDPT", "BLTSIZE"]);
+    assert_eq!(of(&format!("3D7C00410058 {WAIT}")), "");
+}
+
+#[test]
+fn a_series_of_blits_tells_its_height_and_its_modulo() {
+    // Three clears, two words wide, whose BLTDPT in D0 moves on by 16 rows of 40 bytes.
+    let of = |rows: u16, modulo: u16| {
+        let size = rows << 6 | 2;
+        let each = format!("2D400054 3D7C{size:04X}0058 {WAIT} 068000000280 51C9FFE6");
+        said_of(&format!("2D7C010000000040 3D7C{modulo:04X}0066 203C00040000 7202 {each} 60FE"))
+    };
+    assert_mentions(&of(15, 36), &["[layout]", "BLTSIZE has 15 rows", "moves on by 16"]);
+    assert_mentions(&of(16, 38), &["[layout]", "640 bytes", "BLTDMOD 38"]);
+    assert_eq!(of(16, 36), "");
+}
+
+#[test]
+fn a_failed_golden_says_which_blit_has_changed() {
+    let (folder, text) = (game("game.exe"), "program.file = 'game'\ngolden.frames = [20]");
+    let mut options = blitbob::harness::TestOptions::new(folder.path("out"));
+    let mut test = |bless| {
+        options.bless = bless;
+        let failures = folder.scene(text).test(&options).unwrap().failures;
+        failures.iter().map(ToString::to_string).collect::<String>()
+    };
+    assert_eq!(test(true) + &test(false), "");
+    std::fs::write(folder.path("game"), fixture("game/buggy.exe")).unwrap();
+    assert_mentions(
+        &test(false),
+        &["since it was blessed, the blit at game.s:288", "is 38, and was 36"],
+    );
+    std::fs::write(folder.path("scene.golden/blits.json"), "{").unwrap();
+    assert_mentions(&test(false), &["differs from", "not known", "blits.json"]);
+}
+
 fn game(file: &str) -> Folder {
     Folder::with(&[("game", &fixture(&format!("game/{file}")))])
 }

@@ -1,9 +1,10 @@
 //! HeliOS source files, from their first line to their last.
 
-use blitbob::Scene;
+use blitbob::art::Format;
+use blitbob::{Machine, Picture, Scene};
 use blitbob_tests::in_repository;
 
-use crate::{assert_mentions, finish};
+use crate::{Folder, assert_mentions, failures, finish, fixture};
 
 fn scene(program: &str, more: &str) -> Scene {
     let text = format!("frames = 160\nforth = '{program}.src'\nvolumes = 'art'\n{more}");
@@ -68,4 +69,59 @@ fn pictures_are_loaded_from_inside_the_volume_only() {
     for path in ["Work:../art/Art/Yard", "Work:/art/Art/Yard"] {
         assert!(load(path, "DEPTH .").ends_with(" 0 0"), "{path}");
     }
+}
+
+#[test]
+fn a_source_file_is_a_scene_and_goes_on_from_a_snapshot() {
+    let source = fixture("helios/1-sunset.src");
+    let folder = Folder::with(&[("a.src", &source), ("Art/Yard", &fixture("helios/art/Art/Yard"))]);
+    let scene = Scene::load(folder.path("a.src")).unwrap().with_frames(6).unwrap();
+    let mut play = scene.start().unwrap();
+    play.run_frame().unwrap();
+    let saved = Machine::from_snapshot(&play.machine().snapshot().unwrap()).unwrap();
+    let [first, second] = [play, scene.resume(saved).unwrap()].map(|mut play| {
+        play.want_pictures(true);
+        finish(&mut play).unwrap();
+        play.picture().unwrap().to_rgb()
+    });
+    assert!(first == second && first[100 * 320] == [0x88, 0, 0xAA]);
+}
+
+#[test]
+fn a_slices_colours_can_be_changed() {
+    let forth = "CREATEL RED #H F00 , BAND RED 7 1 SETSLICECOLOURS";
+    let scene = scene("1-sunset", &format!("events = [{{ frame = 2, forth = '{forth}' }}]"));
+    let mut play = scene.start().unwrap();
+    play.want_pictures(true);
+    finish(&mut play).unwrap();
+    assert_eq!(play.picture().unwrap().to_rgb()[0], [255, 0, 0]);
+}
+
+#[test]
+fn a_scenes_bitmaps_have_names_in_forth_and_a_dollar_lays_a_string() {
+    let forth = "page bm_Rows INDEX@L . HERE $ abc$ COUNT TYPE";
+    let text = format!(
+        "slice.size = [16, 4]\nbitmaps.page = {{ address = 0x1000, size = [32, 9], depth = 1 }}
+        events = [{{ frame = 1, forth = '{forth}' }}]"
+    );
+    assert_eq!(printed(&Scene::parse("a.toml", &text).unwrap()), "9 abc");
+}
+
+#[test]
+fn vgagames_bitmaps_get_the_nearest_colours_of_their_slice() {
+    // Both have index 1, each in a palette of its own. The yard has $F44 in 5 and $0A4 in 3.
+    let bitmap = |colour| {
+        let picture = Picture::from_indices(1, 1, vec![1], vec![[0; 3], colour]).unwrap();
+        picture.to_bytes(Format::Vga).unwrap()
+    };
+    let folder = Folder::with(&[
+        ("red.vga", &bitmap([255, 0, 0])),
+        ("green.vga", &bitmap([0, 255, 0])),
+        ("both.sprite", b"[SPRITE]\nred.vga\ngreen.vga\n"),
+        ("yard.iff", &fixture("helios/art/Art/Yard")),
+    ]);
+    let scene = "frames = 2\nslice.background = 'yard.iff'\nsets.s.image = 'both.sprite'
+        sprites = [{ set = 's', at = [20, 20] }]
+        assert = [{ frame = 1, at = [20, 20], pixel = 5 }, { frame = 2, at = [20, 20], pixel = 3 }]";
+    assert_eq!(failures(&folder.scene(scene)), "");
 }

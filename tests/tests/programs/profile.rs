@@ -94,6 +94,18 @@ fn a_budget_fails_if_no_frame_can_be_told() {
 }
 
 #[test]
+fn a_program_that_never_waits_has_its_frames_from_its_swaps() {
+    // One plane is on. After each two video frames of work, `eori.w #1,d1` moves it by 64 KiB.
+    let display = "3D7C2C81008E 3D7C2CC10090 3D7C00380092 3D7C00D00094 3D7C12000100 3D7C83000096";
+    let swap = "0A410001 3D4100E0 3D7C000000E2";
+    let code = format!("4DF900DFF000 3D7C7FFF009A {display} {} {swap} 60E8", delay(28_400));
+    let folder = Folder::with(&[("program", &executable(&code))]);
+    let load =
+        &profile_of(&folder, "frames = 16\nprogram.file = 'program'\nmachine.fast = 512")["load"];
+    assert!(load["frames"].as_array().unwrap().len() > 3, "{load}");
+}
+
+#[test]
 fn a_frame_that_is_too_long_is_dropped() {
     // `addq.w #1,d1`, `cmpi.w #5,d1`, and `bne` over a delay of 330 lines.
     let folder = each_frame(&format!("{} 5241 0C410005 6608 {}", delay(100), delay(15_000)));

@@ -1,6 +1,7 @@
 //! Where the time goes: by instruction, by sprite and by frame.
 
 mod loads;
+mod swaps;
 mod waits;
 
 use std::collections::BTreeMap;
@@ -10,6 +11,7 @@ use blitbob_blitter::{Activity, Channel, ChipAddr, Registers, Slots};
 use blitbob_chipset::{Chipset, Event, Origin, Owner, SlotRecord};
 
 pub use self::loads::{Loads, OwnFrame};
+use self::swaps::Swaps;
 pub use self::waits::Doing;
 use self::waits::{Judged, Waits};
 use crate::is_cookie_cut;
@@ -85,6 +87,7 @@ pub struct Profiler {
     /// For each word of chip RAM, who blitted it, if nothing has read it since.
     unread: Vec<Option<u32>>,
     waits: Waits,
+    swaps: Swaps,
     ran_until: Option<Slots>,
     judged: Vec<Judged>,
     /// When the 68000 last left an idle loop.
@@ -104,6 +107,7 @@ impl Profiler {
             is_blitting: false,
             unread: vec![None; chips.ram().len() / 2],
             waits: Waits::default(),
+            swaps: Swaps::default(),
             ran_until: None,
             judged: Vec::new(),
             woke: chips.now(),
@@ -139,7 +143,12 @@ impl Profiler {
             }
             Event::BlitEnded { .. } => self.is_blitting = false,
             Event::Slot(ref slot) => self.slot(slot),
-            Event::PlaneFetched { address, bytes, .. } => {
+            Event::PlaneFetched { at, line, plane, address, bytes, .. } => {
+                let since = self.swaps.fetched(at, line, plane, address);
+                // Between two swaps with no idle wait, the swaps are all there is to go by.
+                if since.is_some_and(|since| self.woke < since) && self.is_never_idle() {
+                    self.loads.cut(at, self.field, frame);
+                }
                 (0..bytes).step_by(2).for_each(|offset| *self.word(address + offset) = None);
             }
             Event::Read(address) => *self.word(address) = None,
@@ -153,6 +162,10 @@ impl Profiler {
             }
             _ => {}
         }
+    }
+
+    fn is_never_idle(&self) -> bool {
+        self.ran_until.is_some() && self.loads.allowed.is_none() && !self.waits.is_idling()
     }
 
     fn word(&mut self, address: ChipAddr) -> &mut Option<u32> {

@@ -37,6 +37,10 @@ pub(crate) fn check_beam(
         if last_fetch.is_none_or(|last| last < blit.start && erased.is_empty()) {
             continue;
         }
+        let first_fetch = strips.iter().map(|strip| strip.at).min();
+        if first_fetch.is_some_and(|first| blit.end < first) && !blit.is_plain_copy() {
+            continue;
+        }
         let (rows, mut shown, mut missed, mut flickers) =
             (written(&blit.registers), false, None, false);
         for (n, row) in (0..).zip(&rows) {

@@ -184,6 +184,25 @@ fn misfit(
     }
     askew(blit, channel, bitmap, one_of_planes)
         .or_else(|| (channel == Channel::D).then(|| over_edge(blit, bitmap, ram))?)
+        .or_else(|| (channel == Channel::D).then(|| row_short(blit, bitmap))?)
+}
+
+/// A blit that ends between the planes of a row of pixels, or just before the end of the bitmap.
+fn row_short(blit: &Blit, bitmap: &Bitmap) -> Option<Cause> {
+    let (hull, step) = (blit.hull(Channel::D), blit.stride(Channel::D).unsigned_abs());
+    let (height, planes) = (u32::from(blit.registers.height), bitmap.planes.len() as u32);
+    let (0, offset) = bitmap.plane_of(hull.start).filter(|_| step == bitmap.row_bytes)? else {
+        return None;
+    };
+    let short = |rows, planes| Some(Cause::RowShort { bitmap: bitmap.name.clone(), rows, planes });
+    let ends = [bitmap.planes[0].0 + bitmap.plane_bytes(), bitmap.extent().end];
+    if bitmap.stride == planes * step && height > planes && !height.is_multiple_of(planes) {
+        short(height.next_multiple_of(planes), planes)
+    } else if offset == 0 && blit.row_bytes() as u32 == step && ends.contains(&(hull.end + step)) {
+        short(height + 1, 1)
+    } else {
+        None
+    }
 }
 
 fn askew(

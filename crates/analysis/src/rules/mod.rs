@@ -6,6 +6,7 @@ mod buffers;
 mod geometry;
 mod races;
 mod registers;
+mod series;
 mod trails;
 
 pub(crate) use self::art::Art;
@@ -13,5 +14,6 @@ pub(crate) use self::beam::check_beam;
 pub(crate) use self::buffers::Buffers;
 pub(crate) use self::geometry::Geometry;
 pub(crate) use self::races::Races;
-pub(crate) use self::registers::check_set_up;
+pub(crate) use self::registers::{check_set_up, check_unstarted};
+pub(crate) use self::series::check_series;
 pub(crate) use self::trails::Trails;

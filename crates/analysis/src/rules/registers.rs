@@ -5,7 +5,7 @@ use blitbob_chipset::Origin;
 
 use crate::blit::Blit;
 use crate::finding::{Cause, Certainty, Finding, Findings};
-use crate::set_up::{SetUp, low_word, matters, registers_of};
+use crate::set_up::{SetUp, Write, low_word, matters, registers_of};
 
 const LINE: u16 = 1;
 const DESC: u16 = 2;
@@ -157,5 +157,15 @@ fn modes(blit: &Blit, findings: &mut Findings) {
         && matters(Reg::BLTBDAT, &blit.registers)
     {
         findings.hint(blit, Cause::MintermDropsC);
+    }
+}
+
+/// A destination that is set again before any blit has gone there: BLTSIZE was never written.
+pub(crate) fn check_unstarted(reg: Reg, write: Write, set_up: &SetUp, findings: &mut Findings) {
+    let Some(earlier) = set_up.fresh(reg).filter(|_| reg == Reg::BLTDPTL) else { return };
+    // An interrupt that does this is `clobbered`, and code that clears all registers means no blit.
+    if earlier.depth == write.depth && earlier.value != 0 && earlier.origin != Origin::Host {
+        let cause = Cause::Unstarted { again_by: write.origin };
+        findings.add(Finding::at(earlier.origin, Certainty::Hint, cause));
     }
 }

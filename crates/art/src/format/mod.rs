@@ -105,6 +105,12 @@ impl Picture {
         write_file(&path, bytes.map_err(|error| error.in_file(&path))?)
     }
 
+    /// The content of a PNG file that is made for speed rather than size.
+    #[doc(hidden)]
+    pub fn to_quick_png(&self) -> Result<Vec<u8>> {
+        png::encode(self, true)
+    }
+
     /// The content of a picture file.
     ///
     /// Raw planes are separate, and followed by a mask if the picture has transparency of its
@@ -115,7 +121,7 @@ impl Picture {
             _ if self.is_empty() => {
                 Err(Error::argument("there are no pixels; a palette alone can be saved as .iff"))
             }
-            Format::Png => png::encode(self),
+            Format::Png => png::encode(self, false),
             Format::Vga => vga::encode(self),
             Format::Gif => gif::encode(self),
             Format::Raw => {

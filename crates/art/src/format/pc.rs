@@ -57,8 +57,8 @@ fn damaged(format: Format, error: &ImageError) -> Error {
     }
 }
 
-fn checked_size(
-    decoder: &impl ImageDecoder,
+fn checked_size<'a>(
+    decoder: &impl ImageDecoder<'a>,
     bytes: usize,
     most_pixels_a_byte: usize,
 ) -> Result<(usize, usize)> {
@@ -74,7 +74,7 @@ fn checked_size(
 
 fn true_colour(image: &DynamicImage) -> Result<Picture> {
     let (width, height) = (image.width() as usize, image.height() as usize);
-    if image.has_alpha() {
+    if image.color().has_alpha() {
         from_channels(width, height, &image.to_rgba8(), 4)
     } else {
         from_channels(width, height, &image.to_rgb8(), 3)

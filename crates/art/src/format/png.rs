@@ -89,16 +89,20 @@ fn from_packed_indices(info: &png::Info, data: &[u8], stride: usize) -> Result<P
     }
 }
 
-pub fn encode(picture: &Picture) -> Result<Vec<u8>> {
+/// A `quick` file takes a tenth of the time, and is some times larger.
+pub fn encode(picture: &Picture, quick: bool) -> Result<Vec<u8>> {
     let mut file = Vec::new();
     let mut encoder = Encoder::new(&mut file, picture.width as u32, picture.height as u32);
     encoder.set_depth(BitDepth::Eight);
-    // Runs write thousands of frames. This is deflate's first level that finds repeats.
-    encoder.set_deflate_compression(png::DeflateCompression::Level(1));
+    if quick {
+        encoder.set_compression(png::Compression::Fastest);
+    } else {
+        encoder.set_deflate_compression(png::DeflateCompression::Level(1));
+    }
     let mut needs_mask = false;
     let data = if let Some(indices) = picture.plain_indices() {
         encoder.set_color(ColorType::Indexed);
-        encoder.set_filter(Filter::NoFilter);
+        encoder.set_filter(if quick { Filter::Up } else { Filter::NoFilter });
         encoder.set_palette(picture.palette.as_flattened());
         if picture.has_transparency() {
             let (opaque, mut clear) = picture.index_use();

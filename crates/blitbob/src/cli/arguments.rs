@@ -256,6 +256,15 @@ pub enum VectorsCommand {
         #[arg(long, default_value = "stepped")]
         engine: EngineName,
     },
+    /// Print stimuli as lines of numbers, for a player that has no JSON
+    #[command(
+        after_help = "Example:\n  blitbob vectors script fixtures/vectors/fill.jsonl > fill.script"
+    )]
+    Script {
+        /// Files of vectors
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
     /// Hold our results, or another emulator's, against the recordings
     #[command(
         after_help = "Example:\n  blitbob vectors check fixtures/vectors/line.jsonl --engine batched"

@@ -3,6 +3,7 @@
 mod arguments;
 mod convert;
 mod demo;
+mod frame_files;
 mod init;
 mod inputs;
 mod outputs;

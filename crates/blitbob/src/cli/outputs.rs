@@ -9,6 +9,7 @@ use blitbob::harness::{Play, Profile, Timeline, Trace};
 use blitbob::{Picture, Scene};
 
 use crate::arguments::RunOptions;
+use crate::frame_files::FrameFiles;
 use crate::inputs::Inputs;
 use crate::{Result, complain, make_folder, say, with_folder};
 
@@ -18,6 +19,7 @@ pub struct Outputs<'a> {
     inputs: &'a Inputs,
     rate: FrameRate,
     hashes: Option<AtomicFile>,
+    frame_files: Option<FrameFiles>,
     movies: Vec<Movie>,
     /// The size that fits every frame so far, and whether they have all had it.
     canvas: Option<([usize; 2], bool)>,
@@ -66,6 +68,7 @@ impl<'a> Outputs<'a> {
             inputs,
             rate,
             hashes: start(options.hashes.as_ref(), AtomicFile::create)?,
+            frame_files: options.png_dir.is_some().then(FrameFiles::start),
             movies: movies(options, rate)?,
             canvas: None,
             mixer: start(options.wav.as_ref(), |path| Mixer::create(path, rate))?,
@@ -91,7 +94,7 @@ impl<'a> Outputs<'a> {
     pub fn add_frame(&mut self, play: &Play) -> Result<()> {
         let (machine, frame) = (play.machine(), play.machine().frame());
         if self.takes_pictures() {
-            self.add_picture(&play.picture()?, frame.number)?;
+            self.add_picture(play.picture()?, frame.number)?;
         }
         if let Some((file, path)) = self.hashes.as_mut().zip(self.options.hashes.as_ref()) {
             writeln!(file, "{}", play.hash()?)
@@ -109,18 +112,21 @@ impl<'a> Outputs<'a> {
         Ok(())
     }
 
-    fn add_picture(&mut self, picture: &Picture, frame: u64) -> Result<()> {
-        if let Some(folder) = &self.options.png_dir {
-            let path = folder.join(format!("frame-{frame:04}.png"));
-            self.inputs.spare(paths(self.options).chain([&path]))?;
-            picture.save(path)?;
-        }
+    fn add_picture(&mut self, picture: Picture, frame: u64) -> Result<()> {
         let size = [picture.width(), picture.height()];
         let (canvas, steady) = self.canvas.get_or_insert((size, true));
         *steady &= *canvas == size;
         *canvas = [canvas[0].max(size[0]), canvas[1].max(size[1])];
         if *steady {
-            self.movies.iter_mut().try_for_each(|movie| movie.push(picture))?;
+            self.movies.iter_mut().try_for_each(|movie| movie.push(&picture))?;
+        }
+        if let Some((files, folder)) = self.frame_files.as_mut().zip(self.options.png_dir.as_ref())
+        {
+            let path = folder.join(format!("frame-{frame:04}.png"));
+            let namesakes =
+                paths(self.options).filter(|other| other.file_name() == path.file_name());
+            self.inputs.spare(namesakes.chain([&path]))?;
+            files.push(picture, path)?;
         }
         Ok(())
     }
@@ -146,6 +152,7 @@ impl<'a> Outputs<'a> {
 
     pub fn finish(mut self, play: &Play, profile: Option<&Profile>) -> Result<()> {
         let last = play.machine().frame().number;
+        self.frame_files.iter_mut().try_for_each(FrameFiles::finish)?;
         self.inputs.spare(paths(self.options))?;
         if let Some(first) = self.options.record_from.filter(|&first| first > last) {
             return Err(format!("--record-from {first} is past the last frame, {last}").into());

@@ -50,6 +50,17 @@ pub fn run(command: &VectorsCommand) -> Result {
                 read_vectors(files, false)?.par_iter().map(line).collect::<String>().as_bytes(),
             )
         }
+        VectorsCommand::Script { files } => {
+            let vectors = read_vectors(files, false)?;
+            if let Some(odd) = vectors.iter().map(Vector::name).find(|it| {
+                it.is_empty() || it.contains([' ', '"', '\\']) || it.contains(char::is_control)
+            }) {
+                return Err(
+                    format!("{odd:?}: in a script, a name is one word with no quotes").into()
+                );
+            }
+            crate::print(vectors.par_iter().map(Vector::script).collect::<String>().as_bytes())
+        }
         VectorsCommand::Check { files, results, engine, explain } => {
             let vectors = read_vectors(files, true)?;
             let outcomes = match results {
@@ -97,10 +108,8 @@ fn check(vectors: &[Vector], outcomes: &[Option<Outcome>], explain: usize) -> St
     let given = || outcomes.iter().flatten();
     let unjudged = [
         ("`bus`", given().filter(|outcome| outcome.bus.is_none()).count()),
-        (
-            "`busy` or no `irq`",
-            given().filter(|outcome| outcome.busy.is_none() || outcome.irq.is_none()).count(),
-        ),
+        ("`busy`", given().filter(|outcome| outcome.busy.is_none()).count()),
+        ("`irq`", given().filter(|outcome| outcome.irq.is_none()).count()),
     ];
     for (what, count) in unjudged.into_iter().filter(|(_, count)| *count > 0) {
         say!("not judged: {count} results give no {what}");

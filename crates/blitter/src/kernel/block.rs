@@ -4,22 +4,21 @@
 //! the next. The two agree as long as no fetch would see a word written within the rectangle.
 
 use super::Kernels;
-use super::rows::{self, Job, MARGIN, Walk};
+use super::rows::{Job, MARGIN, Walk};
 use crate::control::Con1;
-use crate::state::{Pulse, State};
-use crate::{Channel, ChipAddr, Memory};
+use crate::state::{A, B, C, D, Pulse, State};
+use crate::{Channel, ChipAddr, Ram, Word};
 
 const SOURCES: [Channel; 3] = [Channel::A, Channel::B, Channel::C];
-const D: usize = Channel::D as usize;
 
-/// Whole rows, or a part of one.
+/// Whole rows, or a part of one, or any words if the rows follow one another with no edges.
 #[derive(Clone, Copy)]
 struct Block {
     columns: u16,
     rows: u16,
 }
 
-/// A channel's way through a block.
+/// A channel's way through a block, in words.
 #[derive(Clone, Copy, Default)]
 struct Route {
     walk: Walk,
@@ -38,12 +37,12 @@ impl Block {
         }
         // From here on, distances count in the blit's direction.
         let (source, target) = (source.walk, target.walk);
-        let forward = |bytes: isize| if descending { -bytes } else { bytes };
+        let forward = |words: isize| if descending { -words } else { words };
         let (lead, stride) = (forward(source.at - target.at), forward(target.stride));
         if self.rows == 1 {
             return lead >= 0;
         }
-        let row = 2 * self.columns as isize;
+        let row = self.columns as isize;
         let side_by_side = || (row..=stride - row).contains(&lead.rem_euclid(stride));
         source.stride == target.stride && stride >= row && (lead >= 0 || side_by_side())
     }
@@ -53,30 +52,51 @@ impl State {
     /// Does up to `words` words and says how many, or `None` if the present row must be stepped.
     /// Knowing the direction beforehand spares a small blit much of its set-up.
     #[inline(never)]
-    pub(crate) fn leap_area<const DESCENDING: bool>(
+    pub(crate) fn leap_area<const DESCENDING: bool, W: Word>(
         &mut self,
-        ram: &mut [u8],
+        ram: &mut Ram<W>,
         words: u32,
         kernels: Kernels,
     ) -> Option<u32> {
         let width = self.late.now().width;
-        let columns = words.min((width - self.column).into()) as u16;
-        let rows = if columns < width {
+        let in_row = words.min((width - self.column).into()) as u16;
+        let ragged = self.column != 0 || words != self.words_left();
+        let columns =
+            if ragged && self.has_no_edges() { words.min(1 << 14) as u16 } else { in_row };
+        let rows = if columns != width || self.column != 0 {
             1
         } else if words == self.words_left() {
             self.late.now().height - self.row
         } else {
             (words / u32::from(width)) as u16
         };
-        let (mut block, mut routes) = (Block { columns, rows }, [Route::default(); 4]);
-        while !self.plan::<DESCENDING>(ram.len(), block, &mut routes) {
-            if block.rows == 1 {
-                return None;
-            }
-            block.rows = 1;
+        let (block, mut routes) = (Block { columns, rows }, [Route::default(); 4]);
+        if !self.plan::<DESCENDING, W>(ram, block, &mut routes) {
+            let is_more = words > in_row.into();
+            return is_more.then(|| self.leap_row::<DESCENDING, W>(ram, in_row, kernels))?;
         }
-        self.run_block::<DESCENDING>(ram, block, &routes, kernels);
+        self.run_block::<DESCENDING, W>(ram, block, &routes, kernels);
         Some(u32::from(block.columns) * u32::from(block.rows))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn leap_row<const DESCENDING: bool, W: Word>(
+        &mut self,
+        ram: &mut Ram<W>,
+        words: u16,
+        kernels: Kernels,
+    ) -> Option<u32> {
+        self.leap_area::<DESCENDING, W>(ram, words.into(), kernels)
+    }
+
+    /// Whether the end of a row changes nothing in what is read and written.
+    #[inline]
+    fn has_no_edges(&self) -> bool {
+        let (modulos, minterm) = (self.late.now().modulos, self.con0.minterm());
+        Channel::ALL.iter().all(|&it| modulos[it as usize] == 0 || !self.con0.uses(it))
+            && (self.first_mask & self.last_mask == !0 || minterm >> 4 == minterm & 15)
+            && !self.con1.fills()
     }
 
     #[inline]
@@ -86,22 +106,26 @@ impl State {
 
     /// Works out where each channel goes in RAM, and says whether that is safe for a kernel.
     #[inline(always)]
-    fn plan<const DESCENDING: bool>(
+    fn plan<const DESCENDING: bool, W: Word>(
         &self,
-        ram_len: usize,
+        ram: &Ram<W>,
         block: Block,
         routes: &mut [Route; 4],
     ) -> bool {
         let late = self.late.now();
-        let forward = |bytes: isize| if DESCENDING { -bytes } else { bytes };
-        let size = ram_len.min(self.agnus.reach() as usize);
-        let mirror =
-            if size & size.wrapping_sub(1) == 0 { size.wrapping_sub(1) } else { usize::MAX };
-        let place = |address: ChipAddr| (address.0 as usize & mirror) as isize;
-        let along = forward(2 * (block.columns as isize - 1));
+        let forward = |words: isize| if DESCENDING { -words } else { words };
+        let size = ram.words.len().min(self.agnus.reach() as usize / 2);
+        let mirror = if ram.period & ram.period.wrapping_sub(1) == 0 {
+            ram.period.wrapping_sub(1)
+        } else {
+            usize::MAX
+        };
+        let place = |address: ChipAddr| (address.0 as usize / 2 & mirror) as isize;
+        let along = forward(block.columns as isize - 1);
         let route = |channel: Channel, address: ChipAddr| {
             let at = place(address);
-            let stride = forward(2 * late.width as isize + late.modulos[channel as usize] as isize);
+            let stride =
+                forward(late.width as isize + (late.modulos[channel as usize] >> 1) as isize);
             let down = (block.rows as isize - 1) * stride;
             let (top, bottom) = if down < 0 { (at + down, at) } else { (at, at + down) };
             let (lowest, highest) =
@@ -114,11 +138,12 @@ impl State {
         let (writes, pending) = (self.con0.uses(Channel::D), self.result_is_pending());
         let lag = if pending { self.distance(Channel::D, self.column == 0) } else { 0 };
         let target = route(Channel::D, self.offset(self.pointers[D], lag));
-        let rows_overlap = block.rows > 1 && target.walk.stride.abs() < 2 * block.columns as isize;
+        // Rows may overlap, as long as the last word is written only once.
+        let stride = forward(target.walk.stride);
+        let rows_overlap = block.rows > 1 && stride <= 0 && -stride < block.columns as isize;
         // The pending result is written before the first fetch instead of after it.
         let early_write = if pending { place(self.pointers[D]) } else { -1 };
-        let mut safe =
-            !writes || inside(&target) && !rows_overlap && early_write < size as isize - 1;
+        let mut safe = !writes || inside(&target) && !rows_overlap && early_write < size as isize;
         routes[D] = target;
         for channel in SOURCES {
             if self.con0.uses(channel) {
@@ -133,9 +158,9 @@ impl State {
     }
 
     #[inline(always)]
-    fn run_block<const DESCENDING: bool>(
+    fn run_block<const DESCENDING: bool, W: Word>(
         &mut self,
-        ram: &mut [u8],
+        ram: &mut Ram<W>,
         block: Block,
         routes: &[Route; 4],
         kernels: Kernels,
@@ -143,34 +168,39 @@ impl State {
         if self.result_is_pending() {
             self.write_result(ram);
         }
-        let ends_row = self.column + block.columns == self.late.now().width;
+        let width = self.late.now().width;
+        let (rows_passed, last_column) = match self.column + block.columns - 1 {
+            column if column < width => (0, column),
+            column => (column / width, column % width),
+        };
+        let ends_row = last_column + 1 == width;
         let job = self.job(block, routes, ends_row);
 
         // The latches end up with the last words fetched, which the kernel may overwrite.
-        let address = |at: isize| ChipAddr(at as u32);
-        let step = if DESCENDING { -2 } else { 2 };
+        let (ram, step) = (&mut *ram.words, if DESCENDING { -1 } else { 1 });
         for channel in SOURCES {
             if self.con0.uses(channel) {
                 let Route { walk, length, .. } = routes[channel as usize];
                 if channel == Channel::B && (block.columns > 1 || block.rows > 1) {
                     let back = if block.columns > 1 { step } else { walk.stride };
-                    self.previous_b = ram.read_word(address(walk.at + length - back));
+                    self.previous_b = ram[(walk.at + length - back) as usize].value();
                 }
-                self.load(channel, ram.read_word(address(walk.at + length)));
-                self.move_pointer(channel, length as i32 + self.distance(channel, ends_row));
+                self.load(channel, ram[(walk.at + length) as usize].value());
+                self.move_pointer(channel, 2 * length as i32 + self.distance(channel, ends_row));
             }
         }
-        self.previous_a = self.data[0] & self.edge_mask(self.column + block.columns == 1, ends_row);
+        self.previous_a = self.data[A] & self.edge_mask(last_column == 0, ends_row);
 
         // The last result is not due yet, so the word under it is put back.
-        let last = address(routes[D].walk.at + routes[D].length);
-        let covered = job.writes.then(|| ram.read_word(last));
-        let outcome = rows::run::<DESCENDING>(ram, &job, kernels);
+        let last = (routes[D].walk.at + routes[D].length) as usize;
+        let covered = job.writes.then(|| ram[last]);
+        let outcome =
+            if DESCENDING { W::descend(ram, &job, kernels) } else { W::ascend(ram, &job, kernels) };
         if let Some(word) = covered {
-            ram.write_word(last, word);
+            ram[last] = word;
         }
         if self.con0.uses(Channel::D) {
-            self.move_pointer(Channel::D, routes[D].length as i32);
+            self.move_pointer(Channel::D, 2 * routes[D].length as i32);
         }
 
         self.result = outcome.last;
@@ -180,9 +210,12 @@ impl State {
         self.word_ended = Pulse::JUST_SENT;
         if ends_row {
             self.markers = 0;
-            self.end_rows(block.rows);
+            self.end_rows(block.rows + rows_passed);
         } else {
-            self.column += block.columns;
+            self.column = last_column + 1;
+            self.row += rows_passed;
+            self.fill_carry =
+                if rows_passed > 0 { self.con1.has(Con1::FCI) } else { self.fill_carry };
         }
     }
 
@@ -190,13 +223,13 @@ impl State {
     fn job(&self, block: Block, routes: &[Route; 4], ends_row: bool) -> Job {
         let (con0, con1) = (self.con0, self.con1);
         Job {
-            walks: [routes[0].walk, routes[1].walk, routes[2].walk, routes[D].walk],
+            walks: [routes[A].walk, routes[B].walk, routes[C].walk, routes[D].walk],
             columns: block.columns.into(),
             rows: block.rows.into(),
             minterm: con0.minterm(),
             reads: [con0.uses(Channel::A), con0.uses(Channel::B), con0.uses(Channel::C)],
             writes: con0.uses(Channel::D) && !con1.has(Con1::DOFF),
-            constants: [self.data[0], self.shifted_b, self.data[2]],
+            constants: [self.data[A], self.shifted_b, self.data[C]],
             first_mask: self.edge_mask(self.column == 0, false),
             last_mask: self.edge_mask(false, ends_row),
             shift_a: con0.shift(),

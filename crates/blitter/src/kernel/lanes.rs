@@ -2,6 +2,7 @@
 
 use core::ops::{BitAnd, BitOr, BitXor};
 
+use crate::Word;
 use crate::datapath::{self, select};
 
 /// Words are numbered in the order in which the blit meets them, so direction ends here.
@@ -21,34 +22,26 @@ pub(super) trait Lanes: Copy {
     fn is_zero(self, chunk: Self::Chunk) -> bool;
 
     /// The chunk whose first word is at `at`.
-    fn load(self, ram: &[u8], at: isize) -> Self::Chunk;
-    fn store(self, ram: &mut [u8], at: isize, chunk: Self::Chunk);
-    /// Stores only the first `words` words, for which `mask` has ones.
-    fn store_first(
-        self,
-        ram: &mut [u8],
-        at: isize,
-        chunk: Self::Chunk,
-        words: usize,
-        mask: Self::Chunk,
-    );
+    fn load<W: Word>(self, ram: &[W], at: isize) -> Self::Chunk;
+    /// Stores its first `words` words, and touches no other.
+    fn store<W: Word>(self, ram: &mut [W], at: isize, chunk: Self::Chunk, words: usize);
 
     /// The barrel shifter, fed by the last word of `previous`.
     fn shift(self, previous: Self::Chunk, chunk: Self::Chunk, count: u32) -> Self::Chunk;
     /// A chunk whose last word is the last of the first `words` words of this one.
     fn carry(self, chunk: Self::Chunk, words: usize) -> Self::Chunk;
 
-    /// The lowest address of the `words` words that begin at `at`.
+    /// The lowest of the `words` words that begin at `at`.
     #[inline(always)]
     fn lowest(at: isize, words: usize) -> usize {
-        (if Self::DESCENDING { at + 2 - 2 * words as isize } else { at }) as usize
+        (if Self::DESCENDING { at + 1 - words as isize } else { at }) as usize
     }
 }
 
-/// An address with room for a `u64` behind it. This one comparison replaces the two of a slice.
+/// A place with room for four words from it. This one comparison replaces the two of a slice.
 #[inline(always)]
-fn checked(ram: &[u8], low: usize) -> usize {
-    assert!(ram.len() >= 8 && low <= ram.len() - 8, "the block was planned inside RAM");
+fn checked<W>(ram: &[W], low: usize) -> usize {
+    assert!(ram.len() >= 4 && low <= ram.len() - 4, "the block was planned inside RAM");
     low
 }
 
@@ -75,10 +68,10 @@ impl<const DESCENDING: bool> Scalar<DESCENDING> {
     }
 
     #[inline(always)]
-    fn store_bytes<const BYTES: usize>(ram: &mut [u8], at: isize, chunk: u64) {
-        let from = if DESCENDING { 8 - BYTES } else { 0 };
-        let low = checked(ram, Self::lowest(at, BYTES / 2));
-        ram[low..][..BYTES].copy_from_slice(&chunk.to_be_bytes()[from..from + BYTES]);
+    fn store_words<const WORDS: usize, W: Word>(ram: &mut [W], at: isize, chunk: u64) {
+        let from = if DESCENDING { 4 - WORDS } else { 0 };
+        let low = checked(ram, Self::lowest(at, WORDS));
+        ram[low..][..WORDS].copy_from_slice(&W::split(chunk)[from..from + WORDS]);
     }
 }
 
@@ -109,24 +102,19 @@ impl<const DESCENDING: bool> Lanes for Scalar<DESCENDING> {
     }
 
     #[inline(always)]
-    fn load(self, ram: &[u8], at: isize) -> u64 {
-        let mut bytes = [0; 8];
-        bytes.copy_from_slice(&ram[checked(ram, Self::lowest(at, 4))..][..8]);
-        u64::from_be_bytes(bytes)
+    fn load<W: Word>(self, ram: &[W], at: isize) -> u64 {
+        let mut words = [W::of(0); 4];
+        words.copy_from_slice(&ram[checked(ram, Self::lowest(at, 4))..][..4]);
+        W::join(words)
     }
 
     #[inline(always)]
-    fn store(self, ram: &mut [u8], at: isize, chunk: u64) {
-        Self::store_bytes::<8>(ram, at, chunk);
-    }
-
-    #[inline(always)]
-    fn store_first(self, ram: &mut [u8], at: isize, chunk: u64, words: usize, _: u64) {
+    fn store<W: Word>(self, ram: &mut [W], at: isize, chunk: u64, words: usize) {
         match words {
-            1 => Self::store_bytes::<2>(ram, at, chunk),
-            2 => Self::store_bytes::<4>(ram, at, chunk),
-            3 => Self::store_bytes::<6>(ram, at, chunk),
-            _ => Self::store_bytes::<8>(ram, at, chunk),
+            1 => Self::store_words::<1, W>(ram, at, chunk),
+            2 => Self::store_words::<2, W>(ram, at, chunk),
+            3 => Self::store_words::<3, W>(ram, at, chunk),
+            _ => Self::store_words::<4, W>(ram, at, chunk),
         }
     }
 

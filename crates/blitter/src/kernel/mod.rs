@@ -10,9 +10,11 @@ mod rows;
 #[cfg(feature = "simd")]
 mod vector;
 
+pub(crate) use self::rows::Loops;
+
 /// Which kernels to use. Only tests ask for less than the best.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Kernels {
+pub enum Kernels {
     Best,
     #[cfg(test)]
     Scalar,

@@ -5,14 +5,16 @@
 
 use super::Kernels;
 use super::lanes::{Lanes, Scalar};
+use crate::Word;
 use crate::datapath::{Minterm, select};
+use crate::state::{A, B, C, D};
 
-/// A chunk may reach this many bytes past the words that it is for.
-pub(super) const MARGIN: isize = 32;
+/// A chunk may be read this many words past the words that it is for.
+pub(super) const MARGIN: isize = 16;
 
-/// The way of one channel through RAM.
+/// The way of one channel through RAM, in words.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Walk {
+pub struct Walk {
     pub at: isize,
     /// From the start of one row to the start of the next.
     pub stride: isize,
@@ -21,7 +23,7 @@ pub(super) struct Walk {
 /// Arrays are in the order A, B, C, D.
 #[derive(Clone, Copy)]
 #[expect(clippy::struct_excessive_bools, reason = "they are the bits of BLTCON0 and BLTCON1")]
-pub(super) struct Job {
+pub struct Job {
     pub walks: [Walk; 4],
     pub columns: usize,
     pub rows: usize,
@@ -43,19 +45,48 @@ pub(super) struct Job {
     pub row_carry: bool,
 }
 
-pub(super) struct Outcome {
+pub struct Outcome {
     pub last: u16,
     pub zero_before_last: bool,
     pub fill_carry: bool,
 }
 
+/// The loops for one way of storing words. Through it they are compiled here once, and not again
+/// in each crate that uses them.
+pub trait Loops: Sized {
+    fn ascend(ram: &mut [Self], job: &Job, kernels: Kernels) -> Outcome;
+    fn descend(ram: &mut [Self], job: &Job, kernels: Kernels) -> Outcome;
+}
+
+macro_rules! loops {
+    ($($word:ty),*) => {$(
+        impl Loops for $word {
+            #[inline(never)]
+            fn ascend(ram: &mut [Self], job: &Job, kernels: Kernels) -> Outcome {
+                run::<false>(ram, job, kernels)
+            }
+
+            #[inline(never)]
+            fn descend(ram: &mut [Self], job: &Job, kernels: Kernels) -> Outcome {
+                run::<true>(ram, job, kernels)
+            }
+        }
+    )*};
+}
+
+loops!([u8; 2], u16);
+
 #[inline(always)]
-pub(super) fn run<const DESCENDING: bool>(ram: &mut [u8], job: &Job, kernels: Kernels) -> Outcome {
+fn run<const DESCENDING: bool>(ram: &mut [impl Word], job: &Job, kernels: Kernels) -> Outcome {
     if job.fills {
         return filled::<DESCENDING>(ram, job);
     }
     let (columns, rows) = job.shape(DESCENDING);
     match columns {
+        // The small library has the one general loop.
+        _ if !cfg!(feature = "simd") => {
+            wide::<DESCENDING>(ram, &Job { columns, rows, ..*job }, kernels)
+        }
         1 => narrow::<DESCENDING, 1>(ram, job),
         2 => narrow::<DESCENDING, 2>(ram, job),
         3 => narrow::<DESCENDING, 3>(ram, job),
@@ -66,15 +97,18 @@ pub(super) fn run<const DESCENDING: bool>(ram: &mut [u8], job: &Job, kernels: Ke
 
 /// Rows of one chunk, which is what most BOBs have.
 #[inline(never)]
-fn narrow<const DESCENDING: bool, const COLUMNS: usize>(ram: &mut [u8], job: &Job) -> Outcome {
+fn narrow<const DESCENDING: bool, const COLUMNS: usize>(
+    ram: &mut [impl Word],
+    job: &Job,
+) -> Outcome {
     let job = Job { columns: COLUMNS, ..*job };
     specialised(Scalar::<DESCENDING>, ram, &job, NoFill)
 }
 
 #[inline(never)]
-fn wide<const DESCENDING: bool>(ram: &mut [u8], job: &Job, kernels: Kernels) -> Outcome {
+fn wide<const DESCENDING: bool>(ram: &mut [impl Word], job: &Job, kernels: Kernels) -> Outcome {
     #[cfg(feature = "simd")]
-    if let Some(level) = kernels.level().filter(|_| job.columns > 8) {
+    if let Some(level) = kernels.level().filter(|_| job.columns * job.rows > 8) {
         use super::vector::Vector;
         return fearless_simd::dispatch!(
             level,
@@ -83,11 +117,11 @@ fn wide<const DESCENDING: bool>(ram: &mut [u8], job: &Job, kernels: Kernels) -> 
     }
     #[cfg(not(feature = "simd"))]
     let _ = kernels;
-    specialised(Scalar::<DESCENDING>, ram, job, NoFill)
+    each_row(Scalar::<DESCENDING>, ram, job, NoFill)
 }
 
 #[inline(never)]
-fn filled<const DESCENDING: bool>(ram: &mut [u8], job: &Job) -> Outcome {
+fn filled<const DESCENDING: bool>(ram: &mut [impl Word], job: &Job) -> Outcome {
     specialised(Scalar::<DESCENDING>, ram, job, WithFill)
 }
 
@@ -95,8 +129,8 @@ impl Job {
     /// Columns and rows. Rows that follow one another in RAM and have no edges are one long row.
     #[inline]
     fn shape(&self, descending: bool) -> (usize, usize) {
-        let row = (if descending { -2 } else { 2 }) * self.columns as isize;
-        let in_use = [self.reads[0], self.reads[1], self.reads[2], self.writes];
+        let row = (if descending { -1 } else { 1 }) * self.columns as isize;
+        let in_use = [self.reads[A], self.reads[B], self.reads[C], self.writes];
         let joined = (0..4).all(|n| !in_use[n] || self.walks[n].stride == row);
         let long = self.columns * self.rows;
         if joined && long > 4 && !self.has_edges() { (long, 1) } else { (self.columns, self.rows) }
@@ -108,19 +142,29 @@ impl Job {
     }
 }
 
-/// Gives the everyday blits loops of their own: clear, copy, shifted copy and cookie cut.
+/// Gives the everyday blits loops of their own: clear, copy, shifted copy, cookie cut and OR.
 #[inline(always)]
-fn specialised<L: Lanes>(lanes: L, ram: &mut [u8], job: &Job, fill: impl Fill<L>) -> Outcome {
-    const A: [bool; 3] = [true, false, false];
+fn specialised<L: Lanes, F: Fill<L>>(
+    lanes: L,
+    ram: &mut [impl Word],
+    job: &Job,
+    fill: F,
+) -> Outcome {
+    const ONLY_A: [bool; 3] = [true, false, false];
     let known = |minterm, reads| Job { minterm, reads, writes: true, ..*job };
     match (job.minterm, job.reads, job.writes) {
-        (0x00, _, true) => each_row(lanes, ram, &known(0x00, [false; 3]), fill),
+        (0x00, _, true) if !F::ON => each_row(lanes, ram, &known(0x00, [false; 3]), fill),
         (0xF0, [true, ..], true) if job.shift_a == 0 && !job.has_edges() => {
-            let job = Job { shift_a: 0, first_mask: !0, last_mask: !0, ..known(0xF0, A) };
+            let job = Job { shift_a: 0, first_mask: !0, last_mask: !0, ..known(0xF0, ONLY_A) };
             each_row(lanes, ram, &job, fill)
         }
-        (0xF0, [true, ..], true) => each_row(lanes, ram, &known(0xF0, A), fill),
-        (0xCA, [true, true, true], true) => each_row(lanes, ram, &known(0xCA, [true; 3]), fill),
+        (0xF0, [true, ..], true) if !F::ON => each_row(lanes, ram, &known(0xF0, ONLY_A), fill),
+        (0xCA, [true, true, true], true) if !F::ON => {
+            each_row(lanes, ram, &known(0xCA, [true; 3]), fill)
+        }
+        (0xFA, [true, _, true], true) if !F::ON => {
+            each_row(lanes, ram, &known(0xFA, [true, false, true]), fill)
+        }
         _ => each_row(lanes, ram, job, fill),
     }
 }
@@ -165,7 +209,7 @@ struct Path<'a, L: Lanes> {
 
 impl<L: Lanes> Path<'_, L> {
     #[inline(always)]
-    fn source(&self, ram: &[u8], at: &[isize; 4], n: usize) -> L::Chunk {
+    fn source(&self, ram: &[impl Word], at: &[isize; 4], n: usize) -> L::Chunk {
         if self.job.reads[n] {
             self.lanes.load(ram, at[n])
         } else {
@@ -174,20 +218,21 @@ impl<L: Lanes> Path<'_, L> {
     }
 
     #[inline(always)]
-    fn combine(&mut self, ram: &[u8], at: &[isize; 4], mask: L::Chunk) -> L::Chunk {
+    fn combine(&mut self, ram: &[impl Word], at: &[isize; 4], mask: L::Chunk) -> L::Chunk {
         let (lanes, job) = (self.lanes, self.job);
-        let (a, b) = (self.source(ram, at, 0) & mask, self.source(ram, at, 1));
+        let (a, b) = (self.source(ram, at, A) & mask, self.source(ram, at, B));
         let shifted_a = lanes.shift(self.previous_a, a, job.shift_a);
-        let shifted_b = if job.reads[1] { lanes.shift(self.previous_b, b, job.shift_b) } else { b };
-        (self.previous_a, self.previous_b) = (a, b);
-        self.minterm.apply(shifted_a, shifted_b, self.source(ram, at, 2))
+        let shifted_b = if job.reads[B] { lanes.shift(self.previous_b, b, job.shift_b) } else { b };
+        self.previous_a = a;
+        self.previous_b = b;
+        self.minterm.apply(shifted_a, shifted_b, self.source(ram, at, C))
     }
 }
 
 #[inline(always)]
-fn each_row<L: Lanes, F: Fill<L>>(lanes: L, ram: &mut [u8], job: &Job, fill: F) -> Outcome {
+fn each_row<L: Lanes, F: Fill<L>>(lanes: L, ram: &mut [impl Word], job: &Job, fill: F) -> Outcome {
     let (zeros, ones) = (lanes.splat(0), lanes.splat(!0));
-    let chunk_step = (if L::DESCENDING { -2 } else { 2 }) * L::WORDS as isize;
+    let chunk_step = (if L::DESCENDING { -1 } else { 1 }) * L::WORDS as isize;
     // A row is some whole chunks and a last one of `tail` words.
     let whole = (job.columns - 1) / L::WORDS;
     let tail = job.columns - whole * L::WORDS;
@@ -212,10 +257,10 @@ fn each_row<L: Lanes, F: Fill<L>>(lanes: L, ram: &mut [u8], job: &Job, fill: F) 
         for _ in 0..whole {
             let result = fill.apply(path.combine(ram, &at, mask), &mut fill_carry, job.exclusive);
             if job.writes {
-                lanes.store(ram, at[3], result);
+                lanes.store(ram, at[D], result, L::WORDS);
             }
             any = any | result;
-            at = [at[0] + chunk_step, at[1] + chunk_step, at[2] + chunk_step, at[3] + chunk_step];
+            at = [at[A] + chunk_step, at[B] + chunk_step, at[C] + chunk_step, at[D] + chunk_step];
             mask = ones;
         }
         any_tail = any_tail | last;
@@ -225,11 +270,11 @@ fn each_row<L: Lanes, F: Fill<L>>(lanes: L, ram: &mut [u8], job: &Job, fill: F) 
             row_carry = job.row_carry;
         }
         if job.writes {
-            lanes.store_first(ram, at[3], last, tail, in_row);
+            lanes.store(ram, at[D], last, tail);
         }
         path.previous_a = lanes.carry(path.previous_a, tail);
         path.previous_b = lanes.carry(path.previous_b, tail);
-        row = [row[0] + a.stride, row[1] + b.stride, row[2] + c.stride, row[3] + d.stride];
+        row = [row[A] + a.stride, row[B] + b.stride, row[C] + c.stride, row[D] + d.stride];
     }
     Outcome {
         last: lanes.word(last, tail - 1),

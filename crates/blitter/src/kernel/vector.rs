@@ -1,10 +1,10 @@
 //! Sixteen words at once, in whatever vector registers the processor has.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{u8x32, u16x16};
+use fearless_simd::u16x16;
 
 use super::lanes::Lanes;
-use crate::datapath::select;
+use crate::Word;
 
 /// Lanes are in address order, so a descending blit meets the highest first.
 #[derive(Clone, Copy)]
@@ -14,11 +14,6 @@ impl<S: Simd, const DESCENDING: bool> Vector<S, DESCENDING> {
     #[inline(always)]
     fn lane(index: usize) -> usize {
         (if DESCENDING { 15 - index } else { index }) % 16
-    }
-
-    #[inline(always)]
-    fn big_endian(chunk: u16x16<S>) -> u16x16<S> {
-        if cfg!(target_endian = "little") { chunk.swap_bytes() } else { chunk }
     }
 }
 
@@ -50,28 +45,25 @@ impl<S: Simd, const DESCENDING: bool> Lanes for Vector<S, DESCENDING> {
     }
 
     #[inline(always)]
-    fn load(self, ram: &[u8], at: isize) -> Self::Chunk {
-        let low = Self::lowest(at, 16);
-        Self::big_endian(u8x32::from_slice(self.0, &ram[low..low + 32]).bitcast())
+    fn load<W: Word>(self, ram: &[W], at: isize) -> Self::Chunk {
+        W::load(self.0, &ram[Self::lowest(at, 16)..][..16])
     }
 
     #[inline(always)]
-    fn store(self, ram: &mut [u8], at: isize, chunk: Self::Chunk) {
-        let low = Self::lowest(at, 16);
-        Self::big_endian(chunk).bitcast::<u8x32<S>>().store_slice(&mut ram[low..low + 32]);
-    }
-
-    #[inline(always)]
-    fn store_first(
-        self,
-        ram: &mut [u8],
-        at: isize,
-        chunk: Self::Chunk,
-        _: usize,
-        mask: Self::Chunk,
-    ) {
-        let merged = select(mask, chunk, self.load(ram, at));
-        self.store(ram, at, merged);
+    fn store<W: Word>(self, ram: &mut [W], at: isize, chunk: Self::Chunk, words: usize) {
+        let target = &mut ram[Self::lowest(at, words)..][..words];
+        if words == 16 {
+            return W::store(chunk, target);
+        }
+        let mut all = [W::of(0); 16];
+        W::store(chunk, &mut all);
+        let source = if DESCENDING { &all[16 - words..] } else { &all[..words] };
+        match words {
+            8.. => copy_both_ends::<8, W>(source, target),
+            4.. => copy_both_ends::<4, W>(source, target),
+            2.. => copy_both_ends::<2, W>(source, target),
+            _ => copy_both_ends::<1, W>(source, target),
+        }
     }
 
     #[inline(always)]
@@ -87,5 +79,13 @@ impl<S: Simd, const DESCENDING: bool> Lanes for Vector<S, DESCENDING> {
     #[inline(always)]
     fn carry(self, chunk: Self::Chunk, words: usize) -> Self::Chunk {
         self.splat(self.word(chunk, words - 1))
+    }
+}
+
+/// Copies from `WORDS` to twice as many words in two moves of a fixed size, which may overlap.
+#[inline(always)]
+fn copy_both_ends<const WORDS: usize, W: Word>(source: &[W], target: &mut [W]) {
+    for start in [0, source.len() - WORDS] {
+        target[start..][..WORDS].copy_from_slice(&source[start..][..WORDS]);
     }
 }

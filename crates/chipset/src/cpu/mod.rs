@@ -1,5 +1,6 @@
 //! A 68000 on the chip bus. The `m68k` crate runs the instructions; time is ours.
 
+mod board;
 mod bus;
 mod context;
 mod error;
@@ -9,17 +10,18 @@ mod spin;
 
 use std::fmt;
 
-use blitbob_blitter::{ChipAddr, Engine, Slots};
+use blitbob_blitter::{ChipAddr, Slots};
 use m68k::{AddressBus, CpuCore, CpuType, StepResult};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-pub use self::bus::Board;
+pub use self::board::Board;
 use self::bus::{Bare, Bus, CHIP_SPACE};
 pub use self::context::Context;
 pub use self::error::CpuError;
+use crate::beam::NEVER;
 use crate::interrupts::PIN_DELAY;
 use crate::log::Instruction;
-use crate::{Chipset, Detail, Event, Origin};
+use crate::{Chipset, Event, Origin};
 
 /// From a change of the pins to the start of a stopped 68000's interrupt sequence.
 const WAKE_UP: Slots = Slots(2);
@@ -132,40 +134,36 @@ impl Cpu {
         time: Slots,
         stop_at: Option<ChipAddr>,
     ) -> Result<Option<Pause>, CpuError> {
-        let (frame, mut bus) = (chips.beam.frame, Bus::new(chips, board));
-        let Chipset { config, log, .. } = &*bus.chips;
-        let is_reference = config.engine == Engine::Stepped || log.detail == Detail::Slots;
-        let (watched, hurries) =
-            (log.profiles, stop_at.is_none() && !is_reference && !log.profiles);
-        let outcome = loop {
-            let (pc, end) = (self.core.pc, time.min(bus.chips.beam.frame_end));
-            if bus.chips.beam.frame != frame {
-                break Ok(None);
-            } else if bus.chips.cpu_ready() >= end {
-                bus.chips.advance(end);
-                break Ok(None);
-            }
+        let (frame, mut bus) = (chips.beam.frame, Bus::new(chips, board, time));
+        let (watched, hurries) = (bus.chips.log.profiles, bus.hurries && stop_at.is_none());
+        let mut outcome = Ok(None);
+        while bus.chips.cpu_ready < bus.end {
+            let (pc, end) = (self.core.pc, bus.end);
             if !hurries || self.is_interrupted() || self.quick_step(&mut bus).is_none() {
-                let outcome = if watched {
+                outcome = if watched {
                     self.go_on_watched(&mut bus, end, stop_at)
                 } else {
                     self.go_on(&mut bus, end, stop_at)
                 };
                 if !matches!(outcome, Ok(None)) {
-                    break outcome;
+                    break;
                 }
             }
-            if hurries && bus.chips.beam.frame == frame {
-                self.spin_after(&mut bus, pc, time);
+            if hurries {
+                self.spin_after(&mut bus, pc);
             }
-        };
+        }
+        let end = bus.end;
+        drop(bus);
+        if matches!(outcome, Ok(None)) && chips.beam.frame == frame {
+            chips.advance(end);
+        }
         chips.level_blitter();
         outcome
     }
 
     /// Takes an interrupt, sleeps, or runs an instruction.
-    #[expect(clippy::inline_always, reason = "a call costs a twentieth of an instruction")]
-    #[inline(always)]
+    #[inline(never)]
     fn go_on(
         &mut self,
         bus: &mut Bus,
@@ -176,6 +174,7 @@ impl Cpu {
             self.take_interrupt(bus).map(|()| None)
         } else if self.is_asleep() {
             self.sleep(bus.chips, end);
+            bus.look_ahead();
             Ok(None)
         } else if stop_at == Some(self.pc()) {
             Ok(Some(Pause::Reached))
@@ -246,7 +245,7 @@ impl Cpu {
         context.registers[15] = stack.0.wrapping_sub(4);
         chips.ram_mut().set_long(ChipAddr(context.registers[15]), stack.0);
         let (mut cpu, deadline) = (Self::from_context(&context), chips.cpu_ready() + budget);
-        let (mut bus, mut outcome) = (Bus::new(chips, board), Ok(None));
+        let (mut bus, mut outcome) = (Bus::new(chips, board, NEVER), Ok(None));
         while cpu.pc() != stack && outcome.is_ok() {
             outcome =
                 if bus.chips.cpu_ready() > deadline || cpu.core.is_stopped() || outcome != Ok(None)
@@ -256,6 +255,7 @@ impl Cpu {
                     cpu.step(&mut bus)
                 };
         }
+        drop(bus);
         chips.level_blitter();
         outcome.map(drop)
     }

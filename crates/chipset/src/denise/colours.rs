@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Mode, Registers};
+use super::{Mode, Registers, vector};
 
 pub(super) type Rgb = [u8; 3];
 
@@ -11,8 +11,8 @@ pub(super) type Rgb = [u8; 3];
 #[serde(from = "[u16; 32]", into = "[u16; 32]")]
 pub(super) struct Palette {
     registers: [u16; 32],
-    /// A spare byte lets a pixel be stored with one instruction.
-    rgb: [[u8; 4]; 64],
+    /// Red, green and blue.
+    parts: [[u8; 64]; 3],
 }
 
 #[inline]
@@ -23,7 +23,7 @@ fn expand(colour: u16) -> [u8; 4] {
 
 impl Default for Palette {
     fn default() -> Self {
-        Self { registers: [0; 32], rgb: [[0; 4]; 64] }
+        Self { registers: [0; 32], parts: [[0; 64]; 3] }
     }
 }
 
@@ -45,37 +45,44 @@ impl Palette {
     #[inline]
     pub fn set(&mut self, index: usize, colour: u16) {
         self.registers[index] = colour & 0x0FFF;
-        self.rgb[index] = expand(colour);
-        self.rgb[32 + index] = expand(colour >> 1 & 0x777);
+        for (table, shift) in self.parts.iter_mut().zip([8, 4, 0]) {
+            let part = (colour >> shift & 15) as u8;
+            table[index] = 17 * part;
+            table[32 + index] = 17 * (part / 2);
+        }
     }
 
     #[inline]
     pub fn rgb(&self, index: u8) -> Rgb {
-        let [r, g, b, _] = self.rgb[usize::from(index % 64)];
-        [r, g, b]
+        self.parts.each_ref().map(|table| table[usize::from(index % 64)])
     }
 
     /// Fills pixels with the background, and gives that colour.
     #[inline]
     pub fn paint_border(&self, pixels: &mut [Rgb]) -> u16 {
-        let (sixteens, rest) = pixels.as_chunks_mut();
-        sixteens.fill([self.rgb(0); 16]);
-        rest.fill(self.rgb(0));
+        let rgb @ [red, green, blue] = self.rgb(0);
+        // Eight pixels are three numbers of 64 bits, each begun at another part.
+        let from = |parts: [u8; 3]| {
+            (u64::from(u32::from_le_bytes([parts[0], parts[1], parts[2], 0])))
+                .wrapping_mul(0x1_0000_0100_0001)
+        };
+        let pattern =
+            [rgb, [blue, red, green], [green, blue, red]].map(|it| from(it).to_le_bytes());
+        let (eights, rest) = pixels.as_chunks_mut::<8>();
+        eights
+            .iter_mut()
+            .for_each(|it| it.as_flattened_mut().copy_from_slice(pattern.as_flattened()));
+        rest.fill(rgb);
         self.registers[0]
     }
 
     #[inline]
-    fn paint(&self, planes: &[u8], pixels: &mut [Rgb], index: impl Fn(u8) -> u8) {
-        let ((fours, last), (wide, rest)) = (planes.as_chunks::<4>(), pixels.as_chunks_mut::<4>());
-        for (four, pixels) in fours.iter().zip(wide) {
-            let [a, b, c, d] = four.map(|planes| self.rgb[usize::from(index(planes) % 64)]);
-            let bytes = pixels.as_flattened_mut();
-            bytes[..4].copy_from_slice(&a);
-            bytes[3..7].copy_from_slice(&b);
-            bytes[6..10].copy_from_slice(&c);
-            bytes[9..12].copy_from_slice(&d[..3]);
-        }
-        rest.iter_mut().zip(last).for_each(|(pixel, &planes)| *pixel = self.rgb(index(planes)));
+    fn paint(&self, numbers: &[u8], pixels: &mut [Rgb]) {
+        let done = if numbers.len() < 16 { 0 } else { vector::paint(&self.parts, numbers, pixels) };
+        pixels[done..]
+            .iter_mut()
+            .zip(&numbers[done..])
+            .for_each(|(pixel, &it)| *pixel = self.rgb(it));
     }
 }
 
@@ -116,12 +123,17 @@ pub(super) fn paint(registers: &Registers, planes: &[u8], pixels: &mut [Rgb], he
         return;
     }
     if !mode.dual_playfield() && priority as u8 >> 3 & 7 <= HIGHEST_CODE {
-        palette.paint(planes, pixels, |planes| planes);
+        palette.paint(planes, pixels);
     } else if planes.len() < 64 {
-        palette.paint(planes, pixels, number);
+        pixels
+            .iter_mut()
+            .zip(planes)
+            .for_each(|(pixel, &planes)| *pixel = palette.rgb(number(planes)));
     } else {
         let numbers: [u8; 64] = std::array::from_fn(|planes| number(planes as u8));
-        palette.paint(planes, pixels, |planes| numbers[usize::from(planes % 64)]);
+        let parts =
+            palette.parts.each_ref().map(|table| numbers.map(|it| table[usize::from(it % 64)]));
+        Palette { parts, ..*palette }.paint(planes, pixels);
     }
     if let Some(&last) = planes.last() {
         *held = palette.registers[usize::from(number(last) % 32)];

@@ -10,6 +10,7 @@ mod colours;
 mod screen;
 mod shifters;
 mod sprites;
+mod vector;
 
 use std::ops::Range;
 
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use self::colours::Palette;
 pub use self::screen::Screen;
 use self::screen::{Raster, Window};
+pub(crate) use self::shifters::position;
 use self::shifters::{Load, Shifting};
 use self::sprites::{SpriteLine, SpriteRegisters};
 use crate::beam::Beam;
@@ -149,17 +151,31 @@ impl Denise {
         }
     }
 
+    /// The same for a whole line: the loads are `period` slots apart from slot `first` on.
+    #[inline]
+    pub fn load_line(&mut self, first: u16, period: u16, rows: [&[[u8; 2]]; 6]) {
+        let (start, words) = (self.loads.len(), self.data);
+        let slots = (0..rows[0].len() as u16).map(|n| first + n * period);
+        self.loads.extend(slots.map(|slot| Load { slot, words }));
+        for (plane, row) in rows.into_iter().enumerate() {
+            for (load, word) in self.loads[start..].iter_mut().zip(row) {
+                load.words[plane] = u16::from_be_bytes(*word);
+            }
+        }
+        self.data = self.loads.last().map_or(words, |load| load.words);
+    }
+
     /// The same by a write.
     pub fn write_data(&mut self, plane: usize, slot: u16, word: u16) {
         self.load(plane, slot, word);
         self.settled = false;
     }
 
-    /// Where, in hires pixels, the odd or even planes of a load in `slot` would begin to show.
-    pub fn place_of(&self, slot: u16, field: usize, hires: bool) -> u16 {
-        let scroll = self.writes.iter().rfind(|it| Reg(it.reg) == Reg::BPLCON1 && it.x <= 2 * slot);
-        let scroll = scroll.map_or(self.registers.scroll, |write| write.value);
-        2 * shifters::position(slot, scroll >> (4 * field) & 15, hires)
+    /// BPLCON1 in a slot of this line.
+    #[inline]
+    pub fn scroll_in(&self, slot: u16) -> u16 {
+        let write = self.writes.iter().rfind(|it| Reg(it.reg) == Reg::BPLCON1 && it.x <= 2 * slot);
+        write.map_or(self.registers.scroll, |write| write.value)
     }
 
     /// CLXDAT. It learns of a line's collisions when the line ends.
@@ -206,10 +222,10 @@ impl Denise {
             self.loads.first().map(|load| load.slot).into_iter().chain(first_fetch).min();
         let drawn = beam.line >= FIRST_LINE;
         let shifting = Shifting::new(self.registers.mode, self.registers.scroll, &self.writes);
-        let shown = (self.wants_planes && drawn && !self.loads.is_empty())
-            .then(|| shifting.shift(&self.loads));
-        let hires = shown.as_ref().is_some_and(|planes| planes.hires);
-        let planes = shown.as_ref().map_or(&[0; 2 * WIDTH], |planes| &planes.pixels);
+        let shown = self.wants_planes && drawn && !self.loads.is_empty();
+        let mut planes = [0; 2 * WIDTH];
+        let hires = shown && shifting.shift(&self.loads, &mut planes);
+        let planes = &planes;
 
         let mut row = self.raster.as_mut().map(|raster| raster.row(beam.line, hires));
         let mut sprites = SpriteLine::new(first_load.filter(|_| drawn));
@@ -230,7 +246,7 @@ impl Denise {
             if let Some(row) = &mut row {
                 let columns = span.start << u8::from(hires)..span.end << u8::from(hires);
                 let pixels = &mut row[columns.clone()];
-                if registers.window_open && shown.is_some() {
+                if registers.window_open && shown {
                     colours::paint(registers, &planes[columns], pixels, &mut held);
                     sprites.paint(registers, planes, hires, &span, row);
                 } else {
@@ -240,9 +256,7 @@ impl Denise {
             x = end;
         }
 
-        if let Some(raster) =
-            self.raster.as_mut().filter(|_| first_fetch.is_some() || shown.is_some())
-        {
+        if let Some(raster) = self.raster.as_mut().filter(|_| first_fetch.is_some() || shown) {
             raster.include(Window::new(lines, registers.left, registers.right, beam.video));
         }
         let changed = !self.writes.is_empty();

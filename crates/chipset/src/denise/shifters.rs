@@ -6,7 +6,7 @@
 
 use blitbob_blitter::Reg;
 
-use super::{Mode, WIDTH, Write};
+use super::{Mode, WIDTH, Write, vector};
 
 // How many slots after its write each reaches the shifters.
 const DEPTH_AND_SCROLL_DELAY: u16 = 1;
@@ -17,12 +17,6 @@ const HIRES_DELAY: u16 = 4;
 pub(super) struct Load {
     pub slot: u16,
     pub words: [u16; 6],
-}
-
-/// A line's planes: a pixel for each position, or two if any word was hires.
-pub(super) struct Planes {
-    pub pixels: [u8; 2 * WIDTH],
-    pub hires: bool,
 }
 
 /// Each byte as eight pixels of 0 or 1, the leftmost lowest.
@@ -40,7 +34,7 @@ static SPREAD: [u64; 256] = {
 };
 
 /// The position at which a word that was loaded in `slot` begins to show.
-pub(super) fn position(slot: u16, scroll: u16, hires: bool) -> u16 {
+pub(crate) fn position(slot: u16, scroll: u16, hires: bool) -> u16 {
     let period = if hires { 4 } else { 8 };
     let leaves = slot + 1 + (scroll / 2).wrapping_sub(slot + 1) % period;
     2 * leaves + 1 + scroll % 2
@@ -88,7 +82,8 @@ impl<'a> Shifting<'a> {
         setting
     }
 
-    pub fn shift(&self, loads: &[Load]) -> Planes {
+    /// Draws into a clear line: a pixel for each position, or two if any word is hires. Says which.
+    pub fn shift(&self, loads: &[Load], line: &mut [u8; 2 * WIDTH]) -> bool {
         let slots = loads.first().map_or(0, |it| it.slot)..loads.last().map_or(0, |it| it.slot) + 8;
         let interferes =
             |write: &Write| write.x / 2 + HIRES_DELAY > slots.start && write.x / 2 < slots.end;
@@ -97,8 +92,13 @@ impl<'a> Shifting<'a> {
         let hires = usual.hires
             || !steady && (slots.start + 1..=slots.end).any(|slot| self.in_slot(slot).hires);
 
-        let mut fields = [[0u8; 2 * WIDTH]; 2];
-        for (field, pixels) in fields.iter_mut().enumerate() {
+        let period = if hires { 4 } else { 8 };
+        if steady && loads.windows(2).all(|pair| pair[0].slot + period == pair[1].slot) {
+            draw_evenly(line, loads, usual);
+            return hires;
+        }
+        let mut even = [0; 2 * WIDTH];
+        for (field, pixels) in [&mut *line, &mut even].into_iter().enumerate() {
             let begins = |slot, setting: Setting| {
                 position(slot, setting.scroll >> (4 * field) & 15, setting.hires)
             };
@@ -121,9 +121,18 @@ impl<'a> Shifting<'a> {
                 }
             }
         }
-        let [mut pixels, even] = fields;
-        pixels.iter_mut().zip(&even).for_each(|(odd, even)| *odd |= even);
-        Planes { pixels, hires }
+        line.iter_mut().zip(&even).for_each(|(odd, even)| *odd |= even);
+        hires
+    }
+}
+
+/// The usual line, in which each word begins where the last one ended.
+fn draw_evenly(line: &mut [u8; 2 * WIDTH], loads: &[Load], setting: Setting) {
+    let Some(first) = loads.first() else { return };
+    for field in 0..2 {
+        let x = position(first.slot, setting.scroll >> (4 * field) & 15, setting.hires);
+        let pixels = &mut line[usize::from(x) << u8::from(setting.hires)..];
+        vector::spread(pixels, loads, (field..setting.depth).step_by(2));
     }
 }
 
@@ -145,5 +154,31 @@ fn draw(pixels: &mut [u8], load: &Load, field: usize, setting: Setting, hires_li
         pixels[16..32].fill(0);
     } else {
         pixels[..32].copy_from_slice(word.map(|pixel| [pixel; 2]).as_flattened());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_even_line_equals_one_that_is_drawn_word_by_word() {
+        for n in 0..4096u16 {
+            let mode = Mode((n % 16) << 12);
+            let (scroll, period) = (n >> 4, if mode.hires() { 4 } else { 8 });
+            let word = |at: u16| (at ^ n).wrapping_mul(40_503);
+            let load = |at: u16| Load {
+                slot: 0x3B + n % 5 + at * period,
+                words: [0, 1, 2, 3, 4, 5].map(|it| word(6 * at + it)),
+            };
+            let loads: Vec<_> = (0..20).map(load).collect();
+            // A write in mid-line, even of the same value, takes the general path.
+            let same = [Write { x: 200, reg: Reg::BPLCON1.0, value: scroll }];
+            let [even, general] = [&[][..], &same].map(|writes| {
+                let mut line = [0; 2 * WIDTH];
+                (Shifting::new(mode, scroll, writes).shift(&loads, &mut line), line)
+            });
+            assert!(even == general, "{n}");
+        }
     }
 }

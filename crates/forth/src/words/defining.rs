@@ -57,7 +57,10 @@ words! { WORDS, vm, 0;
     "BASE" () => vm.slot(Var::Base, 0);
     "STATE" () => vm.slot(Var::State, 0);
     "DPL" () => vm.slot(Var::Dpl, 0);
-    "CAPS" () => vm.slot(Var::Caps, 0);
+    "CAPS" () => match vm.caps_cell() {
+        Some(cell) => vm.push(cell)?,
+        None => vm.push(vm.slot(Var::Caps, 0))?,
+    };
 }
 
 words! { PARSING, vm, IMMEDIATE;

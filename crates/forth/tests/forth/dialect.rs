@@ -154,7 +154,7 @@ fn defining_words() {
     );
     let mut rig = Rig::new();
     assert_eq!(rig.eval(": T ; FORGET **CORE** FIND T . FIND ball 0> ."), "0 1");
-    assert_eq!(rig.eval("CAPS 0!L FIND dup . CAPS 1!L FIND dup 0> ."), "0 1");
+    assert_eq!(rig.eval("CAPS @ . 0 CAPS ! FIND dup . 1 CAPS ! FIND dup 0> ."), "1 0 1");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Golden pictures: comparing a frame with the one on file, and blessing a new one.
 
+mod blits;
 mod difference;
 mod hashes;
 mod timing;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use blitbob_art::{Format, Picture, read_file, write_file};
 
+pub(crate) use self::blits::BlitList;
 use self::difference::Difference;
 pub use self::hashes::FrameHash;
 use crate::{Error, Failure, Machine, Result, Source};

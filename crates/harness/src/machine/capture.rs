@@ -150,19 +150,14 @@ impl Machine {
                 let place =
                     2 * i32::from(screen.first_column) + if screen.hires { x } else { 2 * x };
                 let line = i32::from(screen.first_line) + y;
-                let fetches =
-                    self.frame().fetches.iter().filter(|fetch| i32::from(fetch.line) == line);
-                return Ok(fetches
-                    .filter_map(|fetch| {
-                        let bit = u32::try_from(place - i32::from(fetch.place)).ok()?
-                            >> u8::from(!fetch.hires);
-                        let address = fetch.bytes.start + bit / 16 * 2;
-                        fetch
-                            .bytes
-                            .contains(&address)
-                            .then_some((ChipAddr(address), 0x8000 >> (bit % 16)))
-                    })
-                    .collect());
+                let words = self.frame().fetches.iter().filter_map(|fetch| {
+                    let (bytes, from_left) =
+                        (fetch.bytes_in(line)?, place - i32::from(fetch.place));
+                    let bit = u32::try_from(from_left).ok()? >> u8::from(!fetch.hires);
+                    let address = bytes.start.wrapping_add(bit / 16 * 2);
+                    bytes.contains(&address).then_some((ChipAddr(address), 0x8000 >> (bit % 16)))
+                });
+                return Ok(words.collect());
             }
             _ => {}
         }

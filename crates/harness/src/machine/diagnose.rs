@@ -1,6 +1,6 @@
 //! Showing the analysis the machine, and putting its findings into words.
 
-use blitbob_analysis::{Bitmap, Certainty, Finding, Site, World};
+use blitbob_analysis::{Bitmap, Census, Certainty, Finding, Site, World};
 use blitbob_blitter::ChipAddr;
 use blitbob_chipset::{Origin, wiring};
 use blitbob_os::Resource;
@@ -100,6 +100,10 @@ impl Machine {
     /// first did. They can be checked and pictured by their names.
     pub fn found_bitmaps(&self) -> Vec<Buffer> {
         self.recorder.analysis.found.all().filter_map(|bitmap| self.buffer_of(bitmap)).collect()
+    }
+
+    pub(crate) fn census(&self) -> &Census {
+        &self.recorder.analysis.census
     }
 
     /// Those that were on show in the last `frames` video frames, the latest first.

@@ -248,9 +248,27 @@ impl Machine {
                     recorder.frame.slots.push(slot);
                 }
                 Event::Slot(_) => recorder.frame.is_partial = true,
-                Event::PlaneFetched { at, line, address, bytes, place, hires, .. } => {
+                Event::PlaneFetched {
+                    at,
+                    line,
+                    address,
+                    bytes,
+                    place,
+                    hires,
+                    rows,
+                    stride,
+                    ..
+                } => {
                     let bytes = address.0..address.0 + bytes;
-                    recorder.frame.fetches.push(Fetched { at, line, bytes, place, hires });
+                    recorder.frame.fetches.push(Fetched {
+                        at,
+                        line,
+                        bytes,
+                        place,
+                        hires,
+                        rows,
+                        stride,
+                    });
                 }
                 Event::BlitStarted { at, position, origin, registers, callers, .. } => {
                     awaited.take_if(|start| *start == Start::FirstBlit);

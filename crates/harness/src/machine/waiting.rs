@@ -11,6 +11,8 @@ use super::Machine;
 
 /// Long enough for a wait for the beam to end.
 const FRAMES_WATCHED: u64 = 3;
+/// After so many instructions of a loop, it is enough to see that nothing more is written.
+const CLOSE_LOOK: u32 = 300;
 const LONGEST_LOOP: usize = 24;
 
 /// What a loop was seen to do.
@@ -20,6 +22,7 @@ struct Loop {
     registers: BTreeSet<Reg>,
     /// The addresses of the CIA registers that it read.
     cias: BTreeSet<u32>,
+    steps: u32,
     interrupted: bool,
     /// It came to the same instruction with the same registers.
     repeats: bool,
@@ -72,7 +75,7 @@ impl Machine {
         self.chips.drain_log().for_each(drop);
         // The loop is in the outermost code that runs, which may itself be an interrupt's.
         let mut outermost = u8::MAX;
-        while self.chips.position().frame < end {
+        while self.chips.position().frame < end && (seen.steps < CLOSE_LOOK || seen.works) {
             let (before, depth) =
                 (self.cpu.as_ref().map(Cpu::context)?, wiring::interrupt_depth(&self.chips));
             if depth < outermost {
@@ -102,12 +105,20 @@ impl Machine {
                 seen.cias.extend(device.map(|address| address.0));
                 // A loop that counts is a delay, and will end.
                 seen.repeats |= !states.insert((before.pc, before.registers));
-                seen.works |= wrote || seen.instructions.len() > LONGEST_LOOP;
+                seen.steps += 1;
+                seen.works |= wrote != 0 || seen.instructions.len() > LONGEST_LOOP;
                 if seen.works && depth == 0 {
                     return None;
                 }
             }
         }
-        (seen.repeats && !seen.works).then_some(seen)
+        self.chips.set_detail(Detail::Off);
+        while self.chips.position().frame < end && seen.repeats {
+            self.run_cpu(wiring::NEVER, None).ok()??;
+        }
+        let (wrote, outer) =
+            (Wiring(&mut self.chips).take_access().0, !0 >> (7 - outermost.min(7)));
+        seen.interrupted |= wrote & !outer != 0;
+        (seen.repeats && !seen.works && wrote & outer == 0).then_some(seen)
     }
 }

@@ -1,6 +1,7 @@
 //! The HTML report: the page in `report/`, with a run's frames packed into it.
 
 mod frame;
+mod sources;
 
 use std::path::Path;
 
@@ -49,6 +50,7 @@ pub struct Report {
     frames: Vec<String>,
     failures: Vec<Value>,
     profile: Option<Profile>,
+    sources: sources::Excerpts,
 }
 
 impl Report {
@@ -61,6 +63,7 @@ impl Report {
             frames: Vec::new(),
             failures: Vec::new(),
             profile: None,
+            sources: sources::Excerpts::new(),
         }
     }
 
@@ -92,6 +95,11 @@ impl Report {
         Ok(())
     }
 
+    /// Adds the source lines of the latest frame's blits.
+    pub(crate) fn add_sources(&mut self, scene: &Scene, machine: &Machine) {
+        sources::add_frame(&mut self.sources, scene, machine);
+    }
+
     /// Adds a failure to show at the top.
     pub fn add_failure(&mut self, failure: &Failure) {
         let files = failure.pictures.iter().filter(|_| self.failures.len() < PICTURED_FAILURES);
@@ -115,6 +123,7 @@ impl Report {
             "totalFrames": self.total_frames,
             "failures": self.failures,
             "profile": self.profile,
+            "sources": self.sources,
         });
         let data = format!(r#"{{"run":{data},"frames":[{}]}}"#, self.frames.join(","));
         // As base64, no text of the user's can be taken for markup.

@@ -42,27 +42,43 @@ impl Play<'_> {
         let matter = failed.chain(self.warned_frames().take(OF_EACH)).chain(worst);
         let matter: Vec<_> = matter.filter(|_| from.is_none()).collect();
         // A run that broke off is best seen from its end.
-        let end = (!self.is_over() && from.is_none()).then_some(last);
+        let end = (!self.over && from.is_none()).then_some(last);
         let chosen = frames_to_report(end.into_iter().chain(matter), from.unwrap_or(1)..=last);
 
-        let mut report = Report::of_run(self.scene(), last, profile);
-        let mut again = self.scene().start()?;
-        let usual = again.machine().detail();
-        for frame in 1..=chosen.last().copied().unwrap_or(0) {
-            let detail = if chosen.contains(&frame) { Detail::Slots } else { usual };
-            again.machine_mut().set_detail(detail);
-            again.want_pictures(chosen.range(frame..=frame + 1).next().is_some());
+        let mut report = Report::of_run(self.scene, last, profile);
+        let mut again = self.scene.start()?;
+        for _ in 1..=chosen.last().copied().unwrap_or(0) {
             // An error is the first run's, which has told of it.
-            let ran = again.run_frame();
-            if chosen.contains(&frame) {
-                report.add_frame(again.machine())?;
-            }
-            if ran.is_err() {
+            if again.run_frame_for(&mut report, &chosen, false).is_err() {
                 break;
             }
         }
         self.failures().iter().for_each(|failure| report.add_failure(failure));
         Ok(report)
+    }
+
+    /// Runs a frame, and adds it to a report if it is `chosen`, even if it ends in an error. One
+    /// that is `watched` has its blits and its picture.
+    pub(super) fn run_frame_for(
+        &mut self,
+        report: &mut Report,
+        chosen: &BTreeSet<u64>,
+        watched: bool,
+    ) -> Result {
+        let frame = self.machine.frame().number + 1;
+        let next = chosen.range(frame..).next().copied();
+        self.machine.set_detail(match next {
+            Some(next) if next == frame => Detail::Slots,
+            _ if watched => Detail::Blits,
+            _ => self.scene.detail(),
+        });
+        self.want_pictures(watched || self.scene.scans_out_for(next.unwrap_or(u64::MAX), frame));
+        let ran = self.run_frame();
+        if next == Some(frame) {
+            report.add_frame(&self.machine)?;
+            report.add_sources(self.scene, &self.machine);
+        }
+        ran.map(drop)
     }
 }
 
@@ -73,14 +89,16 @@ impl Scene {
         let mut fast = self.clone();
         let machine = fast.file.machine.get_or_insert_default();
         machine.0.get_mut().fast = Some(At::nowhere(Bank::Fast.room() >> 10));
-        let relocates = self.start()?.machine().symbols().is_some();
         let runs = [
             ("BLTPRI were on", self, Some(true)),
             ("BLTPRI were off", self, Some(false)),
             ("there were fast RAM", &fast, None),
         ];
-        for (name, scene, priority) in runs.into_iter().filter(|run| relocates || run.2.is_some()) {
+        for (name, scene, priority) in runs {
             let mut play = scene.start()?;
+            if priority.is_none() && play.machine().symbols().is_none() {
+                continue;
+            }
             play.machine_mut().start_loads();
             Wiring(play.machine_mut().chips_mut()).hold_priority(priority);
             let name = loop {

@@ -8,6 +8,7 @@ mod find;
 mod findings;
 mod format;
 mod input;
+mod judge;
 mod memory;
 mod play;
 mod program;
@@ -238,6 +239,11 @@ impl Scene {
         })
     }
 
+    /// A message that begins with the scene's file and a line of it.
+    fn located(&self, span: &Range<usize>, text: &str) -> String {
+        format!("{}:{}: {text}", self.path.display(), self.line_of(span))
+    }
+
     fn line_of(&self, span: &Range<usize>) -> usize {
         self.text.as_bytes()[..span.start].split(|&byte| byte == b'\n').count()
     }
@@ -282,7 +288,7 @@ fn check_frame(frame: u64, most: u64) -> std::result::Result<(), String> {
     }
 }
 
-fn source_text(path: &Path, bytes: &[u8]) -> Result<String> {
+pub(crate) fn source_text(path: &Path, bytes: &[u8]) -> Result<String> {
     if bytes.len() > MAX_SOURCE_BYTES {
         return Err(Error::Argument(format!(
             "{}: it has {} bytes, and the limit is {MAX_SOURCE_BYTES}",

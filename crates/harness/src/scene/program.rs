@@ -1,7 +1,7 @@
 //! A scene's 68000 program: telling what it is, loading it, and running it to the chosen start.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use blitbob_blitter::ChipAddr;
 use blitbob_os::Volume;
@@ -77,6 +77,10 @@ impl Scene {
             ..scene.file
         };
         Ok(scene)
+    }
+
+    pub(crate) fn program_path(&self) -> Option<PathBuf> {
+        self.file.program.as_ref().map(|keys| self.beside(&keys.file))
     }
 
     fn program(&self, keys: &ProgramKeys) -> Result<Program> {

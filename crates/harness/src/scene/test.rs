@@ -4,18 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use blitbob_art::Format;
-use blitbob_chipset::Detail;
 
 use super::again::{FRAMES_BEFORE, frames_to_report};
 use super::find::entries;
 use super::{Play, Scene};
-use crate::golden::{Update, blessing_is_asked_for, write_into_folder};
+use crate::golden::{BlitList, Update, blessing_is_asked_for, write_into_folder};
 use crate::{Error, Failure, FrameHash, Golden, Report, Result};
 
 /// How many of the frames with failures go into the report.
 const FAILURES_REPORTED: usize = 3;
 
 const HASHES: &str = "hashes.txt";
+const BLITS: &str = "blits.json";
 
 /// How [`Scene::test`] runs.
 #[derive(Clone, Debug)]
@@ -85,7 +85,7 @@ impl Scene {
             failures: play.failures().to_vec(),
             warnings: warnings.chain(blank).collect(),
             frames: play.machine().frame().number,
-            checks: play.checks_made(),
+            checks: play.checks_made,
             goldens: (goldens.range(..=play.machine().frame().number).count() + hashes.len())
                 as u64,
             ..Verdict::default()
@@ -116,6 +116,7 @@ impl Scene {
                 verdict.blessed.push(path.clone());
             }
         }
+        let changes = self.keep_blit_list(&play, options.bless, verdict)?;
         verdict.orphans = self.orphans(&goldens)?;
         if options.bless {
             for update in std::mem::take(&mut updates).into_values().flatten() {
@@ -129,7 +130,25 @@ impl Scene {
             })?;
         }
         let bad_goldens = updates.keys().map(|frame| (*frame, &goldens[frame])).collect();
-        self.investigate(&bad_goldens, wrong_hash.as_ref(), verdict, &options.out)
+        self.investigate(&bad_goldens, wrong_hash.as_ref(), changes, verdict, &options.out)
+    }
+
+    /// Blesses the list of blits, or else says how the run differs from it, for a failed golden.
+    fn keep_blit_list(&self, play: &Play, bless: bool, verdict: &mut Verdict) -> Result<String> {
+        let Some((path, list)) = self.blits_path().zip(BlitList::of(play.machine())) else {
+            return Ok(String::new());
+        };
+        let changes = match path.exists().then(|| BlitList::load(&path)) {
+            Some(Ok(known)) => (!bless || known == list).then(|| list.changes_since(&known)),
+            Some(Err(error)) if !bless => Some(vec![format!("not known: {error}")]),
+            _ => None,
+        };
+        if bless && changes.is_none() {
+            write_into_folder(&path, list.to_json().as_bytes())?;
+            verdict.blessed.push(path);
+        }
+        let lines = changes.iter().flatten().map(|it| format!("\n  since it was blessed, {it}"));
+        Ok(lines.collect::<Vec<_>>().concat())
     }
 
     fn look_at_frames(
@@ -170,7 +189,7 @@ impl Scene {
 
     /// Whether a picture of frame `wanted` needs scan-out in `frame`. One instruction of a program
     /// can wait for the bus through any number of frames.
-    fn scans_out_for(&self, wanted: u64, frame: u64) -> bool {
+    pub(super) fn scans_out_for(&self, wanted: u64, frame: u64) -> bool {
         wanted <= frame + 1 || self.file.program.is_some()
     }
 
@@ -216,11 +235,20 @@ impl Scene {
         wanted.then(|| self.path.with_extension("golden").join(HASHES))
     }
 
+    fn blits_path(&self) -> Option<PathBuf> {
+        let wanted = self.file.golden.is_some() && self.file.program.is_some();
+        wanted.then(|| self.path.with_extension("golden").join(BLITS))
+    }
+
     fn orphans(&self, goldens: &BTreeMap<u64, Golden>) -> Result<Vec<PathBuf>> {
         let folder = self.path.with_extension("golden");
         let mut files = if folder.is_dir() { entries(&folder)? } else { Vec::new() };
-        let used: BTreeSet<_> =
-            goldens.values().flat_map(Golden::files).chain(self.hashes_path()).collect();
+        let used: BTreeSet<_> = goldens
+            .values()
+            .flat_map(Golden::files)
+            .chain(self.hashes_path())
+            .chain(self.blits_path())
+            .collect();
         files.retain(|file| !used.contains(file));
         Ok(files)
     }
@@ -230,6 +258,7 @@ impl Scene {
         &self,
         bad_goldens: &BTreeMap<u64, &Golden>,
         wrong_hash: Option<&Failure>,
+        mut changes: String,
         verdict: &mut Verdict,
         out: &Path,
     ) -> Result {
@@ -246,23 +275,15 @@ impl Scene {
             frames_to_report(failed.into_iter().take(FAILURES_REPORTED), std::iter::empty());
         let (first, last) = (first.max(1), chosen.iter().chain(&drawn).copied().max().unwrap_or(1));
         let (mut play, mut report) = (self.start()?, Report::of_run(self, verdict.frames, None));
+        let mut explained = |mut failure: Failure| {
+            let end = failure.text.find('\n').unwrap_or(failure.text.len());
+            failure.text.insert_str(end, &std::mem::take(&mut changes));
+            failure
+        };
         for frame in 1..=last {
-            let reported = chosen.contains(&frame);
-            let watched = reported || drawn.range(frame..=frame + FRAMES_BEFORE).next().is_some();
-            let detail = if reported {
-                Detail::Slots
-            } else if watched {
-                Detail::Blits
-            } else {
-                self.detail()
-            };
-            play.machine_mut().set_detail(detail);
-            play.want_pictures(watched || self.scans_out_for(last, frame));
-            play.run_frame()?;
+            let watched = drawn.range(frame..=frame + FRAMES_BEFORE).next().is_some();
+            play.run_frame_for(&mut report, &chosen, watched)?;
             let machine = play.machine();
-            if reported {
-                report.add_frame(machine)?;
-            }
             if frame == first {
                 // With blits on record, the same failures can name them.
                 for (old, new) in verdict.failures.iter_mut().zip(play.failures()) {
@@ -274,10 +295,10 @@ impl Scene {
                 write_into_folder(&path, &play.picture()?.to_bytes(Format::Png)?)?;
                 failure.text = format!("{}\n  actual     {}", failure.text, path.display());
                 failure.pictures.push(("actual", path));
-                verdict.failures.push(failure);
+                verdict.failures.push(explained(failure));
             }
             if let Some(golden) = bad_goldens.get(&frame) {
-                verdict.failures.extend(golden.check(machine, out)?);
+                verdict.failures.extend(golden.check(machine, out)?.map(&mut explained));
             }
         }
         verdict.failures.sort_by_key(Failure::frame);
@@ -324,5 +345,5 @@ fn is_golden_file(path: &Path) -> bool {
         .and_then(|stem| stem.to_str()?.strip_prefix("frame-")?.parse::<u64>().ok());
     let of_a_frame =
         path.extension().is_some_and(|extension| extension == "png" || extension == "timing");
-    number.is_some() && of_a_frame || path.ends_with(HASHES)
+    number.is_some() && of_a_frame || path.ends_with(HASHES) || path.ends_with(BLITS)
 }

@@ -9,7 +9,7 @@ impl Scene {
     pub(super) fn idle_keys(&self) -> Vec<String> {
         let mut warnings = Vec::new();
         let mut warn = |span, text: String| {
-            warnings.push(format!("{}:{}: {text}", self.path.display(), self.line_of(&span)));
+            warnings.push(self.located(&span, &text));
         };
         for keys in &self.file.assert {
             let looks = keys.pixel.is_some() || keys.picture.is_some() || keys.clean.is_some();

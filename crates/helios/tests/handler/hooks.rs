@@ -134,6 +134,7 @@ fn clearing_runs_no_hooks_and_still_erases() {
     rig.run(Helios::clear_sprites);
     rig.shows(&["", ""]);
     assert!(rig.fired().is_empty());
+    assert_eq!(sprite.get(&rig, SpriteCtrl::Running), 1);
 }
 
 #[test]

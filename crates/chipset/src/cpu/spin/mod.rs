@@ -1,68 +1,78 @@
 //! Running the 68000's waiting loops without interpreting them, to the same slot and state.
 //!
-//! A loop that only polls is learnt once, as a script. While the chips have nothing due, whole
-//! turns of it are just arithmetic on the map of free slots. Otherwise its accesses are made on the
-//! real bus, one by one. The stepped engine does neither, and is the reference.
+//! A loop that only polls is learnt once, as a script. While the bus is calm it leaps over whole
+//! turns. Otherwise its accesses are made on the real bus, one by one. The stepped engine does
+//! neither, and is the reference.
 
+mod leap;
 mod ops;
 mod script;
+mod steady;
 
-use blitbob_blitter::{ChipAddr, Slots};
-use m68k::AddressBus;
+use blitbob_blitter::ChipAddr;
 
+use self::leap::Turns;
 use self::ops::State;
-pub(super) use self::ops::holds;
-use self::script::{Call, Script};
+use self::script::{Access, Script, Step};
 use super::bus::{Bus, CHIP_SPACE};
 use super::{Cpu, TRACE};
-use crate::{Chipset, Origin};
+use crate::Origin;
 
 const LONGEST_LOOP: u32 = 48;
-const PLACES: usize = 61;
+const PLACES: usize = 64;
 
 /// What is known of the loops that have been met, by the address of their last branch.
 pub(super) struct Loops {
     /// A loop that does not wait has the frame in which it was tried, since code can change.
     refused: [(u32, u64); PLACES],
     scripts: [Option<Box<Script>>; PLACES],
+    learnt: u32,
+    turns: Turns,
 }
 
 impl Default for Loops {
     fn default() -> Self {
-        Self { refused: [(1, 0); PLACES], scripts: [const { None }; PLACES] }
+        Self {
+            refused: [(1, 0); PLACES],
+            scripts: [const { None }; PLACES],
+            learnt: 0,
+            turns: Turns::default(),
+        }
     }
 }
 
 impl Cpu {
     /// Follows the instruction at `last`. If that closed a waiting loop, this goes on with it until
-    /// it is about to end, an interrupt comes, or it is `time`.
+    /// it is about to end, an interrupt comes, or the run ends.
     #[inline]
-    pub(super) fn spin_after(&mut self, bus: &mut Bus, last: u32, time: Slots) {
-        let is_branch_back =
-            self.core.ir >> 12 == 6 && last.wrapping_sub(self.core.pc) <= LONGEST_LOOP;
-        let place = last as usize % PLACES;
-        if is_branch_back && self.loops.refused[place] != (last, bus.chips.beam.frame / 16) {
-            self.spin(bus, last, place, time);
+    pub(super) fn spin_after(&mut self, bus: &mut Bus, last: u32) {
+        if self.core.ir >> 12 == 6 && last.wrapping_sub(self.core.pc) <= LONGEST_LOOP {
+            let place = last as usize / 2 % PLACES;
+            if self.loops.refused[place] != (last, bus.chips.beam.frame / 16) {
+                self.spin(bus, last, place);
+            }
         }
     }
 
     #[inline(never)]
-    fn spin(&mut self, bus: &mut Bus, last: u32, place: usize, time: Slots) {
+    fn spin(&mut self, bus: &mut Bus, last: u32, place: usize) {
         if self.core.get_sr() & TRACE != 0 {
             return;
         }
         let known = self.loops.scripts[place].take().filter(|script| self.fits(script, bus, last));
-        let Some(script) = known.or_else(|| Script::learn(&mut self.core, bus, last).map(Box::new))
-        else {
+        let Some(script) = known.or_else(|| {
+            self.loops.learnt += 1;
+            Script::learn(&mut self.core, bus, last, self.loops.learnt).map(Box::new)
+        }) else {
             return self.loops.refused[place] = (last, bus.chips.beam.frame / 16);
         };
         // What it reads must stay as it is. The Copper may start any blit, if it is let to.
         let chips = &*bus.chips;
         let anywhere = chips.copper.danger || chips.disk.is_transferring();
         let is_blitted =
-            |at: u32| chips.port.awake && chips.port.reach.writes(chips.ram.index(ChipAddr(at)));
+            |at: u32| chips.port.awake && chips.port.reach.writes(chips.ram.place(ChipAddr(at)));
         if !script.words.iter().any(|&(at, _)| at < CHIP_SPACE && (anywhere || is_blitted(at))) {
-            self.follow(&script, bus, time);
+            self.follow(&script, bus);
         }
         self.loops.scripts[place] = Some(script);
     }
@@ -75,22 +85,24 @@ impl Cpu {
             && script.words.iter().all(|&(at, word)| bus.peek(at) == Some(word))
     }
 
-    fn follow(&mut self, script: &Script, bus: &mut Bus, time: Slots) {
-        let (frame, sr) = (bus.chips.beam.frame, self.core.get_sr());
+    fn follow(&mut self, script: &Script, bus: &mut Bus) {
+        let sr = self.core.get_sr();
         let mut state = State { data: std::array::from_fn(|n| self.core.dar[n]), ccr: sr as u8 };
+        let port = script.port.map_or(Some(0), |address| bus.board.steady(address));
+        let port = port.filter(|_| script.is_steady(&state));
         let step = 'turns: loop {
-            if !self.is_interrupted() && bus.chips.beam.frame == frame {
-                bus.chips.leap(script, &mut state, self.level, time);
+            if let Some(port) = port
+                && !self.is_interrupted()
+                && bus.chips.interrupts.are_steady_at(self.level, bus.chips.beam.now)
+            {
+                bus.leap(script, &mut self.loops.turns, &mut state, port);
             }
             for step in &script.steps {
-                let beam = &bus.chips.beam;
-                let is_over =
-                    beam.frame != frame || bus.chips.cpu_ready() >= time.min(beam.frame_end);
-                if is_over || self.is_interrupted() || step.operation.leaves_loop(state.ccr) {
+                let is_over = bus.chips.cpu_ready >= bus.end || self.is_interrupted();
+                if is_over || step.operation.leaves_loop(state.ccr) {
                     break 'turns step;
                 }
-                bus.chips.log.origin = Origin::Cpu(ChipAddr(step.pc));
-                step.operation.apply(&mut state, bus.replay(&step.calls));
+                step.operation.apply(&mut state, bus.replay(script, step));
                 self.level = bus.level();
             }
         };
@@ -102,76 +114,21 @@ impl Cpu {
 }
 
 impl Bus<'_> {
-    /// Makes an instruction's calls, and gives what it polled.
+    /// Makes an instruction's accesses, and gives what it polled.
     #[inline]
-    fn replay(&mut self, calls: &[Call]) -> u32 {
+    fn replay(&mut self, script: &Script, step: &Step) -> u32 {
         let mut polled = 0;
-        self.begin_instruction();
-        for &call in calls {
-            match call {
-                Call::Sync(clocks) => self.sync(clocks),
-                Call::Memory(at, _) => _ = self.read_word(at),
-                Call::Poll(at) => polled = polled << 16 | u32::from(self.read_word(at)),
-                Call::HoldSample => self.ipl_hold_sample(),
-                Call::SampleNow => self.ipl_poll_internal(),
-                Call::ReleaseSample => self.ipl_release_sample(),
+        self.chips.log.origin = Origin::Cpu(ChipAddr(step.pc));
+        for &access in &step.accesses {
+            match access {
+                Access::Sample => self.sample_now(),
+                Access::Wait(time) => self.chips.cpu_ready.0 += time.0,
+                Access::Memory => self.take_slot(),
+                Access::Register(reg) => polled = polled << 16 | u32::from(self.poll(reg)),
+                Access::Port => polled = self.read(script.port.unwrap_or_default().0).into(),
             }
         }
+        self.chips.last_bus_word = step.last_word;
         polled
-    }
-}
-
-impl Chipset {
-    /// Makes all the whole turns that end before anything else can happen.
-    #[inline]
-    fn leap(&mut self, script: &Script, state: &mut State, level: u8, time: Slots) {
-        let now = self.beam.now;
-        if self.port.awake
-            || self.interrupts.pins_will_change(now)
-            || self.interrupts.pins(now) != level
-        {
-            return;
-        }
-        let horizon = self.beam.line_end().min(self.due).min(time);
-        let mut reached = (now, self.cpu_ready());
-        while let Some((ready, after)) = self.try_turn(script, *state, reached.1, horizon) {
-            (reached, *state) = ((self.beam.now, ready), after);
-            (self.cpu_ready, self.last_bus_word) = (ready, script.last_word);
-        }
-        self.beam.now = reached.0;
-    }
-
-    /// When a turn that begins at `ready` ends, and in what state. It moves the beam along.
-    #[inline]
-    fn try_turn(
-        &mut self,
-        script: &Script,
-        mut state: State,
-        mut ready: Slots,
-        horizon: Slots,
-    ) -> Option<(Slots, State)> {
-        for step in &script.steps {
-            if step.operation.leaves_loop(state.ccr) {
-                return None;
-            }
-            let mut polled = 0;
-            for access in &step.accesses {
-                let mut slot = ready + access.delay;
-                while slot < horizon && !self.is_free(slot) {
-                    slot.0 += 1;
-                }
-                if slot >= horizon {
-                    return None;
-                }
-                if let Some(reg) = access.poll {
-                    self.beam.now = slot;
-                    polled = polled << 16 | u32::from(self.read_in_slot(reg));
-                }
-                (self.beam.now, ready) = (Slots(slot.0 + 1), Slots(slot.0 + 2));
-            }
-            ready += step.rest;
-            step.operation.apply(&mut state, polled);
-        }
-        (ready < horizon).then_some((ready, state))
     }
 }

@@ -7,7 +7,7 @@ const N: u8 = 8;
 const X: u8 = 16;
 
 /// All that such instructions can change.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct State {
     pub data: [u32; 8],
     pub ccr: u8,
@@ -43,7 +43,7 @@ pub(super) struct Operation {
 
 /// Whether a Bcc is taken.
 #[inline]
-pub(in crate::cpu) fn holds(condition: u16, ccr: u8) -> bool {
+fn holds(condition: u16, ccr: u8) -> bool {
     let [carry, overflow, zero, negative] = [C, V, Z, N].map(|flag| ccr & flag != 0);
     let less = negative != overflow;
     let tests = [true, !carry && !zero, !carry, !zero, !overflow, !negative, !less, !less && !zero];
