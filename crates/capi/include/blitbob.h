@@ -1,9 +1,9 @@
-/* blitbob: a cycle-exact Amiga OCS/ECS blitter. SPDX-License-Identifier: MIT OR Apache-2.0
+/* blitbob: a cycle-exact Amiga blitter. SPDX-License-Identifier: MIT OR Apache-2.0
  *
  * In each slot: tick, read the signals, then pass on the slot's register write, if it has one.
  *
  * - A null pointer is never followed. Any other must be valid for the length given with it, and
- *   the buffers of one call must not overlap. None is kept after the call.
+ *   the buffers of one call must not overlap. None is kept, unless the call says so.
  * - A call that fails changes nothing, unless it says otherwise. Nothing unwinds into the caller.
  * - `ram` is chip RAM as `ram_len` big-endian bytes. It repeats beyond its end.
  * - There is no global state. One blitter must not be used by two threads at once.
@@ -42,7 +42,7 @@
 // BZERO, for DMACONR.
 #define BLITBOB_SIGNAL_ZERO 2
 
-// High for the one slot in which the host should set BLIT in INTREQ.
+// High for the one slot in which the host should set BLIT in INTREQ. A register write ends it.
 #define BLITBOB_SIGNAL_INTERRUPT 4
 
 // What a Copper WAIT or SKIP with BFD clear sees. It falls one slot after BBUSY.
@@ -56,6 +56,15 @@
 
 // The blit cannot go on until a register is written: DMA is off, or the sequencer is frozen.
 #define BLITBOB_SIGNAL_STUCK 64
+
+// The slot is lost to the CPU. Only the functions that run a slot give this bit.
+#define BLITBOB_SIGNAL_TOOK_BUS 128
+
+// The bytes that `blitbob_init` needs.
+#define BLITBOB_STORAGE_LEN 256
+
+// Their address must be a multiple of this.
+#define BLITBOB_STORAGE_ALIGN 8
 
 // The size of a snapshot in bytes.
 #define BLITBOB_SNAPSHOT_LEN 256
@@ -80,6 +89,12 @@
 
 // D wrote a word.
 #define BLITBOB_ACTIVITY_D 6
+
+// Big-endian bytes.
+#define BLITBOB_RAM_BYTES 0
+
+// `uint16_t` words in the host's byte order.
+#define BLITBOB_RAM_WORDS 1
 
 // One blitter. It owns no memory and no clock.
 typedef struct BlitbobBlitter BlitbobBlitter;
@@ -111,13 +126,69 @@ typedef struct BlitbobMemory {
   void (*write_word)(void *context, uint32_t address, uint16_t word);
 } BlitbobMemory;
 
+// Chip RAM as one array.
+typedef struct BlitbobRam {
+  // Its first byte or word.
+  void *start;
+  // In bytes, whatever the layout.
+  size_t len;
+  // A `BLITBOB_RAM_` constant.
+  uint32_t layout;
+  // After how many bytes the addresses repeat; 0 stands for `len`. Between `len` and there
+  // nothing is fitted: a read gives 0, and a write is dropped.
+  uint32_t period;
+} BlitbobRam;
+
+// What the registers hold. Arrays are in the order A, B, C, D.
+typedef struct BlitbobRegisters {
+  // Where each channel will next read or write.
+  uint32_t pointers[4];
+  // In bytes.
+  int16_t modulos[4];
+  // BLTADAT, BLTBDAT and BLTCDAT.
+  uint16_t data[3];
+  // BLTCON0.
+  uint16_t con0;
+  // BLTCON1.
+  uint16_t con1;
+  // BLTAFWM.
+  uint16_t first_mask;
+  // BLTALWM.
+  uint16_t last_mask;
+  // Words in a row, from 1 to 2048.
+  uint16_t width;
+  // Rows, or the pixels of a line, from 1 to 32768.
+  uint16_t height;
+} BlitbobRegisters;
+
+// For each of A, B, C and D, bytes that hold all that it has yet to read or write.
+typedef struct BlitbobReach {
+  // The first.
+  uint32_t start[4];
+  // How many. It is 0 for a channel that is not in use.
+  uint32_t len[4];
+} BlitbobReach;
+
+// A blitter whose timing runs ahead of its data; see `blitbob_lookahead_slot`. It lives wherever
+// the caller puts it, and may be copied. Its fields are for the inline functions alone.
+typedef struct BlitbobLookahead {
+  uint64_t takes;
+  uint64_t steps;
+  uint32_t recent;
+  uint32_t signals;
+  struct BlitbobReach reach;
+  struct BlitbobRam ram;
+  uint64_t ready;
+  uint64_t opaque[48];
+} BlitbobLookahead;
+
 // The call succeeded.
 #define BLITBOB_OK 0
 
 // A pointer that is needed was null.
 #define BLITBOB_ERROR_NULL 1
 
-// A constant is unknown, or a length is impossible.
+// A constant is unknown, a length is impossible, or a pointer is misaligned.
 #define BLITBOB_ERROR_ARGUMENT 2
 
 // The bytes are something other than a snapshot.
@@ -135,16 +206,28 @@ typedef struct BlitbobMemory {
 // A bug in the library stopped the call half way. Restore the blitter or free it.
 #define BLITBOB_ERROR_INTERNAL 7
 
+// The blitter is not idle.
+#define BLITBOB_ERROR_BUSY 8
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
 
 // Makes an idle blitter with every register zero and DMA off. `agnus` is a `BLITBOB_AGNUS_`
-// constant. On failure `*blitter` becomes null.
+// constant. On failure `*blitter` becomes null. The small library lacks this and `blitbob_free`.
 BlitbobStatus blitbob_new(uint32_t agnus, struct BlitbobBlitter **blitter);
 
-// Frees a blitter. Null is ignored.
+// Frees a blitter that `blitbob_new` made. Null is ignored.
 void blitbob_free(struct BlitbobBlitter *blitter);
+
+// As `blitbob_new`, in `len` bytes of the caller's own `storage`. It is never freed.
+BlitbobStatus blitbob_init(void *storage,
+                           size_t len,
+                           uint32_t agnus,
+                           struct BlitbobBlitter **blitter);
+
+// Makes a blitter as it was when new. A running blit is dropped.
+BlitbobStatus blitbob_reset(struct BlitbobBlitter *blitter);
 
 // Writes the register at offset `reg` from $DFF000, in the latest slot. `writer` is a
 // `BLITBOB_WRITER_` constant. The blitter takes DMAEN and BLTEN from DMACON and ignores registers
@@ -206,6 +289,71 @@ BlitbobStatus blitbob_finish(struct BlitbobBlitter *blitter,
                              size_t ram_len,
                              bool *ended);
 
+// `blitbob_tick` and `blitbob_signals` in one call, in any RAM. `*signals` also has
+// `BLITBOB_SIGNAL_TOOK_BUS`. `activity` and `signals` may be null.
+BlitbobStatus blitbob_slot(struct BlitbobBlitter *blitter,
+                           const struct BlitbobRam *ram,
+                           bool is_free,
+                           struct BlitbobActivity *activity,
+                           uint32_t *signals);
+
+// As `blitbob_run`, in any RAM.
+BlitbobStatus blitbob_run_in(struct BlitbobBlitter *blitter,
+                             const struct BlitbobRam *ram,
+                             const uint64_t *free_slots,
+                             uint32_t start,
+                             uint32_t end,
+                             uint32_t *ran);
+
+// As `blitbob_finish`, in any RAM.
+BlitbobStatus blitbob_finish_in(struct BlitbobBlitter *blitter,
+                                const struct BlitbobRam *ram,
+                                bool *ended);
+
+// Reads the registers back, with every write so far applied.
+BlitbobStatus blitbob_registers(const struct BlitbobBlitter *blitter,
+                                struct BlitbobRegisters *registers);
+
+// Loads an idle blitter, as from another emulator's save state, without starting a blit. DMACON
+// is not among the registers: write that.
+BlitbobStatus blitbob_set_registers(struct BlitbobBlitter *blitter,
+                                    const struct BlitbobRegisters *registers);
+
+// What the coming slot would do if it were free, for an arbiter that asks first. The word of a
+// read is given as 0.
+BlitbobStatus blitbob_request(const struct BlitbobBlitter *blitter,
+                              struct BlitbobActivity *activity);
+
+// The addresses that the present blit has yet to touch, unless a register is written. They are
+// exact for an area blit that has just been started, and wider later on and for a line. After a
+// write in mid-blit, in the last few slots, and if a pointer would wrap, they are all addresses.
+BlitbobStatus blitbob_reach(const struct BlitbobBlitter *blitter, struct BlitbobReach *reach);
+
+// Sets a lookahead up with a copy of `blitter`, in any state. It keeps `ram->start`.
+BlitbobStatus blitbob_lookahead_init(struct BlitbobLookahead *ahead,
+                                     const struct BlitbobBlitter *blitter,
+                                     const struct BlitbobRam *ram);
+
+// `blitbob_lookahead_slot` as an ordinary function, for languages that cannot inline C.
+uint32_t blitbob_lookahead_tick(struct BlitbobLookahead *ahead, bool is_free);
+
+// Moves all the words that are owed, so that RAM is as stepping would have left it.
+BlitbobStatus blitbob_lookahead_catch_up(struct BlitbobLookahead *ahead);
+
+// As `blitbob_write`.
+BlitbobStatus blitbob_lookahead_write(struct BlitbobLookahead *ahead,
+                                      uint16_t reg,
+                                      uint16_t value,
+                                      uint32_t writer);
+
+// As `blitbob_signals`, for a read of DMACONR. BZERO depends on the data, so this may move words.
+uint32_t blitbob_lookahead_signals(struct BlitbobLookahead *ahead);
+
+// Catches up, and gives the blitter inside, for any other function but `blitbob_free`. Ask again
+// after the next slot.
+BlitbobStatus blitbob_lookahead_blitter(struct BlitbobLookahead *ahead,
+                                        struct BlitbobBlitter **blitter);
+
 // What a status means, in English. The text is never null and never has to be freed.
 const char *blitbob_status_message(BlitbobStatus status);
 
@@ -214,3 +362,34 @@ const char *blitbob_status_message(BlitbobStatus status);
 #endif  // __cplusplus
 
 #endif  /* BLITBOB_H */
+
+#ifndef BLITBOB_INLINE_H
+#define BLITBOB_INLINE_H
+
+// Runs one slot, with the same results as `blitbob_slot`, in a few instructions: it only counts,
+// and the words are moved later. It gives the `BLITBOB_SIGNAL_` bits, all but `ZERO`.
+//
+// Announce every other use of chip RAM by one of the two functions below.
+static inline uint32_t blitbob_lookahead_slot(BlitbobLookahead *ahead, bool is_free) {
+    if (!ahead || ahead->steps == 0) return blitbob_lookahead_tick(ahead, is_free);
+    ahead->recent = ahead->recent << 2 | 2u | (uint32_t)is_free;
+    if (!is_free) return ahead->signals;
+    const uint64_t takes = ahead->takes;
+    ahead->takes = takes >> 1 | (takes >> 52) << 63;
+    ahead->steps--;
+    return ahead->signals | (uint32_t)(takes & 1) * BLITBOB_SIGNAL_TOOK_BUS;
+}
+
+// Comes before a read of chip RAM by anyone else. The address is less than the RAM's `len`.
+static inline void blitbob_lookahead_before_read(BlitbobLookahead *ahead, uint32_t address) {
+    if (ahead && address - ahead->reach.start[3] < ahead->reach.len[3]) blitbob_lookahead_catch_up(ahead);
+}
+
+// The same before a write.
+static inline void blitbob_lookahead_before_write(BlitbobLookahead *ahead, uint32_t address) {
+    for (int n = 0; ahead && n < 4; n++) {
+        if (address - ahead->reach.start[n] < ahead->reach.len[n]) blitbob_lookahead_catch_up(ahead);
+    }
+}
+
+#endif  /* BLITBOB_INLINE_H */
