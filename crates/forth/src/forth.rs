@@ -116,13 +116,13 @@ impl Forth {
         vm.set(Var::Random, seed);
         vm.set(Var::Here, FIRST_HEADER);
         vm.set(Var::Delimiter, b'$');
-        vm.set::<u32>(Var::Caps, FIRST_HEADER.into());
-        vm.comma(1)?;
         for (code, word) in words::all() {
             let header = vm.create(word.name, code)?;
             vm.add_flags(header, word.flags);
             vm.reveal(header);
         }
+        vm.set::<u32>(Var::Caps, vm.here().into());
+        vm.comma(1)?;
         this.evaluate(vm.host, "ready.fs", include_str!("ready.fs"))?;
         vm.set(Var::CoreEnd, vm.here());
         vm.set(Var::Fence, vm.here());

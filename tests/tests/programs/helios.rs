@@ -121,7 +121,7 @@ fn vgagames_bitmaps_get_the_nearest_colours_of_their_slice() {
         ("yard.iff", &fixture("helios/art/Art/Yard")),
     ]);
     let scene = "frames = 2\nslice.background = 'yard.iff'\nsets.s.image = 'both.sprite'
-        sprites = [{ set = 's', at = [20, 20] }]
+        sprites = [{ set = 's', fields = { XPos = 20, YPos = 20 } }]
         assert = [{ frame = 1, at = [20, 20], pixel = 5 }, { frame = 2, at = [20, 20], pixel = 3 }]";
     assert_eq!(failures(&folder.scene(scene)), "");
 }

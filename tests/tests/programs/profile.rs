@@ -95,14 +95,17 @@ fn a_budget_fails_if_no_frame_can_be_told() {
 
 #[test]
 fn a_program_that_never_waits_has_its_frames_from_its_swaps() {
-    // One plane is on. After each two video frames of work, `eori.w #1,d1` moves it by 64 KiB.
-    let display = "3D7C2C81008E 3D7C2CC10090 3D7C00380092 3D7C00D00094 3D7C12000100 3D7C83000096";
+    // One plane shows one row again and again. After each two video frames of work, `eori.w #1,d1`
+    // moves it by 64 KiB.
+    let display = "3D7C7FFF0096 3D7C2C81008E 3D7C2CC10090 3D7C00380092 3D7C00D00094 3D7CFFD80108
+        3D7C12000100 3D7C83000096";
     let swap = "0A410001 3D4100E0 3D7C000000E2";
     let code = format!("4DF900DFF000 3D7C7FFF009A {display} {} {swap} 60E8", delay(28_400));
     let folder = Folder::with(&[("program", &executable(&code))]);
     let load =
         &profile_of(&folder, "frames = 16\nprogram.file = 'program'\nmachine.fast = 512")["load"];
     assert!(load["frames"].as_array().unwrap().len() > 3, "{load}");
+    assert!((620..630).contains(&load["mean"].as_u64().unwrap()), "{load}");
 }
 
 #[test]

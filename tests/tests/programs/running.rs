@@ -125,7 +125,7 @@ fn one_wrong_frame_among_the_hashes_is_caught_and_drawn() {
     options.bless = true;
     assert_eq!(
         folder.scene(text).test(&options).unwrap().blessed,
-        [folder.path("scene.golden/hashes.txt")]
+        [folder.path("scene.golden/hashes.txt"), folder.path("scene.golden/blits.json")]
     );
     options.bless = false;
     let saved = fs::read_to_string(folder.path("scene.golden/hashes.txt")).unwrap();

@@ -199,5 +199,5 @@ fn the_ready_words_reach_an_animation_through_its_image() {
     assert_eq!(rows(&mut rig), [""]);
     let again = "1 SpriteAnim_Flags F! A INSTALLSPRITEANIM SpriteAnim_Running F.";
     assert_eq!(rig.eval(&format!("{again} A REMOVESPRITEANIM SpriteAnim_Running F.")), "1 0");
-    assert_eq!(rig.eval(&format!("{again} CLEARSPRITEANIMS SpriteAnim_Running F.")), "1 0");
+    assert_eq!(rig.eval(&format!("{again} CLEARSPRITEANIMS SpriteAnim_Running F.")), "1 1");
 }

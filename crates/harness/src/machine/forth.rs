@@ -1,9 +1,8 @@
 //! The machine as Forth's host.
 
-use blitbob_blitter::{ChipAddr, Slots};
+use blitbob_blitter::Slots;
 use blitbob_forth::{Forth, ForthHost, Loaded, Sources};
 use blitbob_helios::{HookCall, Slice};
-use serde::{Deserialize, Serialize};
 
 use super::Machine;
 use crate::{DiagnosticKind, Error, Result};
@@ -13,12 +12,6 @@ const MOST_PRINTED: usize = 1 << 16;
 
 /// From an AmigaDOS path to its picture, or to why there is none.
 pub(crate) type LoadPicture = dyn Fn(&str) -> std::result::Result<Loaded, String> + Send + Sync;
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct State {
-    system: Option<ChipAddr>,
-    sources: Sources,
-}
 
 impl Machine {
     /// The Forth system. The first call starts it, with seed 0.

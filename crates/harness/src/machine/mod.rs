@@ -20,6 +20,7 @@ use std::sync::Arc;
 use blitbob_art::Sound;
 use blitbob_blitter::ChipAddr;
 use blitbob_chipset::{Chipset, Config, Cpu, Detail, Scheduler};
+use blitbob_formats::snapshot::ForthState;
 use blitbob_helios::{Helios, HookCall};
 use blitbob_os::Os;
 use blitbob_system::Motherboard;
@@ -75,7 +76,7 @@ pub struct Machine {
     /// The start that the program has yet to reach.
     pub(crate) awaited: Option<Start>,
     helios: Option<Helios>,
-    forth: forth::State,
+    forth: ForthState,
     costs: Costs,
     hook_stack: Option<ChipAddr>,
     /// The first vertical blank that has not been served.
@@ -127,7 +128,7 @@ impl Machine {
             os: None,
             awaited: None,
             helios: None,
-            forth: forth::State::default(),
+            forth: ForthState::default(),
             costs: Costs::default(),
             hook_stack: None,
             next_blank: 0,

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use blitbob_chipset::Detail;
 use blitbob_chipset::wiring::Wiring;
+use blitbob_formats::scene::At;
 use blitbob_system::Bank;
 
-use super::format::At;
 use super::{Play, Scene};
 use crate::limits::MAX_REPORT_FRAMES;
 use crate::{Failure, Profile, Report, Result};

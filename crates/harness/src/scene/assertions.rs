@@ -1,10 +1,10 @@
 //! Turning a scene's assertions into checks.
 
 use blitbob_blitter::Slots;
+use blitbob_formats::scene::{AssertKeys, At, in_order};
 use blitbob_helios::Rect;
 
 use super::Scene;
-use super::format::{AssertKeys, At, in_order};
 use super::sprites::Cast;
 use crate::{Check, Result};
 

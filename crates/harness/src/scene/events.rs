@@ -1,9 +1,9 @@
 //! Applying a scene's events.
 
 use blitbob_blitter::{ChipAddr, Reg};
+use blitbob_formats::scene::{At, EventKeys, Number, RegisterValue, in_order};
 use blitbob_helios::Helios;
 
-use super::format::{At, EventKeys, Number, RegisterValue, in_order};
 use super::sprites::Cast;
 use super::{Scene, input};
 use crate::error::unknown;

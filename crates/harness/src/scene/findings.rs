@@ -1,13 +1,10 @@
 //! A run's diagnostics: each cause once, with a count, as the scene allows or denies it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 
 use blitbob_chipset::Origin;
-use serde::de::value::{MapAccessDeserializer, StrDeserializer};
-use serde::de::{self, Deserialize, Deserializer, MapAccess};
+use blitbob_formats::scene::{DiagnosticKeys, Limited, Rule};
 
-use super::format::{DiagnosticKeys, Limited, Rule};
 use crate::diagnostic::Cause;
 use crate::limits::MAX_FINDINGS;
 use crate::{Diagnostic, DiagnosticKind, Failure, Machine};
@@ -54,7 +51,7 @@ impl Findings {
                 let any = |rules: &[Rule], limited: bool| {
                     rules.iter().any(|rule| {
                         (!limited || matches!(rule, Rule::Limited(_)))
-                            && rule.covers(diagnostic, frame, machine)
+                            && covers(rule, diagnostic, frame, machine)
                     })
                 };
                 // An allowance for one routine or some frames is an exception to a denial.
@@ -94,49 +91,23 @@ fn put<T>(list: &mut Vec<T>, place: usize, item: T) {
     }
 }
 
-impl Rule {
-    fn covers(&self, diagnostic: &Diagnostic, frame: u64, machine: &Machine) -> bool {
-        let Limited { kind, routine, frames } = match self {
-            Self::Kind(kind) => return *kind == diagnostic.kind,
-            Self::Limited(limited) => limited,
-        };
-        let own =
-            if let Origin::Cpu(address) = diagnostic.instruction { Some(address) } else { None };
-        let is_in = |routine: &str| {
-            let (start, mut addresses) =
-                (machine.symbol(routine), own.iter().chain(&diagnostic.callers));
-            addresses.any(|&at| {
-                machine
-                    .place(at)
-                    .symbol
-                    .is_some_and(|(_, offset)| start.is_some_and(|start| start + offset == at))
-            })
-        };
-        *kind == diagnostic.kind
-            && frames.is_none_or(|[first, last]| (first..=last).contains(&frame))
-            && routine.as_ref().is_none_or(|routine| is_in(routine))
-    }
-}
-
-/// By hand, so that a misspelt kind or key gets its own message.
-impl<'de> Deserialize<'de> for Rule {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-        impl<'de> de::Visitor<'de> for Visitor {
-            type Value = Rule;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a kind of diagnostic, or { kind, routine, frames }")
-            }
-
-            fn visit_str<E: de::Error>(self, name: &str) -> Result<Rule, E> {
-                DiagnosticKind::deserialize(StrDeserializer::new(name)).map(Rule::Kind)
-            }
-
-            fn visit_map<M: MapAccess<'de>>(self, map: M) -> Result<Rule, M::Error> {
-                Limited::deserialize(MapAccessDeserializer::new(map)).map(Rule::Limited)
-            }
-        }
-        deserializer.deserialize_any(Visitor)
-    }
+fn covers(rule: &Rule, diagnostic: &Diagnostic, frame: u64, machine: &Machine) -> bool {
+    let Limited { kind, routine, frames } = match rule {
+        Rule::Kind(kind) => return *kind == diagnostic.kind,
+        Rule::Limited(limited) => limited,
+    };
+    let own = if let Origin::Cpu(address) = diagnostic.instruction { Some(address) } else { None };
+    let is_in = |routine: &str| {
+        let (start, mut addresses) =
+            (machine.symbol(routine), own.iter().chain(&diagnostic.callers));
+        addresses.any(|&at| {
+            machine
+                .place(at)
+                .symbol
+                .is_some_and(|(_, offset)| start.is_some_and(|start| start + offset == at))
+        })
+    };
+    *kind == diagnostic.kind
+        && frames.is_none_or(|[first, last]| (first..=last).contains(&frame))
+        && routine.as_ref().is_none_or(|routine| is_in(routine))
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use blitbob_formats::scene::{At, Button, EventKeys, Switch};
 use blitbob_forth::Forth;
 use blitbob_system::{self as system, Key, Motherboard};
 use serde::Deserialize;
 use serde::de::value::{Error as ValueError, StrDeserializer};
 
 use super::Scene;
-use super::format::{At, Button, EventKeys, Switch};
 use crate::error::unknown;
 use crate::limits::MAX_FRAMES;
 use crate::{Machine, Result};

@@ -5,9 +5,9 @@ use std::ops::Range;
 use blitbob_art::Picture;
 use blitbob_blitter::{Agnus, ChipAddr, Reg, Slots};
 use blitbob_chipset::{Config, RamSize, Video};
+use blitbob_formats::scene::{Address, At, BitmapKeys, ChipsetName, VideoName, in_order};
 use blitbob_system::Bank;
 
-use super::format::{Address, At, BitmapKeys, ChipsetName, VideoName, in_order};
 use super::{Scene, source_text};
 use crate::{Buffer, Costs, Machine, Result};
 

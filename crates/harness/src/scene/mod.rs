@@ -6,7 +6,6 @@ mod colours;
 mod events;
 mod find;
 mod findings;
-mod format;
 mod input;
 mod judge;
 mod memory;
@@ -24,9 +23,9 @@ use std::sync::Arc;
 
 use blitbob_art::{Picture, read_file};
 use blitbob_blitter::Engine;
+use blitbob_formats::scene::{At, File, in_order};
 
 pub use self::find::find_scenes;
-use self::format::{At, File};
 pub use self::play::Play;
 pub use self::program::ProgramOptions;
 pub use self::test::{TestOptions, Verdict};
@@ -90,14 +89,8 @@ impl Scene {
     /// The scene that `text` would be if it stood in the file at `path`.
     pub fn parse(path: impl AsRef<Path>, text: &str) -> Result<Self> {
         let (path, text) = (path.as_ref(), text.trim_start_matches('\u{FEFF}'));
-        let file: File = toml::from_str(text).map_err(|error| {
-            let span = error.span().unwrap_or_default();
-            Error::Scene(Box::new(SceneError::new(
-                path,
-                text,
-                span,
-                &with_suggestion(error.message()),
-            )))
+        let file = File::parse(text).map_err(|(span, cause)| {
+            Error::Scene(Box::new(SceneError::new(path, text, span, &with_suggestion(&cause))))
         })?;
         let source = match file.capture.as_deref().map(String::as_str) {
             Some("screen")
@@ -109,12 +102,10 @@ impl Scene {
             Some("view") => Source::View,
             Some(name) => Source::Named(name.into()),
             None if file.slice.is_some() || !file.slices.is_empty() => Source::View,
-            None => {
-                match format::in_order(&file.bitmaps).first().filter(|_| file.program.is_none()) {
-                    Some((name, _)) => Source::Named(String::clone(name)),
-                    None => Source::Screen,
-                }
-            }
+            None => match in_order(&file.bitmaps).first().filter(|_| file.program.is_none()) {
+                Some((name, _)) => Source::Named(String::clone(name)),
+                None => Source::Screen,
+            },
         };
         let read = Arc::new(|path: &Path| read_file(path));
         let mut scene = Self {
@@ -174,10 +165,7 @@ impl Scene {
 
     /// The JSON Schema of scene files, for editors.
     pub fn schema() -> String {
-        // Sorted, so that the text does not depend on serde_json's `preserve_order` feature.
-        let mut schema = schemars::schema_for!(File).to_value();
-        schema.sort_all_objects();
-        format!("{schema:#}\n")
+        File::schema()
     }
 
     fn count_frames(&self) -> Result<u64> {

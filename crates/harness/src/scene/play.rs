@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use blitbob_art::Picture;
 use blitbob_chipset::Detail;
+use blitbob_formats::scene::{AssertKeys, At, BufferingName, EventKeys, FieldValue, Rule};
 use blitbob_helios::Helios;
 
 use super::findings::Findings;
-use super::format::{AssertKeys, At, BufferingName, EventKeys, FieldValue, Rule};
 use super::sprites::{Actor, Cast};
 use super::{Scene, source_text};
 use crate::limits::MAX_START_FRAMES;

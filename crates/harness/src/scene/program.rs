@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use blitbob_blitter::ChipAddr;
+use blitbob_formats::scene::{At, DriveName, EventKeys, File, MachineKeys, ProgramKeys};
 use blitbob_os::Volume;
 use blitbob_program::{Elf, Program};
 
-use super::format::{At, DriveName, EventKeys, File, MachineKeys, ProgramKeys};
 use super::{Scene, input};
 use crate::machine::Start;
 use crate::{Error, Machine, Result};

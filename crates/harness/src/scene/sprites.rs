@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 
 use blitbob_art::{Animation, Picture};
 use blitbob_blitter::ChipAddr;
+use blitbob_formats::scene::{
+    At, BufferingName, FieldValue, PlayName, SetKeys, SliceKeys, SpriteKeys, Table, in_order,
+};
 use blitbob_helios::{
     AnimCtrl, Buffering, DisplayMode, FieldInfo, Layout, Rect, Slice, Sprite, SpriteAnim,
     SpriteCtrl, SpriteSet,
@@ -11,9 +14,6 @@ use blitbob_helios::{
 
 use super::Scene;
 use super::colours::recoloured;
-use super::format::{
-    At, BufferingName, FieldValue, PlayName, SetKeys, SliceKeys, SpriteKeys, Table, in_order,
-};
 use crate::error::unknown;
 use crate::{Machine, Result};
 

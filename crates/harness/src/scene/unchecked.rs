@@ -1,7 +1,8 @@
 //! What a scene seems to check and does not.
 
+use blitbob_formats::scene::{FieldValue, Rule, Table};
+
 use super::Scene;
-use super::format::{FieldValue, Rule, Table};
 use crate::{DiagnosticKind, Machine};
 
 impl Scene {

@@ -1,18 +1,22 @@
 //! The keys of a scene file. The doc comments here are the JSON Schema's descriptions.
+#![expect(missing_docs, reason = "a comment on a plain name would only pad the schema")]
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Range;
 
+use blitbob_analysis::DiagnosticKind;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde::Deserialize;
+use serde::de::value::{MapAccessDeserializer, StrDeserializer};
+use serde::de::{self, MapAccess};
+use serde::{Deserialize, Deserializer};
 use toml::Spanned;
-
-use crate::DiagnosticKind;
 
 /// A value that remembers where in the file it stands.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(transparent)]
-pub(super) struct At<T>(pub Spanned<T>);
+pub struct At<T>(pub Spanned<T>);
 
 impl<T: Default> Default for At<T> {
     fn default() -> Self {
@@ -26,7 +30,7 @@ impl<T> At<T> {
         Self(Spanned::new(0..0, value))
     }
 
-    pub fn span(&self) -> std::ops::Range<usize> {
+    pub fn span(&self) -> Range<usize> {
         self.0.span()
     }
 }
@@ -53,10 +57,10 @@ impl<T: JsonSchema> JsonSchema for At<T> {
     }
 }
 
-pub(super) type Table<T> = BTreeMap<At<String>, At<T>>;
+pub type Table<T> = BTreeMap<At<String>, At<T>>;
 
 /// A table's entries in the order of the file.
-pub(super) fn in_order<T>(table: &Table<T>) -> Vec<(&At<String>, &At<T>)> {
+pub fn in_order<T>(table: &Table<T>) -> Vec<(&At<String>, &At<T>)> {
     let mut entries: Vec<_> = table.iter().collect();
     entries.sort_by_key(|(key, _)| key.span().start);
     entries
@@ -73,7 +77,7 @@ macro_rules! tables {
 tables! {
     /// A blitbob scene. Paths are relative to the scene file.
     #[schemars(title = "blitbob scene")]
-    pub(super) struct File {
+    pub struct File {
         /// How many frames to run. By default, up to the last one that the scene mentions.
         pub frames: Option<At<u64>>,
         /// A Forth file. It starts before frame 1, and resumes after each frame if it waits.
@@ -124,7 +128,7 @@ tables! {
     }
 
     #[derive(Default)]
-    pub(super) struct MachineKeys {
+    pub struct MachineKeys {
         /// "ecs" by default.
         pub chipset: Option<ChipsetName>,
         /// "pal" by default.
@@ -141,15 +145,15 @@ tables! {
         pub heap: Option<At<[u32; 2]>>,
     }
 
-    pub(super) enum ChipsetName { A1000, Ocs, Ecs }
-    pub(super) enum VideoName { Pal, Ntsc }
-    pub(super) enum BufferingName { Single, Double, Triple }
-    pub(super) enum PlayName { Once, Loop, PingPong }
-    pub(super) enum Switch { Up, Down, Left, Right, Fire, Fire2 }
-    pub(super) enum Button { Left, Right, Middle }
-    pub(super) enum DriveName { Instant, Real }
+    pub enum ChipsetName { A1000, Ocs, Ecs }
+    pub enum VideoName { Pal, Ntsc }
+    pub enum BufferingName { Single, Double, Triple }
+    pub enum PlayName { Once, Loop, PingPong }
+    pub enum Switch { Up, Down, Left, Right, Fire, Fire2 }
+    pub enum Button { Left, Right, Middle }
+    pub enum DriveName { Instant, Real }
 
-    pub(super) struct CostKeys {
+    pub struct CostKeys {
         /// For each sprite in each pass.
         pub sprite: Option<u64>,
         /// For working out each blit.
@@ -160,7 +164,7 @@ tables! {
         pub forth_step: Option<u64>,
     }
 
-    pub(super) struct SliceKeys {
+    pub struct SliceKeys {
         /// A picture, which gives the raster's size, depth and palette.
         pub background: Option<At<String>>,
         /// The size of a blank raster, instead of a background.
@@ -192,7 +196,7 @@ tables! {
         pub mask: bool,
     }
 
-    pub(super) struct SetKeys {
+    pub struct SetKeys {
         /// A picture, or a [SPRITE] animation file.
         pub image: At<String>,
         /// The first image's corner in the picture.
@@ -211,7 +215,7 @@ tables! {
         pub slice: Option<At<String>>,
     }
 
-    pub(super) struct SpriteKeys {
+    pub struct SpriteKeys {
         /// For events, assertions, messages and Forth.
         pub name: Option<At<String>>,
         /// The set to take it from.
@@ -232,7 +236,7 @@ tables! {
         pub fields: Table<FieldValue>,
     }
 
-    pub(super) struct AnimateKeys {
+    pub struct AnimateKeys {
         /// Frames that pass between two images.
         pub speed: Option<u16>,
         /// The step through the images. 1 by default.
@@ -241,7 +245,7 @@ tables! {
         pub play: Option<PlayName>,
     }
 
-    pub(super) struct BitmapKeys {
+    pub struct BitmapKeys {
         /// Where its first plane begins.
         pub address: At<Address>,
         /// A picture to load into it, which gives its size, depth and palette.
@@ -260,7 +264,7 @@ tables! {
         pub palette: Option<At<String>>,
     }
 
-    pub(super) struct LoadKeys {
+    pub struct LoadKeys {
         /// Where.
         pub address: At<Address>,
         /// A binary file, or hexadecimal text if its name ends in .hex.
@@ -269,7 +273,7 @@ tables! {
         pub words: Option<Vec<u16>>,
     }
 
-    pub(super) struct ProgramKeys {
+    pub struct ProgramKeys {
         /// A hunk executable, a disk image or raw code; in hexadecimal if its name ends in .hex.
         pub file: At<String>,
         /// Where raw code is loaded and started. 0x10000 by default.
@@ -281,10 +285,10 @@ tables! {
     }
 
     /// A number in memory, of one size.
-    pub(super) enum Number { Byte(i64), Word(i64), Long(i64) }
+    pub enum Number { Byte(i64), Word(i64), Long(i64) }
 
     #[derive(Default)]
-    pub(super) struct EventKeys {
+    pub struct EventKeys {
         /// The frame, from 1.
         pub frame: At<u64>,
         /// The sprite that `fields`, `velocity` and `install` apply to.
@@ -330,7 +334,7 @@ tables! {
         pub forth: Option<At<String>>,
     }
 
-    pub(super) struct AssertKeys {
+    pub struct AssertKeys {
         /// The frame. Without it, every frame.
         pub frame: Option<At<u64>>,
         /// The slice or bitmap to look at. By default the first.
@@ -376,7 +380,7 @@ tables! {
     }
 
     #[derive(Default)]
-    pub(super) struct DiagnosticKeys {
+    pub struct DiagnosticKeys {
         /// The scene fails if any of these appears.
         #[serde(default)]
         pub deny: Vec<Rule>,
@@ -389,7 +393,7 @@ tables! {
     }
 
     /// A kind of diagnostic, in one routine or some frames.
-    pub(super) struct Limited {
+    pub struct Limited {
         /// Which.
         pub kind: DiagnosticKind,
         /// Only in the routine of this symbol, or in what that calls.
@@ -398,7 +402,7 @@ tables! {
         pub frames: Option<[u64; 2]>,
     }
 
-    pub(super) struct GoldenKeys {
+    pub struct GoldenKeys {
         /// The frames to compare.
         #[serde(default)]
         pub frames: Vec<At<u64>>,
@@ -414,9 +418,25 @@ tables! {
 /// The diagnostics that are allowed or denied.
 #[derive(Clone, Debug, JsonSchema)]
 #[serde(untagged)]
-pub(super) enum Rule {
+pub enum Rule {
     Kind(DiagnosticKind),
     Limited(Limited),
+}
+
+impl File {
+    /// Reads a scene, or gives the place and the cause of its first fault.
+    pub fn parse(text: &str) -> Result<Self, (Range<usize>, String)> {
+        toml::from_str(text)
+            .map_err(|error| (error.span().unwrap_or_default(), error.message().into()))
+    }
+
+    /// The JSON Schema.
+    pub fn schema() -> String {
+        // Sorted, so that the text does not depend on serde_json's `preserve_order` feature.
+        let mut schema = schemars::schema_for!(File).to_value();
+        schema.sort_all_objects();
+        format!("{schema:#}\n")
+    }
 }
 
 impl Number {
@@ -439,7 +459,7 @@ impl Number {
 /// A number, or a symbol such as "screen", "screen + 42" or, for the pointer stored there, "*screen".
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected an address, or a symbol in quotes")]
-pub(super) enum Address {
+pub enum Address {
     Number(u32),
     Symbol(String),
 }
@@ -447,7 +467,7 @@ pub(super) enum Address {
 /// A number, or for a *Forth field the name of a Forth word.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a whole number, or for a *Forth field the name of a word")]
-pub(super) enum FieldValue {
+pub enum FieldValue {
     Number(i64),
     Word(String),
 }
@@ -456,8 +476,31 @@ pub(super) enum FieldValue {
 /// words in a row and the rows.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a whole number, a bitmap's name, or [words, rows]")]
-pub(super) enum RegisterValue {
+pub enum RegisterValue {
     Number(i64),
     Address(String),
     Size([u16; 2]),
+}
+
+/// By hand, so that a misspelt kind or key gets its own message.
+impl<'de> Deserialize<'de> for Rule {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor;
+        impl<'de> de::Visitor<'de> for Visitor {
+            type Value = Rule;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a kind of diagnostic, or { kind, routine, frames }")
+            }
+
+            fn visit_str<E: de::Error>(self, name: &str) -> Result<Rule, E> {
+                DiagnosticKind::deserialize(StrDeserializer::new(name)).map(Rule::Kind)
+            }
+
+            fn visit_map<M: MapAccess<'de>>(self, map: M) -> Result<Rule, M::Error> {
+                Limited::deserialize(MapAccessDeserializer::new(map)).map(Rule::Limited)
+            }
+        }
+        deserializer.deserialize_any(Visitor)
+    }
 }

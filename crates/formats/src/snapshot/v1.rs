@@ -2,17 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use blitbob_blitter::{ChipAddr, Slots};
+use blitbob_blitter::ChipAddr;
 use blitbob_chipset::Cpu;
 use blitbob_chipset::wiring::{ChipsetV1, Context};
 use blitbob_system::Motherboard;
 use serde::Deserialize;
 
-use super::{Costs, forth};
-use crate::Buffer;
+use super::{ForthState, SavedBuffer, SavedCosts};
 
-/// Name, size, stride, planes and palette.
-type BufferV1 = (String, [u16; 2], u32, Vec<ChipAddr>, Vec<[u8; 3]>);
 /// Registers, the other stack pointer, PC, SR, the prefetched words and their number, whether it
 /// is stopped, and the interrupt level.
 type CpuV1 = ([u32; 16], u32, u32, u16, [u16; 2], u8, bool, u8);
@@ -22,14 +19,14 @@ struct Saved {
     chips: ChipsetV1,
     cpu: Option<CpuV1>,
     helios: Option<ChipAddr>,
-    forth: forth::State,
-    costs: [Slots; 4],
+    forth: ForthState,
+    costs: SavedCosts,
     hook_stack: Option<ChipAddr>,
     frame: u64,
     next_blank: u64,
     closures: u16,
     names: BTreeMap<ChipAddr, String>,
-    declared: Vec<BufferV1>,
+    declared: Vec<SavedBuffer>,
     backgrounds: Vec<(ChipAddr, Vec<u8>)>,
     cues: Vec<(ChipAddr, u16, String, u8)>,
 }
@@ -48,14 +45,6 @@ pub(super) fn read(bytes: &[u8]) -> Option<super::Saved> {
             level,
         })
     };
-    let buffer = |(name, size, stride, planes, palette): BufferV1| Buffer {
-        name,
-        size,
-        stride,
-        planes,
-        palette,
-    };
-    let [sprite, blit, pair, forth_step] = old.costs;
     let (mut chips, mut board) = (old.chips.try_into().ok()?, Motherboard::default());
     board.begin_frame(&mut chips);
     Some(super::Saved {
@@ -66,13 +55,13 @@ pub(super) fn read(bytes: &[u8]) -> Option<super::Saved> {
         found: blitbob_analysis::Found::default(),
         helios: old.helios,
         forth: old.forth,
-        costs: Costs { sprite, blit, pair, forth_step },
+        costs: old.costs,
         hook_stack: old.hook_stack,
         frame: old.frame,
         next_blank: old.next_blank,
         closures: old.closures,
         names: old.names,
-        declared: old.declared.into_iter().map(buffer).collect(),
+        declared: old.declared,
         backgrounds: old.backgrounds,
         cues: old.cues,
     })
