@@ -46,7 +46,9 @@ fn blits<W: Word>(criterion: &mut Criterion, name: &str, ram: &mut Ram<'_, W>) {
         group.bench_function(name, |bencher| {
             bencher.iter(|| {
                 for writes in &blits {
-                    writes.iter().for_each(|&(reg, value)| blitter.write(reg, value, Writer::Cpu));
+                    for &(reg, value) in writes {
+                        blitter.write(reg, value, Writer::Cpu);
+                    }
                     engine(&mut blitter, ram);
                 }
             });

@@ -198,6 +198,7 @@ function writtenPixel() {
     const buffer = frame.buffers.find(({ finished }) => finished) ?? frame.buffers.at(0);
     if (!buffer) continue;
     for (const [index, blit] of [...frame.blits.entries()].reverse()) {
+      if (blit.start < frame.start) continue;
       const address = blit.writes[2 * Math.floor(blit.writes.length / 4)];
       for (const [plane, base] of buffer.planes.entries()) {
         const x = ((address - base) % buffer.stride) * 8 + 11;

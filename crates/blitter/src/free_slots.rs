@@ -115,9 +115,9 @@ fn nth_one(mut word: u64, mut n: u32) -> u32 {
     for half in [32, 16, 8] {
         let below = (word & ((1 << half) - 1)).count_ones();
         if n >= below {
-            word = word >> half;
-            n = n - below;
-            place = place + half;
+            word >>= half;
+            n -= below;
+            place += half;
         }
     }
     for _ in 0..n {

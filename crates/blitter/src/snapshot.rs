@@ -41,12 +41,13 @@ impl Blitter {
     /// let blitter = Blitter::new(Agnus::Ecs);
     /// assert_eq!(Blitter::from_snapshot(&blitter.snapshot()), Ok(blitter));
     /// ```
+    #[expect(clippy::missing_panics_doc, reason = "every state fits")]
     pub fn snapshot(&self) -> [u8; Self::SNAPSHOT_LEN] {
         let mut bytes = [0; Self::SNAPSHOT_LEN];
         bytes[..MAGIC.len()].copy_from_slice(MAGIC);
         bytes[MAGIC.len()] = VERSION;
         let fits = postcard::to_slice(&self.0, &mut bytes[HEADER..CHECKED]).is_ok();
-        debug_assert!(fits, "the state encodes to under 200 bytes");
+        assert!(fits, "the state encodes to under 200 bytes");
         let checksum = crc32fast::hash(&bytes[..CHECKED]);
         bytes[CHECKED..].copy_from_slice(&checksum.to_be_bytes());
         bytes

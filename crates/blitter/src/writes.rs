@@ -70,7 +70,7 @@ impl State {
             Reg::BLTCON1 => {
                 self.con1 = Con1(if ecs { value } else { value & !Con1::DOFF });
                 self.change_late::<AT_REST>(ADDRESSING_DELAY, move |late| {
-                    late.descending = value & Con1::DESC != 0
+                    late.descending = value & Con1::DESC != 0;
                 });
                 self.control_written();
             }
@@ -88,16 +88,16 @@ impl State {
             Reg::BLTSIZE => {
                 let (width, height) = (size(value, 6), size(value >> 6, 10));
                 self.change_late::<AT_REST>(ADDRESSING_DELAY, move |late| {
-                    (late.width, late.height) = (width, height)
+                    (late.width, late.height) = (width, height);
                 });
                 self.start();
             }
             Reg::BLTSIZV if ecs => self.change_late::<AT_REST>(ADDRESSING_DELAY, move |late| {
-                late.height = size(value, 15)
+                late.height = size(value, 15);
             }),
             Reg::BLTSIZH if ecs => {
                 self.change_late::<AT_REST>(ADDRESSING_DELAY, move |late| {
-                    late.width = size(value, 11)
+                    late.width = size(value, 11);
                 });
                 self.start();
             }
@@ -133,7 +133,7 @@ impl State {
     fn write_modulo<const AT_REST: bool>(&mut self, channel: Channel, value: u16, writer: Writer) {
         let delay = if writer == Writer::Copper { COPPER_MODULO_DELAY } else { ADDRESSING_DELAY };
         self.change_late::<AT_REST>(delay, move |late| {
-            late.modulos[channel as usize] = value as i16 & !1
+            late.modulos[channel as usize] = value as i16 & !1;
         });
     }
 

@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 use std::{env, fs};
 
 use blitbob_blitter::Engine;
@@ -42,24 +43,23 @@ impl Program {
     }
 }
 
+/// Every vector, and their script, which is slow to make.
+static VECTORS: LazyLock<(Vec<Vector>, String)> = LazyLock::new(|| {
+    let files = fs::read_dir(Path::new(ROOT).join("../../fixtures/vectors")).unwrap();
+    let texts = files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap());
+    let vectors: Vec<_> = texts.flat_map(|text| Vector::parse_all(&text).unwrap()).collect();
+    assert!(vectors.len() >= 3246, "only {} vectors were found", vectors.len());
+    let script = vectors.iter().map(Vector::script).collect();
+    (vectors, script)
+});
+
 /// Gives `judge` every vector, with what the C program made of it.
 fn replay(way: [&str; 2], judge: impl Fn(&Vector, &Outcome)) {
-    let files = fs::read_dir(Path::new(ROOT).join("../../fixtures/vectors")).unwrap();
-    let program = Program::compile("tests/c/replay.c");
-    let mut count = 0;
-    for path in files.map(|file| file.unwrap().path()) {
-        if path.extension().is_some_and(|extension| extension == "jsonl") {
-            let text = fs::read_to_string(path).unwrap();
-            let vectors = Vector::parse_all(&text).unwrap();
-            let printed =
-                program.run(&way, &vectors.iter().map(Vector::script).collect::<String>());
-            let outcomes = Outcome::parse_all(&printed).unwrap();
-            assert_eq!(outcomes.len(), vectors.len());
-            vectors.iter().zip(&outcomes).for_each(|(vector, outcome)| judge(vector, outcome));
-            count += vectors.len();
-        }
-    }
-    assert!(count >= 3246, "only {count} vectors were found");
+    let (vectors, script) = &*VECTORS;
+    let printed = Program::compile("tests/c/replay.c").run(&way, script);
+    let outcomes = Outcome::parse_all(&printed).unwrap();
+    assert_eq!(outcomes.len(), vectors.len());
+    vectors.iter().zip(&outcomes).for_each(|(vector, outcome)| judge(vector, outcome));
 }
 
 fn assert_recorded(vector: &Vector, outcome: &Outcome) {
@@ -102,7 +102,7 @@ fn the_lookahead_matches_the_recordings() {
 fn instant_blits_match_those_from_rust() {
     for layout in ["bytes", "words"] {
         replay(["instant", layout], |vector, outcome| {
-            assert_eq!(*outcome, vector.run(Engine::Instant))
+            assert_eq!(*outcome, vector.run(Engine::Instant));
         });
     }
 }

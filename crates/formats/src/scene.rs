@@ -197,7 +197,7 @@ tables! {
     }
 
     pub struct SetKeys {
-        /// A picture, or a [SPRITE] animation file.
+        /// A picture, or a `[SPRITE]` animation file.
         pub image: At<String>,
         /// The first image's corner in the picture.
         pub origin: Option<[u16; 2]>,
@@ -224,7 +224,7 @@ tables! {
         pub index: Option<At<u16>>,
         /// Stored in `UserData1` and `UserData2`, with `XAdd` and `YAdd` pointing there.
         pub velocity: Option<[i16; 2]>,
-        /// Play the set's images. A [SPRITE] file is played without this, unless `index` is given.
+        /// Play the set's images. A `[SPRITE]` file is played without this, unless `index` is given.
         pub animate: Option<AnimateKeys>,
         /// Set `CollFlag`, give it a `CollHandler`, and set `HitMask` and `MeMask` to 2.
         #[serde(default)]

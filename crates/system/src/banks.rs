@@ -74,7 +74,7 @@ impl Banks {
 
     /// The system's own memory is as slow as the best RAM that is fitted.
     #[inline]
-    pub(crate) fn is_on_chip_bus(&self, address: ChipAddr, has_fast: bool) -> bool {
+    pub(crate) fn is_on_chip_bus(address: ChipAddr, has_fast: bool) -> bool {
         match Self::locate(address).0 {
             Bank::Slow => true,
             Bank::System => !has_fast,

@@ -155,7 +155,7 @@ impl Motherboard {
         chips: &mut Chipset,
         address: ChipAddr,
     ) -> Option<(Bank, &mut [u8; 2])> {
-        let on_chip_bus = self.banks.is_on_chip_bus(address, self.has_lent_fast);
+        let on_chip_bus = Banks::is_on_chip_bus(address, self.has_lent_fast);
         let (bank, bytes) = self.banks.rest_mut(address)?;
         let word = bytes.first_chunk_mut()?;
         if on_chip_bus {
@@ -224,7 +224,7 @@ impl Board for Motherboard {
     }
 
     fn is_on_chip_bus(&self, address: ChipAddr) -> bool {
-        self.banks.is_on_chip_bus(address, self.has_lent_fast)
+        Banks::is_on_chip_bus(address, self.has_lent_fast)
     }
 
     fn swap_ram(&mut self, fast: &mut Vec<u8>, slow: &mut Vec<u8>) {

@@ -92,11 +92,11 @@ fn a_series_of_blits_tells_its_height_and_its_modulo() {
 
 #[test]
 fn a_failed_golden_says_which_blit_has_changed() {
-    let (folder, text) = (game("game.exe"), "program.file = 'game'\ngolden.frames = [20]");
+    let (folder, scene) = (game("game.exe"), "program.file = 'game'\ngolden.frames = [20]");
     let mut options = blitbob::harness::TestOptions::new(folder.path("out"));
     let mut test = |bless| {
         options.bless = bless;
-        let failures = folder.scene(text).test(&options).unwrap().failures;
+        let failures = folder.scene(scene).test(&options).unwrap().failures;
         failures.iter().map(ToString::to_string).collect::<String>()
     };
     assert_eq!(test(true) + &test(false), "");

@@ -12,15 +12,18 @@ use crate::Result;
 /// The emulation waits if it gets further ahead, so that memory stays bounded.
 const QUEUED: usize = 4;
 
+type Job = (Picture, PathBuf);
+type Written = std::result::Result<(), Error>;
+
 pub struct FrameFiles {
     /// Nothing, once it has been finished.
-    writer: Option<(SyncSender<(Picture, PathBuf)>, JoinHandle<std::result::Result<(), Error>>)>,
+    writer: Option<(SyncSender<Job>, JoinHandle<Written>)>,
 }
 
 impl FrameFiles {
     pub fn start() -> Self {
-        let (sender, frames) = sync_channel::<(Picture, PathBuf)>(QUEUED);
-        let write = |(picture, path): (Picture, PathBuf)| write_file(path, picture.to_quick_png()?);
+        let (sender, frames) = sync_channel(QUEUED);
+        let write = |(picture, path): Job| write_file(path, picture.to_quick_png()?);
         Self { writer: Some((sender, spawn(move || frames.into_iter().try_for_each(write)))) }
     }
 

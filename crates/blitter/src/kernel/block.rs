@@ -120,7 +120,7 @@ impl State {
         } else {
             usize::MAX
         };
-        let place = |address: ChipAddr| (address.0 as usize / 2 & mirror) as isize;
+        let place = |address: ChipAddr| ((address.0 as usize / 2) & mirror) as isize;
         let along = forward(block.columns as isize - 1);
         let route = |channel: Channel, address: ChipAddr| {
             let at = place(address);

@@ -282,7 +282,7 @@ impl<'a> Bus<'a> {
     pub fn store(&mut self, address: u32, word: u16, lanes: u16) {
         let at = address & ADDRESS_LINES;
         let merge = |old: &mut [u8; 2]| {
-            *old = (u16::from_be_bytes(*old) & !lanes | word & lanes).to_be_bytes()
+            *old = (u16::from_be_bytes(*old) & !lanes | word & lanes).to_be_bytes();
         };
         self.chips.log.access.0 |= 1 << self.chips.log.calls.interrupts().min(7);
         if at < CHIP_SPACE && self.take_quiet_slot() {

@@ -69,9 +69,9 @@ impl Palette {
         let pattern =
             [rgb, [blue, red, green], [green, blue, red]].map(|it| from(it).to_le_bytes());
         let (eights, rest) = pixels.as_chunks_mut::<8>();
-        eights
-            .iter_mut()
-            .for_each(|it| it.as_flattened_mut().copy_from_slice(pattern.as_flattened()));
+        for eight in eights {
+            eight.as_flattened_mut().copy_from_slice(pattern.as_flattened());
+        }
         rest.fill(rgb);
         self.registers[0]
     }

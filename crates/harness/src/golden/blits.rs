@@ -117,9 +117,12 @@ impl Site {
             let is_bits = name.starts_with("BLT") && !name.ends_with("MOD");
             let number =
                 |value: i32| if is_bits { format!("${value:04X}") } else { value.to_string() };
-            let range = |&[least, greatest]: &[i32; 2]| match least == greatest {
-                true => number(least),
-                false => format!("{} to {}", number(least), number(greatest)),
+            let range = |&[least, greatest]: &[i32; 2]| {
+                if least == greatest {
+                    number(least)
+                } else {
+                    format!("{} to {}", number(least), number(greatest))
+                }
             };
             let of = if name.starts_with("BLT") { "" } else { "BLTSIZE's " };
             Some(format!("{of}{name} is {}, and was {}", range(now), range(was)))

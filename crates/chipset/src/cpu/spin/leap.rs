@@ -122,7 +122,10 @@ impl Bus<'_> {
             let turn = turns.get(script, chips.contest(ready), phase, many);
             let end = Slots(ready.0 + u64::from(turn.len));
             if turn.len == 0 || end >= horizon {
-                if std::mem::take(&mut many) { continue } else { break }
+                if std::mem::take(&mut many) {
+                    continue;
+                }
+                break;
             }
             chips.settle(ready, turn.len.into(), turn.steps.into(), turn.yielded);
             last = Some((ready, turn.reached, turn.reads_beam));

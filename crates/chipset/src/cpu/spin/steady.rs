@@ -41,7 +41,9 @@ impl Operation {
     fn mark_written(self, written: &mut State) {
         let (flags, register) = self.outputs();
         written.ccr |= flags;
-        register.into_iter().for_each(|(to, mask)| written.data[to] |= mask);
+        if let Some((to, mask)) = register {
+            written.data[to] |= mask;
+        }
     }
 
     /// Carries the set bits of `marked`, and those of what is `polled`, to all that they can affect.
