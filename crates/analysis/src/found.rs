@@ -10,6 +10,8 @@ use crate::{Bitmap, World};
 
 /// Past this, the one that was shown longest ago is forgotten.
 const MOST: usize = 32;
+/// No program under the system keeps a bitmap among the 68000's vectors.
+const VECTORS_END: u32 = 0x400;
 const MOST_ROWS: u32 = 4096;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -68,7 +70,10 @@ impl Found {
     pub(crate) fn follow(&mut self, display: &Display, world: &World) {
         let frame = world.chips.position().frame;
         for view in &display.views {
-            if world.declared.iter().any(|bitmap| bitmap.extent().contains(&view.planes[0].0)) {
+            let start = view.planes[0].0;
+            // Start-up code often shows a frame before it has set the pointers.
+            let is_unset = start < VECTORS_END && !world.allocations.is_empty();
+            if is_unset || world.declared.iter().any(|bitmap| bitmap.extent().contains(&start)) {
                 continue;
             }
             let known = self.entries.iter_mut().position(|entry| absorb(&mut entry.bitmap, view));

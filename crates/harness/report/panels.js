@@ -64,7 +64,7 @@ function showBlits({ number, blits, start }, order, select) {
   const key = (blit) => (order === "time" ? blit.start : -(blit.waiting + (order === "length" ? blit.working : 0)));
   const rows = [...blits.entries()].sort(([, a], [, b]) => key(a) - key(b)).map(([index, blit]) => {
     const { label, sprite, line, slot, working, waiting } = blit;
-    const name = blit.start < start ? `still running: ${label}` : label;
+    const name = (blit.start < start ? "still running: " : "") + label.replace(/^the 68000 at /, "");
     const cells = [name, sprite ?? "", `${line}:${slot}`, formatCount(working), formatCount(waiting)];
     return blitButton("row blit", cells.map((text) => make("span", "", text)), { frame: number, blit: index }, select);
   });

@@ -214,7 +214,10 @@ fn askew(
     let (step, row, stride) =
         (blit.stride(channel), bitmap.row_bytes.max(2) as i32, bitmap.stride.max(2) as i32);
     // With no modulo a blit treats the bitmap as one run of words, as clears and save buffers do.
-    let is_linear = step == blit.row_bytes() && !(blit.uses(Channel::C) && channel >= Channel::C);
+    // But a copy of rows that are one spare word wider than the bitmap's needs a modulo of -2.
+    let has_spare = step == row + 2 && channels(blit).any(|it| blit.stride(it) != step);
+    let is_linear =
+        step == blit.row_bytes() && !has_spare && !(blit.uses(Channel::C) && channel >= Channel::C);
     // The display may show only some of the planes that are interleaved.
     let follows = step % stride == 0
         || step.abs() == row

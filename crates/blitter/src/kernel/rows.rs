@@ -153,6 +153,7 @@ fn specialised<L: Lanes, F: Fill<L>>(
     const ONLY_A: [bool; 3] = [true, false, false];
     let known = |minterm, reads| Job { minterm, reads, writes: true, ..*job };
     match (job.minterm, job.reads, job.writes) {
+        _ if !cfg!(feature = "simd") => each_row(lanes, ram, job, fill),
         (0x00, _, true) if !F::ON => each_row(lanes, ram, &known(0x00, [false; 3]), fill),
         (0xF0, [true, ..], true) if job.shift_a == 0 && !job.has_edges() => {
             let job = Job { shift_a: 0, first_mask: !0, last_mask: !0, ..known(0xF0, ONLY_A) };

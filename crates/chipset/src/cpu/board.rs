@@ -7,7 +7,7 @@ use crate::{Chipset, Lacking};
 
 /// Everything on the 68000's bus but the chipset. Addresses are even and have 24 bits.
 ///
-/// An access must take its time, through [`Wiring`] or [`Chipset::delay`].
+/// An access must take its time, through [`Wiring`](crate::wiring::Wiring) or [`Chipset::delay`].
 pub trait Board {
     /// Reads a word.
     fn read(&mut self, chips: &mut Chipset, address: ChipAddr) -> u16;
