@@ -11,11 +11,15 @@ use crate::system::DISPLAY;
 use crate::{DisplayMode, Helios, Host, Slice};
 
 private_fields! { 0;
-    STARTED: bool,
+    /// The two bits below.
+    STATE: u16,
     /// Which list COP1LC points to.
     SECOND_LIST: bool,
     => LISTS
 }
+const STARTED: u16 = 1;
+/// The window ends where the slices do.
+const FITTED: u16 = 2;
 /// No slice takes more than 56 instructions, nor the rest more than 8.
 const LIST_SIZE: u32 = 4 * (56 * Slice::MAX_INSTALLED as u32 + 8);
 pub(crate) const SIZE: u32 = LISTS + 2 * LIST_SIZE;
@@ -28,6 +32,8 @@ const HIRES: u16 = 0x8000;
 const HAM: u16 = 0x0800;
 const FIRST_LINE: i32 = 44;
 const END_LINE: i32 = 300;
+/// DIWSTOP cannot name an earlier line.
+const EARLIEST_END_LINE: i32 = 128;
 const LEFT_EDGE: i32 = 0x81;
 /// The time of what comes before any WAIT.
 const TOP: (i32, u16) = (-1, 0);
@@ -37,6 +43,7 @@ struct List {
     /// Each with the line and the slot for which the last WAIT before it waits.
     instructions: Vec<((i32, u16), [u16; 2])>,
     waits_for: (i32, u16),
+    end_line: i32,
 }
 
 impl List {
@@ -94,7 +101,7 @@ impl List {
         let first_word = view.x / 16 - early * (scale - 1);
         let start = start - 8 * early;
         let right_edge = (LEFT_EDGE + width).max(0x100);
-        self.set(Reg::DIWSTOP, (END_LINE << 8 | right_edge & 0xFF) as u16);
+        self.set(Reg::DIWSTOP, (self.end_line << 8 | right_edge & 0xFF) as u16);
         self.set(Reg::DDFSTRT, start as u16);
         self.set(Reg::DDFSTOP, (start + 8 * (groups - 1)) as u16);
         self.set(Reg::BPLCON1, (delay * 0x11) as u16);
@@ -124,8 +131,15 @@ fn build<H: Host + ?Sized>(
     at: ChipAddr,
     slices: &[Slice],
     strips: &[Vec<[u16; 2]>],
+    is_fitted: bool,
 ) -> Result {
-    let mut list = List { instructions: Vec::with_capacity(64), waits_for: TOP };
+    let mut end_line = END_LINE;
+    if is_fitted {
+        let heights = slices.iter().map(|&slice| Ok(finished(host, slice)?.view.height + 1));
+        end_line =
+            (FIRST_LINE - 1 + heights.sum::<Result<i32>>()?).clamp(EARLIEST_END_LINE, END_LINE);
+    }
+    let mut list = List { instructions: Vec::with_capacity(64), waits_for: TOP, end_line };
     list.set(Reg::BPLCON0, BLANK);
     list.set(Reg::DIWSTRT, (FIRST_LINE << 8 | LEFT_EDGE) as u16);
     let mut line = FIRST_LINE;
@@ -159,9 +173,17 @@ fn build<H: Host + ?Sized>(
 }
 
 impl Helios {
+    /// Makes the display window only as high as the slices, for a program that makes its own.
+    #[doc(hidden)]
+    pub fn fit_window<H: Host + ?Sized>(self, host: &mut H) {
+        let display = self.0 + DISPLAY;
+        STATE.set(host, display, STATE.get(host, display) | FITTED);
+    }
+
     /// Shows each slice's finished buffer from the next vertical blank.
     pub(crate) fn show<H: Host + ?Sized>(self, host: &mut H, slices: &[Slice]) -> Result {
         let display = self.0 + DISPLAY;
+        let state = STATE.get(host, display);
         let second = !SECOND_LIST.get(host, display);
         let list = display + LISTS + u32::from(second) * LIST_SIZE;
         let listed = LISTED[usize::from(second)];
@@ -173,12 +195,12 @@ impl Helios {
             listed.set(host, slice.0, shown);
         }
         if stale {
-            build(host, list, slices, &self.linked_strips(host)?)?;
+            build(host, list, slices, &self.linked_strips(host)?, state & FITTED != 0)?;
         }
         SECOND_LIST.set(host, display, second);
         write_pointer(host, Reg::COP1LCH, list);
-        if !STARTED.get(host, display) {
-            STARTED.set(host, display, true);
+        if state & STARTED == 0 {
+            STATE.set(host, display, state | STARTED);
             // Without the jump the Copper would start wherever it last stood.
             host.write_register(Reg::COPJMP1, 0);
             host.write_register(Reg::DMACON, DISPLAY_ON);

@@ -27,6 +27,7 @@ fn a_copper_strip_colours_the_sky() {
     for _ in 0..4 {
         play.run_frame().unwrap();
         let picture = play.picture().unwrap();
+        assert_eq!([picture.width(), picture.height()], [320, 200]);
         let rows = [0, 39, 40, 80, 120, 160, 190].map(|y| picture.to_rgb()[y * picture.width()]);
         let colours = [0x005, 0x005, 0x00A, 0x80A, 0xF40, 0xFC0, 0x0A4];
         assert_eq!(rows, colours.map(|rgb: u16| [8, 4, 0].map(|n| (rgb >> n & 15) as u8 * 17)));

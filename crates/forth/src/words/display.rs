@@ -165,7 +165,11 @@ impl Vm<'_> {
         let (mut spec, [x, y]) = self.describe(band)?;
         spec.buffering = [Buffering::Single, Buffering::Double, Buffering::Triple]
             [(backdrop.signum() + 1) as usize];
-        let slice = match self.handler(10 * SLOW, |it, host| it.make_slice(host, &spec)) {
+        let made = self.handler(10 * SLOW, |it, host| {
+            it.fit_window(host);
+            it.make_slice(host, &spec)
+        });
+        let slice = match made {
             Err(Fault::Handler(Error::OutOfMemory { .. })) => return Ok(L::default()),
             made => made?,
         };
