@@ -75,7 +75,7 @@ impl Finding {
             }
             (_, Some(registers)) => self
                 .about_registers(registers, &blit)
-                .or_else(|| self.about_pixels(registers, &blit))
+                .or_else(|| self.about_pixels(registers, who, &blit))
                 .unwrap_or_default(),
             (_, None) => String::new(),
         }
@@ -132,7 +132,12 @@ impl Finding {
         })
     }
 
-    fn about_pixels(&self, registers: &Registers, blit: &dyn Fn(Site) -> String) -> Option<String> {
+    fn about_pixels(
+        &self,
+        registers: &Registers,
+        who: &dyn Fn(Origin) -> String,
+        blit: &dyn Fn(Site) -> String,
+    ) -> Option<String> {
         let Registers { width, height, modulos, pointers, .. } = *registers;
         let place = self.pixel.as_ref().map(|Pixel { bitmap, plane, at: [x, y] }| {
             format!(" at ({x}, {y}) in plane {plane} of `{bitmap}`")
@@ -207,11 +212,23 @@ impl Finding {
                 modulos[0],
                 blit(*save)
             ),
-            Cause::Trail { draw, size: [words, rows] } => format!(
-                "this restore leaves a trail{place}: its BLTSIZE is {width} words by {height} rows from BLTDPT {}, and the {} drew {words} by \
-                 {rows}; check those, and that BOBs are restored in reverse order",
+            &Cause::Trail { draw, caller, size, corners } => {
+                let call = caller
+                    .filter(|at| at.0 != 0)
+                    .map(|at| format!(" for the call by {}", who(Origin::Cpu(at))));
+                let draw = blit(draw) + &call.unwrap_or_default();
+                format!(
+                    "this restore leaves a trail{place}: {}",
+                    trail(registers, &draw, size, corners)
+                )
+            }
+            Cause::SavedOver { earlier, restore } => format!(
+                "this save, to BLTDPT {}, goes over an earlier one ({} to {}) that the {} has yet to put back; \
+                 each save needs a buffer of its own, of BLTSIZE's words by its rows in every plane",
                 pointers[3],
-                blit(*draw)
+                ChipAddr(earlier.start),
+                ChipAddr(earlier.end),
+                blit(*restore)
             ),
             Cause::NeverRestored => format!(
                 "it moves on and leaves a trail{place}: no restore or clear removes what it drew"
@@ -222,6 +239,30 @@ impl Finding {
             _ => return None,
         })
     }
+}
+
+fn trail(
+    restore: &Registers,
+    draw: &str,
+    size: [u16; 2],
+    corners: [Option<[u32; 2]>; 2],
+) -> String {
+    let (Registers { width, height, pointers, .. }, [words, rows]) = (*restore, size);
+    let [own, drawn] =
+        corners.map(|it| it.map_or(String::new(), |[x, y]| format!(" from ({x}, {y})")));
+    let advice = if own != drawn && restore.is_descending() {
+        "a descending blit's BLTDPT is its last word"
+    } else if own != drawn {
+        "check the position that is kept for this buffer, and that every BOB has a restore"
+    } else if width < words || height < rows {
+        "restore all that was drawn"
+    } else {
+        "so what it puts back is not the background; restore BOBs in reverse order, and check what else writes there"
+    };
+    format!(
+        "its BLTSIZE is {width} words by {height} rows{own}, with BLTDPT {}, and the {draw} drew {words} by {rows}{drawn}; {advice}",
+        pointers[3]
+    )
 }
 
 fn askew(registers: &Registers, channel: Channel, bitmap: &str, fits: &[i32]) -> String {

@@ -38,9 +38,9 @@ impl Strip {
 pub(crate) struct Display {
     open: [Option<Strip>; 6],
     closed: Vec<Strip>,
-    /// The last frame's, and those of the one before.
+    /// The last frame's, and those of the frames before, in which a swap's other buffers were shown.
     pub strips: Vec<Strip>,
-    pub earlier: Vec<Strip>,
+    pub earlier: [Vec<Strip>; 3],
     /// The last frame's strips, joined where they were fetched together.
     pub views: Vec<Bitmap>,
 }
@@ -75,7 +75,8 @@ impl Display {
     pub fn end_frame(&mut self) {
         self.closed.extend(self.open.iter_mut().filter_map(Option::take).filter(is_regular));
         self.closed.sort_by_key(|strip| (strip.line, strip.rows, strip.stride, strip.plane));
-        self.earlier = std::mem::replace(&mut self.strips, std::mem::take(&mut self.closed));
+        self.earlier.rotate_right(1);
+        self.earlier[0] = std::mem::replace(&mut self.strips, std::mem::take(&mut self.closed));
         self.views.clear();
         for band in
             self.strips.chunk_by(|a, b| (a.line, a.rows, a.stride) == (b.line, b.rows, b.stride))

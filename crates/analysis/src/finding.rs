@@ -153,7 +153,16 @@ pub(crate) enum Cause {
     /// The restore is the blit at fault.
     Trail {
         draw: Site,
+        /// The draw's, if it shares its instruction with the restore.
+        caller: Option<ChipAddr>,
         size: [u16; 2],
+        /// Where the restore begins, and the draw.
+        corners: [Option<[u32; 2]>; 2],
+    },
+    /// The later save is the blit at fault.
+    SavedOver {
+        earlier: Range<u32>,
+        restore: Site,
     },
     NeverRestored,
     Torn {
@@ -238,7 +247,7 @@ impl Finding {
                 Kind::Stale
             }
             Cause::LineWidth | Cause::FillAscending | Cause::MintermDropsC => Kind::Mode,
-            Cause::Askew { .. } | Cause::Outside { .. } => Kind::Stray,
+            Cause::Askew { .. } | Cause::Outside { .. } | Cause::SavedOver { .. } => Kind::Stray,
             Cause::Unstarted { .. } => Kind::Unstarted,
             Cause::OverSide { .. } | Cause::OverBottom { .. } | Cause::RowShort { .. } => {
                 Kind::Edge

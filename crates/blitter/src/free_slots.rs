@@ -74,6 +74,11 @@ impl<'a> FreeSlots<'a> {
             }
             missing -= here;
             at += width;
+            // Long spans are mostly whole words of free slots.
+            let most = ((missing - 1) as usize).min(self.end - at) / 64;
+            let whole = self.bits[at / 64..][..most].iter().take_while(|&&word| word == !0).count();
+            missing -= 64 * whole as u64;
+            at += 64 * whole;
         }
         (Slots(wanted.0 - missing), self.len())
     }

@@ -87,6 +87,9 @@ impl Word for u16 {}
 pub trait Storage: Copy {
     fn of(value: u16) -> Self;
     fn value(self) -> u16;
+    /// The bits that are set in `keep`, with those of `flip` inverted.
+    #[must_use]
+    fn and_xor(self, keep: u16, flip: u16) -> Self;
     /// Four words, with the first on top.
     fn join(words: [Self; 4]) -> u64;
     fn split(chunk: u64) -> [Self; 4];
@@ -111,6 +114,11 @@ impl Storage for [u8; 2] {
     #[inline(always)]
     fn value(self) -> u16 {
         u16::from_be_bytes(self)
+    }
+
+    #[inline(always)]
+    fn and_xor(self, keep: u16, flip: u16) -> Self {
+        (u16::from_ne_bytes(self) & keep.to_be() ^ flip.to_be()).to_ne_bytes()
     }
 
     #[inline(always)]
@@ -149,6 +157,11 @@ impl Storage for u16 {
     #[inline(always)]
     fn value(self) -> u16 {
         self
+    }
+
+    #[inline(always)]
+    fn and_xor(self, keep: u16, flip: u16) -> Self {
+        self & keep ^ flip
     }
 
     #[inline(always)]

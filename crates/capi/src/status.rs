@@ -30,7 +30,9 @@ pub extern "C" fn blitbob_status_message(status: BlitbobStatus) -> *const c_char
     let message = match status {
         BLITBOB_OK => c"no error",
         BLITBOB_ERROR_NULL => c"a pointer that is needed is null",
-        BLITBOB_ERROR_ARGUMENT => c"a constant is unknown, or a length is impossible",
+        BLITBOB_ERROR_ARGUMENT => {
+            c"a constant is unknown, a length is impossible, or storage is misaligned or not set up"
+        }
         BLITBOB_ERROR_NOT_A_SNAPSHOT => c"not a blitter snapshot: it does not begin with BLITTER",
         BLITBOB_ERROR_SNAPSHOT_VERSION => c"the blitter snapshot is from a later release",
         BLITBOB_ERROR_SNAPSHOT_LENGTH => c"a blitter snapshot must have BLITBOB_SNAPSHOT_LEN bytes",

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::beam::{Beam, NEVER};
 
-const FIRST_SLOT: u16 = 13;
+pub(crate) const FIRST_SLOT: u16 = 13;
 /// Channel 0's bit in INTREQ.
 const AUD0: u16 = 1 << 7;
 
@@ -133,7 +133,7 @@ pub(crate) struct Audio {
     /// When a channel next has something to do.
     pub due: Slots,
     /// Whether any is `requesting`.
-    requesting: bool,
+    pub requesting: bool,
 }
 
 impl Default for Audio {

@@ -6,6 +6,7 @@
 
 use blitbob_blitter::{Channel, ChipAddr, Engine, Slots};
 
+use crate::beam::LONG_LINE;
 use crate::{Chipset, Detail};
 
 impl Chipset {
@@ -89,13 +90,31 @@ impl Chipset {
         self.may_show(written.start.0, written.end.0 - written.start.0)
     }
 
+    /// Whether it may within a line, at which it makes a word in two slots at most.
+    fn blit_may_show_soon(&self) -> bool {
+        let registers = self.port.blitter.registers();
+        let [row, modulo] = [2 * registers.width as i16, registers.modulos[Channel::D as usize]];
+        if !self.port.blitter.is_undisturbed() || registers.is_line() || modulo < 0 {
+            return true;
+        }
+        let steps_per_word = (registers.con0 >> 8 & 15).count_ones().max(2);
+        let words = u32::from(LONG_LINE) / steps_per_word + 2;
+        let bytes = 2 * words + (words * 2 / row as u32 + 1) * modulo as u32;
+        let pointer = registers.pointers[Channel::D as usize].0;
+        let start =
+            if registers.is_descending() { pointer.checked_sub(bytes) } else { Some(pointer) };
+        let start = start.filter(|start| (start + bytes + 2) as usize <= self.ram.len());
+        start.is_none_or(|start| self.may_show(start, bytes + 2))
+    }
+
     /// Makes the line's fetches before slot `end`. The words are read only if Denise wants them.
     pub(crate) fn fetch_planes(&mut self, end: u16) {
-        if self.planes.fetch_before(end).is_none() {
-            return;
-        }
+        let Some(first) = self.planes.fetch_before(end) else { return };
         let wanted = self.denise.wants_planes;
-        let races = wanted && self.port.awake && self.blit_may_show();
+        let races = wanted && self.port.awake && self.blit_may_show() && {
+            self.run_blitter(self.beam.time_of(first.slot).min(self.beam.line_end()));
+            self.blit_may_show_soon()
+        };
         let plan = &self.planes.plan;
         let whole_line = self.planes.fetched == 0 && end >= plan.groups.end;
         if whole_line && !wanted {

@@ -14,6 +14,9 @@ use crate::beam::{LONG_LINE, SHORT_LINE};
 use crate::free_map::LineBits;
 
 const REFRESH: [u16; 3] = [1, 3, 5];
+#[cfg(feature = "m68k")]
+pub(crate) const ONLY_REFRESH: LineBits =
+    [!(1 << REFRESH[0] | 1 << REFRESH[1] | 1 << REFRESH[2]), !0, !0, !0];
 /// Fetching cannot start before this slot or start a group after that one, whatever DDF says.
 const HARD_START: u16 = 0x18;
 const HARD_STOP: u16 = 0xD8;

@@ -2,6 +2,7 @@
 
 use blitbob_blitter::{Channel, ChipAddr, Reg, Registers};
 
+use crate::wiring::with_width;
 use crate::{Chipset, Event, Origin};
 
 /// How far past the start of an instruction the 68000 can fetch, in bytes.
@@ -62,38 +63,52 @@ impl Chipset {
         if *words > MOST_COVERED {
             return Box::default();
         }
-        let mut covered = Vec::with_capacity(width as usize * rows);
-        for row in registers.rows(Channel::D) {
-            let (start, in_ram) =
-                (covered.len(), &self.ram.as_chunks().0[self.ram.index(row) / 2..]);
-            match in_ram.get(..width as usize) {
-                Some(words) => covered.extend(words.iter().map(|word| u16::from_be_bytes(*word))),
-                None => covered.extend((0..width).map(|n| self.ram.word(row + 2 * n))),
-            }
-            if registers.is_descending() {
-                covered[start..].reverse();
-            }
-        }
+        let (mut covered, ram) = (vec![0; width as usize * rows], &self.ram);
+        with_width(
+            registers.width,
+            #[inline(always)]
+            |width| {
+                for (words, row) in covered.chunks_exact_mut(width).zip(registers.rows(Channel::D))
+                {
+                    if let Some(found) = ram.as_chunks().0[ram.index(row) / 2..].get(..width) {
+                        words
+                            .iter_mut()
+                            .zip(found)
+                            .for_each(|(word, it)| *word = u16::from_be_bytes(*it));
+                    } else {
+                        (0..).zip(&mut *words).for_each(|(n, word)| *word = ram.word(row + 2 * n));
+                    }
+                    if registers.is_descending() {
+                        words.reverse();
+                    }
+                }
+            },
+        );
         covered.into()
     }
 
     fn note_written_rows(&mut self, registers: &Registers) {
         let (ram, writers, origin) = (&self.ram, &mut self.log.writers, self.log.origin);
-        let mut note = |row: ChipAddr, bytes: usize| {
-            writers.blit(ram.index(row)..ram.index(row) + bytes, origin, ram);
-        };
-        let row = 2 * usize::from(registers.width);
+        let row = usize::from(registers.width);
         match registers.rows(Channel::D).next() {
             _ if registers.is_line() => {
-                crate::wiring::plotted(registers).for_each(|at| note(at, 2));
+                crate::wiring::plotted(registers).for_each(|at| writers.blit(at, 1, origin, ram));
             }
             _ if !registers.uses(Channel::D) => {}
             Some(first)
                 if registers.modulos[Channel::D as usize] == 0 && !registers.is_descending() =>
             {
-                note(first, row * usize::from(registers.height));
+                writers.blit(first, row * usize::from(registers.height), origin, ram);
             }
-            _ => registers.rows(Channel::D).for_each(|start| note(start, row)),
+            _ => with_width(
+                registers.width,
+                #[inline(always)]
+                |width| {
+                    for start in registers.rows(Channel::D) {
+                        writers.blit(start, width, origin, ram);
+                    }
+                },
+            ),
         }
     }
 

@@ -10,7 +10,7 @@ use crate::beam::{Beam, NEVER};
 use crate::registers::{SPR0POS, set_half};
 
 /// Each sprite has two slots, and all sixteen are two apart.
-const FIRST_SLOT: u16 = 0x15;
+pub(crate) const FIRST_SLOT: u16 = 0x15;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -7,6 +7,7 @@ pub use crate::beam::NEVER;
 #[cfg(feature = "m68k")]
 pub use crate::cpu::{Board, Context, Pause};
 pub use crate::log::Instruction;
+use crate::log::Log;
 use crate::registers::DSKEN;
 pub use crate::save::v1::ChipsetV1;
 pub use crate::writers::LastWrite;
@@ -193,4 +194,41 @@ pub fn plotted(registers: &Registers) -> impl Iterator<Item = ChipAddr> + use<> 
         negative = error < 0;
         if n == 0 { first } else { word }
     })
+}
+
+/// Calls `work` with a blit's `width` in words, as a constant if it is a BOB's. Loops over so few
+/// words are otherwise mostly their own overhead.
+#[expect(clippy::inline_always, reason = "the constants must reach the loops")]
+#[inline(always)]
+pub fn with_width(width: u16, mut work: impl FnMut(usize)) {
+    match width {
+        1 => work(1),
+        2 => work(2),
+        3 => work(3),
+        4 => work(4),
+        _ => work(width.into()),
+    }
+}
+
+/// A copy to run ahead in. It lacks who wrote each word, which is twice the size of RAM.
+pub fn without_history(chips: &Chipset) -> Chipset {
+    let mut log = Log::default();
+    log.calls.clone_from(&chips.log.calls);
+    log.held_priority = chips.log.held_priority;
+    Chipset {
+        ram: chips.ram.clone(),
+        beam: chips.beam.clone(),
+        interrupts: chips.interrupts.clone(),
+        port: chips.port.clone(),
+        copper: chips.copper.clone(),
+        planes: chips.planes.clone(),
+        sprites: chips.sprites.clone(),
+        audio: chips.audio.clone(),
+        disk: chips.disk.clone(),
+        denise: chips.denise.clone(),
+        ports: chips.ports.clone(),
+        free: chips.free.clone(),
+        log,
+        ..*chips
+    }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use blitbob_blitter::ChipAddr;
 
-use crate::Origin;
+use crate::{ChipRam, Origin};
 
 // A word's entry is an instruction's address and these bits.
 const BY_CPU: u32 = 1 << 24;
@@ -61,23 +61,29 @@ impl Writers {
         }
     }
 
-    /// Notes a row that a blit is about to write in `ram`.
-    #[inline]
-    pub fn blit(&mut self, bytes: Range<usize>, origin: Origin, ram: &[u8]) {
-        let words = bytes.start / 2..(bytes.end / 2).min(self.entries.len());
-        let Some(entries) = self.entries.get_mut(words.clone()) else { return };
-        if self.run.start < words.end
-            && words.start < self.run.end
-            && entries.iter().any(|entry| entry & RUN != 0)
-        {
-            for (word, _) in words.zip(&*entries).filter(|(_, entry)| *entry & RUN != 0) {
-                if self.replaced.len() < MOST_REPLACED {
-                    self.replaced
-                        .insert(word, u16::from_be_bytes([ram[2 * word], ram[2 * word + 1]]));
-                }
-            }
+    /// Notes a row of so many `words` that a blit is about to write.
+    #[expect(clippy::inline_always, reason = "see `with_width`")]
+    #[inline(always)]
+    pub fn blit(&mut self, start: ChipAddr, words: usize, origin: Origin, ram: &ChipRam) {
+        let first = ram.index(start) / 2;
+        if self.run.start < first + words && first < self.run.end {
+            self.keep_replaced(first..first + words, ram);
         }
-        entries.fill(entry(origin) | BLITTED);
+        let rest = self.entries.get_mut(first..).unwrap_or_default();
+        match rest.get_mut(..words) {
+            Some(entries) => entries.fill(entry(origin) | BLITTED),
+            None => rest.fill(entry(origin) | BLITTED),
+        }
+    }
+
+    #[inline(never)]
+    fn keep_replaced(&mut self, words: Range<usize>, ram: &ChipRam) {
+        let entries = &self.entries[words.start..words.end.min(self.entries.len())];
+        if entries.iter().any(|entry| entry & RUN != 0) {
+            let room = MOST_REPLACED.saturating_sub(self.replaced.len());
+            let run = words.zip(entries).filter(|(_, entry)| *entry & RUN != 0).take(room);
+            self.replaced.extend(run.map(|(word, _)| (word, ram.word(ChipAddr(2 * word as u32)))));
+        }
     }
 
     /// Whether a word is being run for the first time since it was written.

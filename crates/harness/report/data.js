@@ -26,6 +26,7 @@
  * @property {{budget: number, mean: number, worst: Load[], dropped: number[], frames: Load[]}} load
  * @property {Rows} routines
  * @property {Rows} lines
+ * @property {Rows} callers
  * @property {Rows} sprites
  * @property {Rows} sites
  * @property {Rows} what_ifs

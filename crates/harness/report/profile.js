@@ -44,7 +44,7 @@ function makeTable(title, columns, rows) {
  * @param {Frame[]} held
  * @param {Select} select
  */
-function showProfile({ load, routines, lines, sprites, sites, what_ifs }, totalFrames, held, select) {
+function showProfile({ load, routines, lines, callers, sprites, sites, what_ifs }, totalFrames, held, select) {
   byId("profile").hidden = false;
   const worst = load.worst.at(0);
   byId("load-summary").textContent = worst
@@ -83,6 +83,7 @@ function showProfile({ load, routines, lines, sprites, sites, what_ifs }, totalF
     ...makeTable("What if", [["mean", "mean lines"], ["worst", "worst"], ["dropped", "dropped"]], what_ifs),
     ...makeTable("Slots by routine", TIME_COLUMNS, routines),
     ...makeTable("Slots by source line", TIME_COLUMNS, lines),
+    ...makeTable("Slots by caller", TIME_COLUMNS.slice(0, 3), callers),
     ...makeTable("Slots by sprite", TIME_COLUMNS.slice(0, 3), sprites),
     ...makeTable("Wasted words", WASTE_COLUMNS, [...sites, ...sprites]),
   );

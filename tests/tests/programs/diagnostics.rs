@@ -90,6 +90,42 @@ fn a_series_of_blits_tells_its_height_and_its_modulo() {
     assert_eq!(of(16, 36), "");
 }
 
+/// `fixtures/programs/saves.s`, with some of its variables changed.
+fn saves(poke: &str, more: &str) -> (Folder, String) {
+    let scene = format!(
+        "frames = 30\nprogram.file = 'saves'\nevents = [{{ frame = 1, poke = {{ {poke} }} }}]\n{more}"
+    );
+    (Folder::with(&[("saves", &fixture("programs/saves.exe"))]), scene)
+}
+
+#[test]
+fn bugs_behind_one_shared_routine_are_told_apart() {
+    let of = |poke| {
+        let (folder, scene) = saves(poke, "");
+        said(&folder.scene(&scene))
+    };
+    assert_eq!(of(""), "");
+    assert_mentions(&of("saveStep.word = 144"), &["[stray]", "(Save+", "goes over an earlier one"]);
+    let slipped = of("restoreSlip.word = 40");
+    assert_mentions(&slipped, &["[trail]", "(Restore+", "(Draw+", "check the position"]);
+    assert_mentions(&of("target.word = 0"), &["[beam]", "bitmap on show"]);
+}
+
+#[test]
+fn a_golden_says_when_only_a_colour_has_changed() {
+    let (folder, scene) = saves("", "golden.frames = [20]");
+    let mut options = blitbob::harness::TestOptions::new(folder.path("out"));
+    options.bless = true;
+    folder.scene(&scene).test(&options).unwrap();
+    options.bless = false;
+    let failure = |poke| {
+        let scene = folder.scene(&saves(poke, "golden.frames = [20]").1);
+        scene.test(&options).unwrap().failures[0].to_string()
+    };
+    assert_mentions(&failure("'(ink + 4) - 2'.word = 0xF81"), &["every #ff8800 became #ff8811"]);
+    assert!(!failure("shape.word = 0").contains("became"));
+}
+
 #[test]
 fn a_failed_golden_says_which_blit_has_changed() {
     let (folder, scene) = (game("game.exe"), "program.file = 'game'\ngolden.frames = [20]");

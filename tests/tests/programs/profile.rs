@@ -105,6 +105,7 @@ fn a_program_that_never_waits_has_its_frames_from_its_swaps() {
     let load =
         &profile_of(&folder, "frames = 16\nprogram.file = 'program'\nmachine.fast = 512")["load"];
     assert!(load["frames"].as_array().unwrap().len() > 3, "{load}");
+    assert_eq!(load["video_frames"], 2);
     assert!((620..630).contains(&load["mean"].as_u64().unwrap()), "{load}");
 }
 
@@ -130,4 +131,18 @@ fn waste_is_counted_and_what_ifs_are_measured() {
     let [on, off, fast] = [0, 1, 2].map(|n| profile["what_ifs"][n]["mean"].as_u64().unwrap());
     assert_eq!(profile["load"]["mean"], off);
     assert!(fast < off && fast < on && on != off, "{on} {off} {fast}");
+}
+
+#[test]
+fn a_shared_routines_blits_are_split_by_caller() {
+    let folder = Folder::with(&[("program", &fixture("programs/saves.exe"))]);
+    let profile = profile_of(&folder, "frames = 10\nprogram.file = 'program'");
+    let of = |routine: &str| {
+        let mut rows = profile["callers"].as_array().unwrap().iter();
+        let row = rows.find(|row| row["name"].as_str().unwrap().contains(routine)).unwrap();
+        [&row["blits"], &row["transfers"]].map(|count| count.as_u64().unwrap())
+    };
+    // Two BOBs of two planes, each of 72 words. The first frame of each buffer restores nothing.
+    let [[saves, saved], [draws, drawn], [restores, _]] = ["(Save+", "(Draw+", "(Restore+"].map(of);
+    assert_eq!([saved, draws, drawn, restores], [2 * 72 * saves, saves, 3 * 72 * saves, saves - 8]);
 }

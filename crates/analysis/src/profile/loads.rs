@@ -31,7 +31,7 @@ pub struct Loads {
     pub frames: Vec<OwnFrame>,
     /// How many video frames one is meant to last, where that is said.
     pub(super) allowed: Option<u32>,
-    start: Option<Slots>,
+    pub(super) start: Option<Slots>,
     pub(super) idle: Slots,
 }
 

@@ -7,7 +7,7 @@ mod waits;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use blitbob_blitter::{Activity, Channel, ChipAddr, Registers, Slots};
+use blitbob_blitter::{Activity, Channel, ChipAddr, Reg, Registers, Slots};
 use blitbob_chipset::{Chipset, Event, Origin, Owner, SlotRecord};
 
 pub use self::loads::{Loads, OwnFrame};
@@ -21,6 +21,13 @@ use crate::is_cookie_cut;
 pub enum Payer {
     /// An instruction of the 68000 or the Copper.
     Instruction(ChipAddr),
+    /// The blits that one starts for one caller.
+    Blit {
+        /// The instruction.
+        at: ChipAddr,
+        /// The call that led to it, or 0.
+        caller: ChipAddr,
+    },
     /// A sprite of the handler's.
     Sprite(String),
     /// Other native code, or a blit that began before the profile.
@@ -84,6 +91,7 @@ pub struct Profiler {
     /// Who pays for the latest blit, and the channels that it ignores.
     blit: (u32, [bool; 4]),
     is_blitting: bool,
+    has_taken_over: bool,
     /// For each word of chip RAM, who blitted it, if nothing has read it since.
     unread: Vec<Option<u32>>,
     waits: Waits,
@@ -105,6 +113,7 @@ impl Profiler {
             costs: vec![Costs::default()],
             blit: (0, [false; 4]),
             is_blitting: false,
+            has_taken_over: false,
             unread: vec![None; chips.ram().len() / 2],
             waits: Waits::default(),
             swaps: Swaps::default(),
@@ -130,9 +139,11 @@ impl Profiler {
     /// Takes the next entry of the log, in the run's frame `frame`. A blit may be a `sprite`'s.
     pub fn feed(&mut self, event: &Event, frame: u64, sprite: Option<&str>) {
         match *event {
-            Event::BlitStarted { origin, ref registers, .. } => {
+            Event::BlitStarted { origin, ref registers, callers, .. } => {
                 let place = self.place_of(match (origin, sprite) {
-                    (Origin::Cpu(at) | Origin::Copper(at), _) => Payer::Instruction(at),
+                    (Origin::Cpu(at) | Origin::Copper(at), _) => {
+                        Payer::Blit { at, caller: callers[0] }
+                    }
                     (_, Some(name)) => Payer::Sprite(name.into()),
                     _ => Payer::Host,
                 });
@@ -142,6 +153,13 @@ impl Profiler {
                 self.costs[place as usize].words_spare += spare_words(registers);
             }
             Event::BlitEnded { .. } => self.is_blitting = false,
+            // What leads up to the program's own display is start-up, even after a wait.
+            Event::RegisterWritten { reg: Reg::COP1LCH | Reg::COP1LCL, .. }
+                if !self.has_taken_over =>
+            {
+                self.has_taken_over = true;
+                self.loads.start = None;
+            }
             Event::Slot(ref slot) => self.slot(slot),
             Event::PlaneFetched { at, line, plane, address, bytes, .. } => {
                 let since = self.swaps.fetched(at, line, plane, address);

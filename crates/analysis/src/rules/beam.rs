@@ -21,7 +21,11 @@ pub(crate) fn check_beam(
 ) {
     // Set-up before the first picture, or under a palette of one colour, cannot be seen.
     let was_shown = |strip: &&Strip| {
-        display.earlier.iter().any(|old| old.start < strip.end() && strip.start < old.end())
+        display
+            .earlier
+            .iter()
+            .flatten()
+            .any(|old| old.start < strip.end() && strip.start < old.end())
     };
     let strips: Vec<_> = display.strips.iter().filter(was_shown).collect();
     let mut erased: Vec<&Blit> = Vec::new();

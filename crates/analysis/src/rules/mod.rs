@@ -6,6 +6,7 @@ mod buffers;
 mod geometry;
 mod races;
 mod registers;
+mod saves;
 mod series;
 mod trails;
 

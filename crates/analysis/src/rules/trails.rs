@@ -9,6 +9,7 @@ use std::sync::Arc;
 use blitbob_blitter::{Channel, ChipAddr};
 use blitbob_chipset::{ChipRam, wiring};
 
+use super::saves::Saves;
 use crate::blit::{Blit, Site, fetched};
 use crate::finding::{Cause, Certainty, Finding, Findings};
 use crate::{Bitmap, Found, World};
@@ -29,8 +30,7 @@ pub(crate) struct Trails {
     drawn: u16,
     /// By the bitmap's name.
     watches: BTreeMap<String, Watch>,
-    /// The copies out of bitmaps, by where they went.
-    saves: BTreeMap<u32, Arc<Blit>>,
+    saves: Saves,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -57,7 +57,7 @@ impl Trails {
         for blit in blits {
             let target = found.at(blit.pointer(Channel::D), world);
             if blit.is_plain_copy() && blit.uses(Channel::A) {
-                self.follow_copy(blit, target.is_some(), findings);
+                self.saves.follow(blit, found, world, findings);
             }
             let is_draw =
                 !blit.covered.is_empty() && blit.is_cookie_cut() || blit.registers.is_line();
@@ -83,9 +83,9 @@ impl Trails {
                 }
                 self.drawn = self.drawn.checked_add(1).unwrap_or(1);
                 watch.draws.push_back((watch.round, self.drawn, blit.clone()));
-                each_word(blit, self.cells.len(), |n, word| {
-                    let [clean, by] = self.cells[word];
-                    self.cells[word] = [if by == 0 { blit.covered[n] } else { clean }, self.drawn];
+                let number = self.drawn;
+                each_cell(blit, &mut self.cells, |n, _, cell| {
+                    *cell = [if cell[1] == 0 { blit.covered[n] } else { cell[0] }, number];
                 });
             }
         }
@@ -99,47 +99,35 @@ impl Trails {
             bitmap.is_some()
         });
     }
-
-    /// Holds a restore against the save that it undoes.
-    fn follow_copy(&mut self, copy: &Arc<Blit>, into_bitmap: bool, findings: &mut Findings) {
-        if !into_bitmap {
-            if self.saves.len() == MOST_KEPT {
-                self.saves.clear();
-            }
-            self.saves.insert(copy.pointer(Channel::D), copy.clone());
-        } else if let Some(save) = self.saves.remove(&copy.pointer(Channel::A)) {
-            let undoes = save.pointer(Channel::A) == copy.pointer(Channel::D)
-                && save.stride(Channel::A) == copy.stride(Channel::D);
-            let skewed =
-                save.stride(Channel::D) != copy.stride(Channel::A) && copy.registers.height > 1;
-            // Putting back less than was saved may be enough; if it is not, a trail will tell.
-            let more = copy.registers.width > save.registers.width
-                || copy.registers.height > save.registers.height;
-            if undoes && (skewed || more) {
-                findings.warn(
-                    copy,
-                    Cause::RestoreDiffers {
-                        save: save.site(),
-                        size: save.size(),
-                        modulo: save.registers.modulos[3],
-                    },
-                );
-            }
-        }
-    }
 }
 
-/// Visits the words that a BOB covers: their place in the blit, and in RAM of `words` words.
+/// Visits the words that a BOB covers: their place in the blit, their place in RAM, and their cell.
 #[inline]
-fn each_word(blit: &Blit, words: usize, mut visit: impl FnMut(usize, usize)) {
-    let (width, descending) = (usize::from(blit.registers.width), blit.registers.is_descending());
-    for (row, start) in blit.registers.rows(Channel::D).enumerate().take(blit.covered.len() / width)
-    {
-        for column in 0..width {
-            let n = row * width + if descending { width - 1 - column } else { column };
-            visit(n, (start.0 as usize / 2 + column) & (words - 1));
-        }
-    }
+fn each_cell(blit: &Blit, cells: &mut [Cell], mut visit: impl FnMut(usize, usize, &mut Cell)) {
+    let (last, descending) = (cells.len().saturating_sub(1), blit.registers.is_descending());
+    wiring::with_width(
+        blit.registers.width,
+        #[inline(always)]
+        |width| {
+            let rows = blit.registers.rows(Channel::D).take(blit.covered.len() / width);
+            for (row, start) in rows.enumerate() {
+                for column in 0..width {
+                    let n = row * width + if descending { width - 1 - column } else { column };
+                    let word = (start.0 as usize / 2 + column) & last;
+                    visit(n, word, &mut cells[word]);
+                }
+            }
+        },
+    );
+}
+
+/// The top left pixel of what a blit writes.
+fn corner(blit: &Blit, bitmap: &Bitmap) -> Option<[u32; 2]> {
+    Some(bitmap.pixel(blit.hull(Channel::D).start, !0)?.at)
+}
+
+fn is_same_line(a: &Blit, b: &Blit) -> bool {
+    (a.pointer(Channel::C), a.size()) == (b.pointer(Channel::C), b.size())
 }
 
 /// The words in which a BOB still shows.
@@ -190,7 +178,7 @@ impl Watch {
         world: &World,
         findings: &mut Findings,
     ) {
-        let (round, ram) = (self.round, world.chips.ram());
+        let (round, ram, mut mine) = (self.round, world.chips.ram(), Vec::new());
         while let Some((drawn_in, number, draw)) =
             self.draws.pop_front_if(|it| it.0 + ROUNDS_OF_GRACE <= round || bitmap.is_none())
         {
@@ -199,12 +187,13 @@ impl Watch {
                     .is_none_or(|it| it.blitted && it.origin == draw.origin)
             };
             let mut remains = Remains::default();
-            each_word(&draw, cells.len(), |n, word| {
-                let ([clean, by], at) = (cells[word], ChipAddr(2 * word as u32));
-                if by != number {
-                    return;
+            each_cell(&draw, cells, |n, word, [clean, by]| {
+                if *by == number {
+                    *by = 0;
+                    mine.push((n, ChipAddr(2 * word as u32), *clean));
                 }
-                cells[word][1] = 0;
+            });
+            for (n, at, clean) in mine.drain(..) {
                 let wrong = ram.word(at) ^ clean;
                 // A background that has changed since does not look like the BOB.
                 if wrong != 0 && (ram.word(at) ^ draw.result(ram, n as u32)) & wrong == 0 {
@@ -215,8 +204,9 @@ impl Watch {
                     }
                     remains.first.get_or_insert((at.0, wrong));
                 }
-            });
+            }
             if draw.registers.is_line()
+                && !self.draws.iter().any(|(.., later)| is_same_line(later, &draw))
                 && wiring::plotted(&draw.registers).all(|at| is_untouched(at) && ram.word(at) != 0)
             {
                 remains =
@@ -269,14 +259,20 @@ impl Watch {
                 let aimed = restore.pointer(Channel::D).abs_diff(draw.pointer(Channel::D))
                     <= 2 * bitmap.stride + 4
                     && restore.registers.width.abs_diff(draw.registers.width) <= 1;
-                let certainty =
-                    if aimed && remains.untouched > 0 && !findings.is_faulty(draw.site()) {
-                        Certainty::Warning
-                    } else {
-                        Certainty::Hint
-                    };
+                // Where one routine starts all blits, a word's last writer says too little.
+                let is_missed = remains.untouched > 0 && !restore.writes(address);
+                let certainty = if aimed && is_missed && !findings.is_faulty(draw.site()) {
+                    Certainty::Warning
+                } else {
+                    Certainty::Hint
+                };
                 if remains.untouched > 0 || remains.count >= 3 {
-                    let cause = Cause::Trail { draw: draw.site(), size: draw.size() };
+                    let cause = Cause::Trail {
+                        draw: draw.site(),
+                        caller: Some(draw.callers[0]).filter(|_| draw.site() == restore.site()),
+                        size: draw.size(),
+                        corners: [&**restore, draw].map(|it| corner(it, bitmap)),
+                    };
                     findings.add(Finding { pixel, ..Finding::of(restore, certainty, cause) });
                 }
             }

@@ -1,13 +1,14 @@
 //! PNG, with indices kept.
 
+use std::borrow::Cow;
 use std::io::Cursor;
 
 use png::chunk::ChunkType;
-use png::{BitDepth, ColorType, Decoder, Encoder, Filter, Transformations};
+use png::{BitDepth, ColorType, Compression, Decoder, Encoder, Filter, Transformations};
 
 use super::{check_fill, from_channels, is_opaque};
-use crate::picture::highest;
-use crate::{Error, Format, Picture, Place, PlaneLayout, Result, Warning, limits};
+use crate::picture::{Pixels, highest};
+use crate::{Error, Format, Picture, Place, PlaneLayout, Result, Rgb, Warning, limits};
 
 /// Our private chunk: the mask as one bitplane, for when an index is opaque in one place and
 /// transparent in another. Its name tells editors to drop it when they change the picture.
@@ -89,13 +90,25 @@ fn from_packed_indices(info: &png::Info, data: &[u8], stride: usize) -> Result<P
     }
 }
 
+/// The quick coder gains only where a pixel equals the one above. Elsewhere it would run in vain.
+fn is_noisy(pixels: &[Rgb], width: usize) -> bool {
+    let pairs = pixels.iter().zip(pixels.iter().skip(width)).step_by(61);
+    4 * pairs.clone().filter(|(upper, lower)| upper == lower).count() < pairs.len()
+}
+
 /// A `quick` file takes a tenth of the time, and is some times larger.
 pub fn encode(picture: &Picture, quick: bool) -> Result<Vec<u8>> {
-    let mut file = Vec::new();
+    let mut file = Vec::with_capacity(picture.width * picture.height);
     let mut encoder = Encoder::new(&mut file, picture.width as u32, picture.height as u32);
     encoder.set_depth(BitDepth::Eight);
     if quick {
-        encoder.set_compression(png::Compression::Fastest);
+        let gains =
+            !matches!(&picture.pixels, Pixels::Rgb(pixels) if is_noisy(pixels, picture.width));
+        encoder.set_compression(if gains {
+            Compression::Fastest
+        } else {
+            Compression::NoCompression
+        });
     } else {
         encoder.set_deflate_compression(png::DeflateCompression::Level(1));
     }
@@ -113,14 +126,17 @@ pub fn encode(picture: &Picture, quick: bool) -> Result<Vec<u8>> {
             let alpha = |index: usize| if clear[index] && !opaque[index] { 0 } else { 255 };
             encoder.set_trns((0..picture.palette.len()).map(alpha).collect::<Vec<u8>>());
         }
-        indices.to_vec()
+        Cow::from(indices)
     } else if picture.has_transparency() {
         encoder.set_color(ColorType::Rgba);
         let pixels = picture.to_rgb().into_iter().zip(picture.mask());
         pixels.flat_map(|([r, g, b], opaque)| [r, g, b, 255 * u8::from(opaque)]).collect()
     } else {
         encoder.set_color(ColorType::Rgb);
-        picture.to_rgb().into_flattened()
+        match &picture.pixels {
+            Pixels::Rgb(pixels) => Cow::from(pixels.as_flattened()),
+            Pixels::Indexed(_) => picture.to_rgb().into_flattened().into(),
+        }
     };
     let mut writer = encoder.write_header().map_err(Error::output)?;
     writer.write_image_data(&data).map_err(Error::output)?;

@@ -28,6 +28,8 @@ pub fn run(options: &InitOptions) -> Result {
     let text = format!(
         "frames = {last}\n\
          program.file = {name}\n\
+         # With this, a slower start-up moves no frame. Bless again after turning it on.\n\
+         # program.start = \"take-over\"\n\
          machine = {{ slow = {slow}, fast = {fast} }}\n\
          \n\
          # events = [{{ frame = 50, joystick = [\"fire\"] }}, {{ frame = 55, joystick = [] }}]\n\

@@ -58,6 +58,9 @@ pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
         return Err(error);
     }
     summarise(&scene, &play, &tally);
+    if !options.hints && !play.hints().is_empty() {
+        say!("{}: something is legal but looks wrong; --hints says what", scene.path().display());
+    }
     if let Some(profile) = profile.as_mut().filter(|_| prints_profile) {
         if options.what_if {
             scene.add_what_ifs(profile)?;

@@ -40,7 +40,7 @@ impl Outcome {
         self.error.iter().for_each(|error| line(error.to_string()));
         verdict.failures.iter().take(FAILURES_SHOWN).for_each(|failure| line(failure.to_string()));
         if let Some(more @ 1..) = verdict.failures.len().checked_sub(FAILURES_SHOWN) {
-            line(format!("and {more} more failures"));
+            line(format!("and {more} more"));
         }
         verdict.warnings.iter().for_each(|warning| line(format!("warning: {warning}")));
         for (word, paths) in [

@@ -1,7 +1,7 @@
 //! The line kernel: the four steps of an ordinary line's pixel as one loop.
 
 use crate::control::Con1;
-use crate::datapath::{combine, select};
+use crate::datapath::combine;
 use crate::state::{A, B, C, Course, D, State};
 use crate::{Channel, ChipAddr, Ram, Word};
 
@@ -60,16 +60,17 @@ impl State {
         let (mut row_drawn, mut any, mut shifts) = (self.pen.row_drawn, 0, 0);
         for _ in 0..pixels {
             let cell = ram.cell(ChipAddr(place >> 3 & reach));
-            let (a, c) = (dot >> (place & 15), cell.as_ref().map_or(0, |word| word.value()));
+            let (a, c) = (dot >> (place & 15), cell.as_deref().copied().unwrap_or(W::of(0)));
+            // Pixels often share a word, so the way from its load to its store is kept short.
             let result = if SOLID {
-                c ^ a & select(c, if_set, if_clear)
+                c.and_xor(!(a & (if_set ^ if_clear)), a & if_clear)
             } else {
-                combine(minterm, a, (pattern >> 15) as u16, c)
+                W::of(combine(minterm, a, (pattern >> 15) as u16, c.value()))
             };
             if let Some(word) = cell.filter(|_| !(SING && row_drawn)) {
-                *word = W::of(result);
+                *word = result;
             }
-            any |= result;
+            any |= result.value();
             shifts = shifts << 4 | u64::from(place & 15);
             pattern = pattern.rotate_left(1);
             let (addend, distance, same_row) = moves[usize::from(negative)];

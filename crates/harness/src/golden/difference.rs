@@ -134,3 +134,12 @@ pub(super) fn picture(expected: &Picture, actual: &Picture) -> Result<Picture> {
     };
     Ok(Picture::from_rgb(width, height, (0..found.len()).map(pixel).collect())?)
 }
+
+/// If all pixels of one colour have a new one, and nothing else differs, those two.
+pub(super) fn recolouring(expected: &Picture, actual: &Picture) -> Option<[Pixel; 2]> {
+    let [wanted, found] = pixels(expected, actual);
+    let pairs = || wanted.iter().copied().zip(found.iter().copied());
+    let (old, new @ Pixel::Colour(_)) = pairs().find(|(a, b)| a != b)? else { return None };
+    let is_whole = pairs().all(|(a, b)| a != new && b == if a == old { new } else { a });
+    is_whole.then_some([old, new])
+}

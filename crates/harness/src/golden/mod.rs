@@ -96,6 +96,12 @@ impl Golden {
             let mut failure = fail(format!("differs from {}: {difference}", self.path.display()));
             if let Some([x, y]) = difference.first_pixel() {
                 let words = machine.words_behind(&self.source, x, y)?;
+                if let Some([old, new]) = difference::recolouring(&expected, &actual) {
+                    let _ = write!(
+                        failure.text,
+                        "\n  every {old} became {new} and nothing else differs, as when a colour register changes"
+                    );
+                }
                 let _ =
                     write!(failure.text, "\n  {}", machine.culprit(&words, difference.planes()));
                 failure.pixel = match &self.source {
@@ -110,9 +116,7 @@ impl Golden {
         }
         if self.timing {
             let path = self.timing_path();
-            if let Some(why) =
-                timing::compare(&read_file(&path)?, &timing::describe(machine.frame())?)
-            {
+            if let Some(why) = timing::compare(&read_file(&path)?, &timing::describe(machine)?) {
                 let path = path.display();
                 let text =
                     format!("the picture matches, but the timing differs from {path}: {why}");
@@ -181,7 +185,7 @@ impl Golden {
             updates.push(Update { path: self.path.clone(), bytes: actual.to_bytes(Format::Png)? });
         }
         if self.timing {
-            let (path, actual) = (self.timing_path(), timing::describe(machine.frame())?);
+            let (path, actual) = (self.timing_path(), timing::describe(machine)?);
             if !read_file(&path).is_ok_and(|expected| timing::compare(&expected, &actual).is_none())
             {
                 updates.push(Update { path, bytes: actual.into_bytes() });

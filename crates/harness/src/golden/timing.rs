@@ -5,17 +5,18 @@
 
 use std::fmt::Write;
 
-use crate::{Error, Frame, Result};
+use crate::{Error, Machine, Result};
 
 const HEADER: &str = "# blitbob timing 1: start and length of each blit, in slots";
 
-pub(super) fn describe(frame: &Frame) -> Result<String> {
+pub(super) fn describe(machine: &Machine) -> Result<String> {
+    let frame = machine.frame();
     if !frame.has_blits {
         return Err(Error::Argument("a golden with timing needs `Detail::Blits`".into()));
     }
     let mut text = format!("{HEADER}\n");
     for blit in &frame.blits {
-        let label = blit.to_string().replace(char::is_control, " ");
+        let label = machine.describe_blit(blit).replace(char::is_control, " ");
         let _ = writeln!(
             text,
             "{:>6} {:>6}  # {label}",

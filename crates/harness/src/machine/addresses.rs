@@ -6,6 +6,8 @@ use super::Machine;
 use crate::error::unknown;
 use crate::{Error, Result};
 
+const MOST_OPERATORS: usize = 32;
+
 /// Decimal, or hexadecimal after `0x` or `$`.
 fn number(text: &str) -> Option<u32> {
     let hexadecimal = ["0x", "0X", "$"].iter().find_map(|prefix| text.strip_prefix(prefix));
@@ -14,13 +16,21 @@ fn number(text: &str) -> Option<u32> {
 
 impl Machine {
     /// The address that a text spells: a number, a bitmap or a symbol, or `*` and one of those for
-    /// the pointer stored there; then perhaps `+` or `-` and a number.
+    /// the pointer stored there; then perhaps `+` or `-` and a number. Parentheses group.
     pub(crate) fn address(&self, text: &str) -> Result<ChipAddr> {
+        if text.matches(['(', '*', '+', '-']).count() > MOST_OPERATORS {
+            return Err(Error::Argument(format!(
+                "an address has at most {MOST_OPERATORS} operators"
+            )));
+        }
         let text = text.trim();
         if let Some(address) = number(text).map(ChipAddr).or_else(|| self.named_address(text)) {
             return Ok(address);
         }
-        if let Some(at) = text.rfind(['+', '-']).filter(|&at| at > 0) {
+        if let Some(inner) = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
+            return self.address(inner);
+        }
+        if let Some(at) = text.rfind(['+', '-']).filter(|&at| at > 0 && !text.ends_with(')')) {
             let (base, offset) = (self.address(&text[..at])?, text[at + 1..].trim());
             let bytes = number(offset)
                 .ok_or_else(|| Error::Argument(format!("`{offset}` is not a number of bytes")))?;

@@ -1,5 +1,7 @@
 //! Finding who is behind a wrong pixel: a blit, or the 68000.
 
+use std::collections::BTreeSet;
+
 use blitbob_analysis::{Site, is_cookie_cut, shifted_mask, written};
 use blitbob_blitter::{Channel, ChipAddr};
 use blitbob_chipset::{ChipRam, wiring};
@@ -38,8 +40,10 @@ impl Machine {
             latest(&|_, _, _| true).filter(|blit| sets.is_none_or(|sets| sets.start != blit.start));
 
         let mut lines = Vec::new();
-        lines.extend(sets.map(|blit| self.tell_of("that pixel was last set by", blit)));
-        lines.extend(passes_over.map(|blit| {
+        lines.extend(
+            sets.into_iter().flat_map(|blit| self.tell_of("that pixel was last set by", blit)),
+        );
+        lines.extend(passes_over.into_iter().flat_map(|blit| {
             self.tell_of("its word was last written, with the mask clear at that pixel, by", blit)
         }));
         let unnamed = wrong
@@ -54,10 +58,12 @@ impl Machine {
             lines.push(format!("its word was last written by {blit}{who}"));
             lines.extend(self.known_of(Site::of(write.origin, ChipAddr(0))));
         }
+        let mut told = BTreeSet::new();
+        lines.retain(|line| told.insert(line.clone()));
         if lines.is_empty() { "no recent blit set that pixel".into() } else { lines.join("\n  ") }
     }
 
-    fn tell_of(&self, lead: &str, blit: &Blit) -> String {
+    fn tell_of(&self, lead: &str, blit: &Blit) -> Vec<String> {
         let is_latest = self
             .recorder
             .earlier
@@ -76,12 +82,14 @@ impl Machine {
         );
         let registers = blit.registers.to_string().trim_end().replace('\n', "\n    ");
         let site = Site::of(blit.origin, blit.registers.pointers[Channel::D as usize]);
+        let caller = Some(blit.callers[0]).filter(|at| at.0 != 0);
+        let caller = caller.map_or(String::new(), |at| format!(", called from {}", self.place(at)));
         let told = format!(
-            "{lead}{article} {}, at {}{when}\n    {registers}",
+            "{lead}{article} {}{caller}, at {}{when}\n    {registers}",
             self.describe_blit(blit),
             blit.position
         );
-        [told].into_iter().chain(self.known_of(site)).collect::<Vec<_>>().join("\n  ")
+        [told].into_iter().chain(self.known_of(site)).collect()
     }
 }
 

@@ -33,7 +33,12 @@ struct Loop {
 impl Machine {
     /// If the program does nothing but wait, a sentence that says where and for what.
     pub fn waiting(&self) -> Option<String> {
-        let mut copy = self.cpu.as_ref().map(|_| self.clone())?;
+        let mut copy = Self {
+            cpu: Some(self.cpu.clone()?),
+            board: self.board.clone(),
+            os: self.os.clone(),
+            ..Self::around(wiring::without_history(&self.chips))
+        };
         let seen = copy.watch_loop()?;
         let reads =
             |offsets: &[u16]| offsets.iter().any(|&offset| seen.registers.contains(&Reg(offset)));

@@ -32,6 +32,8 @@ pub struct Profile {
     sites: Vec<Site>,
     routines: Vec<Named>,
     lines: Vec<Named>,
+    /// The blits of instructions that have several callers.
+    callers: Vec<Named>,
     sprites: Vec<Named>,
     pub(crate) what_ifs: Vec<WhatIf>,
 }
@@ -40,6 +42,8 @@ pub struct Profile {
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Load {
     budget: u64,
+    /// How many most of them last.
+    video_frames: u32,
     mean: u64,
     pub worst: Vec<Loaded>,
     dropped: Vec<u64>,
@@ -83,6 +87,7 @@ impl Load {
         let total: u64 = loads.frames.iter().map(OwnFrame::lines).sum();
         Self {
             budget: profiler.field.0 / 227 * u64::from(loads.usual_fields()),
+            video_frames: loads.usual_fields(),
             mean: total.checked_div(loads.frames.len() as u64).unwrap_or(0),
             worst: loads.worst(WORST_FRAMES).iter().map(loaded).collect(),
             dropped: loads.late(profiler.field).map(|it| it.frame).collect(),
@@ -108,29 +113,42 @@ fn ranked(named: BTreeMap<String, Costs>) -> Vec<Named> {
 
 impl Profile {
     pub(crate) fn new(profiler: &Profiler, machine: &Machine) -> Self {
-        let (mut total, mut sites) = (Costs::default(), Vec::new());
-        let [mut routines, mut lines, mut sprites] = [(); 3].map(|()| BTreeMap::<_, Costs>::new());
+        let mut total = Costs::default();
+        let mut instructions = BTreeMap::<_, (Costs, Vec<_>)>::new();
+        let [mut routines, mut lines, mut callers, mut sprites] =
+            [(); 4].map(|()| BTreeMap::<_, Costs>::new());
         for (payer, costs) in profiler.costs() {
             total += costs;
             match payer {
-                &Payer::Instruction(address) => {
-                    let place = machine.place(address);
-                    let routine = match place.symbol {
-                        _ if blitbob_os::Os::addresses().contains(&address) => "(system)".into(),
-                        Some((name, _)) => name.into(),
-                        // With no symbols, code is grouped by where it lies.
-                        None => format!("{}..", ChipAddr(address.0 & !0xFF)),
-                    };
-                    *routines.entry(routine).or_default() += costs;
-                    if let Some(line) = place.short_line() {
-                        *lines.entry(line).or_default() += costs;
-                    }
-                    if costs.blits > 0 {
-                        sites.push(Site { address, place: place.to_string(), costs });
-                    }
+                &Payer::Instruction(address) => instructions.entry(address).or_default().0 += costs,
+                &Payer::Blit { at, caller } => {
+                    let (sum, calls) = instructions.entry(at).or_default();
+                    *sum += costs;
+                    calls.push((caller, costs));
                 }
                 Payer::Sprite(name) => *sprites.entry(name.clone()).or_default() += costs,
                 Payer::Host => *routines.entry("(host)".into()).or_default() += costs,
+            }
+        }
+        let mut sites = Vec::new();
+        for (address, (costs, calls)) in instructions {
+            for &(caller, costs) in calls.iter().filter(|_| calls.len() > 1) {
+                let place = machine.place(if caller.0 == 0 { address } else { caller });
+                *callers.entry(place.to_string()).or_default() += costs;
+            }
+            let place = machine.place(address);
+            let routine = match place.symbol {
+                _ if blitbob_os::Os::addresses().contains(&address) => "(system)".into(),
+                Some((name, _)) => name.into(),
+                // With no symbols, code is grouped by where it lies.
+                None => format!("{}..", ChipAddr(address.0 & !0xFF)),
+            };
+            *routines.entry(routine).or_default() += costs;
+            if let Some(line) = place.short_line() {
+                *lines.entry(line).or_default() += costs;
+            }
+            if costs.blits > 0 {
+                sites.push(Site { address, place: place.to_string(), costs });
             }
         }
         sites.sort_by_key(|site| std::cmp::Reverse(site.costs.blitter_slots));
@@ -141,6 +159,7 @@ impl Profile {
             sites,
             routines: ranked(routines),
             lines: ranked(lines),
+            callers: ranked(callers),
             sprites: ranked(sprites),
             what_ifs: Vec::new(),
         }

@@ -13,6 +13,7 @@ impl fmt::Display for Profile {
         self.write_load(f)?;
         self.write_rows(f, "routine", &self.routines)?;
         self.write_rows(f, "source line", &self.lines)?;
+        self.write_rows(f, "caller", &self.callers)?;
         self.write_rows(f, "sprite", &self.sprites)?;
         self.write_waste(f)?;
         for WhatIf { name, mean, worst, dropped } in &self.what_ifs {
@@ -31,6 +32,13 @@ impl Profile {
         let (count, mean, budget) = (load.frames.len(), load.mean, load.budget);
         let worst = load.worst.iter().map(|it| format!("{} in frame {}", it.lines, it.frame));
         writeln!(f, "load: mean {mean} of {budget} raster lines, over {count} frames of its own")?;
+        if let count @ 2.. = load.video_frames {
+            let one = budget / u64::from(count);
+            writeln!(
+                f,
+                "most take {count} video frames; to take one, the load must be under {one}"
+            )?;
+        }
         writeln!(f, "worst: {}", worst.collect::<Vec<_>>().join(", "))?;
         let first: Vec<_> = load.dropped.iter().take(ROWS).map(u64::to_string).collect();
         match load.dropped.len() {

@@ -64,6 +64,21 @@ impl Findings {
         }
     }
 
+    /// What looked odd about an instruction follows from what is now known to be wrong with it.
+    fn withdraw_hints(&mut self, cause: &Cause) {
+        let is_of_it = |key: &(List, DiagnosticKind, Cause)| {
+            key.0 == List::Hints && key.2 == *cause && matches!(cause, Cause::Site(_))
+        };
+        while let Some(key) = self.told.keys().find(|key| is_of_it(key)).cloned()
+            && let Some((place, ..)) = self.told.remove(&key)
+        {
+            self.hints.remove(place);
+            let later =
+                self.told.iter_mut().filter(|(key, it)| key.0 == List::Hints && it.0 > place);
+            later.for_each(|(_, told)| told.0 -= 1);
+        }
+    }
+
     fn add(&mut self, list: List, frame: u64, diagnostic: &Diagnostic) {
         let key = (list, diagnostic.kind, diagnostic.cause.clone());
         let len = [self.failures.len(), self.warnings.len(), self.hints.len()][list as usize];
@@ -71,6 +86,9 @@ impl Findings {
         let is_first = || !self.told.keys().any(|told| (told.0, told.1) == (list, diagnostic.kind));
         if !self.told.contains_key(&key) && len >= MAX_FINDINGS && !is_first() {
             return;
+        }
+        if list == List::Warnings && !self.told.contains_key(&key) {
+            self.withdraw_hints(&diagnostic.cause);
         }
         let (place, first, text, count) =
             self.told.entry(key).or_insert_with(|| (len, frame, diagnostic.to_string(), 0));

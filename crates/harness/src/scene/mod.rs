@@ -295,7 +295,14 @@ fn with_suggestion(message: &str) -> String {
             format!("`{name}` belongs at the top of the file, before the first [table]")
         }
         (Some(("unknown field", _)), Some(name)) => unknown("key", name, quoted),
-        (Some(("unknown variant", _)), Some(name)) => unknown("value", name, quoted),
+        (Some(("unknown variant", _)), Some(name)) => {
+            let all: Vec<_> = quoted.collect();
+            format!(
+                "{} The values are {}.",
+                unknown("value", name, all.iter().copied()),
+                all.join(", ")
+            )
+        }
         _ if message.ends_with("map, expected a sequence") => {
             "this is a list: write [[name]] for each entry, or name = [{ ... }]".into()
         }

@@ -9,7 +9,9 @@ use super::ops::State;
 use super::script::{Access, Script};
 use crate::contest::Contest;
 use crate::cpu::bus::Bus;
+use crate::line_plan::ONLY_REFRESH;
 use crate::wiring::{E_CLOCK, e_clock_slot};
+use crate::{audio, sprites};
 
 const REMEMBERED: usize = 1 << 11;
 /// VHPOSR shows the next line in the last slots of a line.
@@ -101,9 +103,7 @@ impl Bus<'_> {
         state: &mut State,
         port: u16,
     ) {
-        let line_end = self.chips.beam.line_end();
-        let horizon = self.calm.min(line_end - BEAM_LEAD).min(self.end);
-        let mut ready = self.chips.cpu_ready;
+        let (mut ready, mut horizon) = (self.chips.cpu_ready, self.horizon(script));
         if ready + script.shortest >= horizon {
             return;
         }
@@ -118,6 +118,7 @@ impl Bus<'_> {
         chips.foresee_if_awake(ready);
         let (mut last, mut many) = (None, true);
         loop {
+            let chips = &mut *self.chips;
             let phase = if script.port.is_some() { ready.0 % E_CLOCK } else { 0 };
             let turn = turns.get(script, chips.contest(ready), phase, many);
             let end = Slots(ready.0 + u64::from(turn.len));
@@ -129,12 +130,21 @@ impl Bus<'_> {
             }
             chips.settle(ready, turn.len.into(), turn.steps.into(), turn.yielded);
             last = Some((ready, turn.reached, turn.reads_beam));
+            if end >= chips.beam.line_end() {
+                // The new line is laid down afresh, over the slots that the blitter gave up.
+                chips.advance(chips.beam.line_end());
+                chips.free.take_all(chips.beam.in_frame(ready), turn.yielded);
+                self.look_ahead();
+                horizon = self.horizon(script);
+                many = true;
+            }
             ready = end;
             if ready + script.shortest >= horizon {
                 break;
             }
         }
         let Some((start, reached, reads_beam)) = last else { return };
+        let chips = &mut *self.chips;
         let at = |offset: u8| Slots(start.0 + u64::from(offset));
         *state = if script.keeps_beam {
             chips.outcome(script, after, port, at(reads_beam)).unwrap_or(after)
@@ -144,6 +154,25 @@ impl Bus<'_> {
         chips.beam.now = chips.beam.now.max(at(reached));
         chips.cpu_ready = ready;
         chips.last_bus_word = script.last_word;
+    }
+
+    /// The slot before which whole turns may be made. A loop that does not look at the beam may go
+    /// a little way into the next line, where no DMA but refresh can begin.
+    #[inline]
+    fn horizon(&mut self, script: &Script) -> Slots {
+        let (line_end, chips) = (self.chips.beam.line_end(), &mut *self.chips);
+        if script.polls_beam {
+            return self.calm.min(line_end - BEAM_LEAD).min(self.end);
+        } else if self.calm + Slots(1) < line_end || self.end <= line_end {
+            return self.calm.min(self.end);
+        }
+        chips.free.lay(chips.beam.in_frame(line_end), &ONLY_REFRESH);
+        let first_fetch =
+            if chips.audio.requesting { audio::FIRST_SLOT } else { sprites::FIRST_SLOT };
+        (line_end + Slots(first_fetch.into()))
+            .min(chips.due)
+            .min(chips.port.known_until())
+            .min(self.end)
     }
 }
 

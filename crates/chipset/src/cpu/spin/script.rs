@@ -60,6 +60,7 @@ pub(super) struct Script {
     pub port: Option<ChipAddr>,
     /// No turn takes less time.
     pub shortest: Slots,
+    pub polls_beam: bool,
     /// Whether it keeps BZERO, or the beam's slot, in a register or a flag.
     pub keeps_zero: bool,
     pub keeps_beam: bool,
@@ -137,6 +138,7 @@ impl Script {
         if reads_beam && std::mem::replace(&mut self.keeps_beam, true) {
             return None;
         }
+        self.polls_beam |= polls.iter().any(|it| matches!(*it, Some(Reg::VPOSR | Reg::VHPOSR)));
         self.keeps_zero |= operation.reads(zero);
         self.shortest += Slots((cycles.max(0) / 2) as u64);
         let (moving_bits, last_word) = (zero | beam, self.last_word);
