@@ -71,6 +71,12 @@ impl State {
                 self.begin_slot();
                 if free { self.plain_line_step(memory, self.markers) } else { Activity::None }
             }
+            _ if self.is_at_rest() && self.finish_in == 0 => {
+                self.begin_slot();
+                self.was_busy = self.busy;
+                self.interrupt.advance();
+                Activity::None
+            }
             Course::Disturbed | Course::OddLine => self.eventful_slot(memory, free),
         }
     }
@@ -335,6 +341,12 @@ impl State {
     pub(crate) fn steps_into_word(&self) -> u32 {
         let past_p2 = self.markers < P2 && self.phases & P2 != 0;
         u32::from(self.markers < P1) + u32::from(past_p2) + u32::from(self.markers < P3)
+    }
+
+    /// Whether it has no work, and no write is on its way.
+    #[inline]
+    pub(crate) fn is_at_rest(&self) -> bool {
+        !self.is_working() && self.late.is_settled() && self.pointer_write.is_none()
     }
 
     /// Whether nothing written or raised earlier is still on its way.

@@ -145,16 +145,26 @@ impl Chipset {
     /// Stops in the slot that the CPU gets.
     #[inline]
     pub(crate) fn win_slot(&mut self) {
-        // With the blitter asleep, it is simply the next free one, unless something comes first.
-        let (ready, horizon) = (self.cpu_ready(), self.beam.line_end().min(self.due));
-        if !self.port.awake && self.log.detail != Detail::Slots && ready < horizon {
-            let slot = Slots(ready.0 + self.free.taken_from(self.beam.in_frame(ready)).0);
-            if slot < horizon && self.is_free(slot) {
-                self.beam.now = slot;
-                return;
-            }
+        match self.quiet_slot() {
+            Some(slot) => self.beam.now = slot,
+            None => self.contend_for_slot(),
         }
-        self.contend_for_slot();
+    }
+
+    /// With the blitter asleep, the CPU simply gets the next free slot, unless something comes first.
+    #[inline]
+    pub(crate) fn quiet_slot(&self) -> Option<Slots> {
+        let slot = self.first_unplanned(self.cpu_ready());
+        // A line's last slot is refresh's.
+        let is_calm = slot.0 + 1 < self.beam.line_end().0 && slot < self.due;
+        (is_calm && !self.port.awake && self.log.detail != Detail::Slots).then_some(slot)
+    }
+
+    /// The first slot from `ready` on that refresh and the bitplanes leave, if that is in this line.
+    #[inline]
+    pub(crate) fn first_unplanned(&self, ready: Slots) -> Slots {
+        let waits = self.planes.plan.waits[usize::from((ready.0 - self.beam.line_start.0) as u8)];
+        Slots(ready.0 + u64::from(waits))
     }
 
     #[inline(never)]

@@ -63,7 +63,10 @@ impl Bitplanes {
     #[inline]
     pub fn begin_line(&mut self, agnus: Agnus, beam: &Beam) {
         self.fetched = 0;
-        self.controls.in_window = self.is_in_window(self.controls.in_window, beam);
+        // Storing it only when it changes keeps the comparison below from waiting for the store.
+        if self.is_in_window(self.controls.in_window, beam) != self.controls.in_window {
+            self.controls.in_window ^= true;
+        }
         if !self.changes.is_empty() || self.plan.basis != Some((self.controls, self.latches)) {
             self.replan(agnus);
         }

@@ -2,9 +2,10 @@
 //!
 //! While a blit is undisturbed, its [`Forecast`] says which slots it takes from the CPU. Its words
 //! are moved only when something could tell: see `lazy`.
+#![expect(clippy::inline_always, reason = "a small blit is mostly calls")]
 
 use blitbob_blitter::{
-    Activity, Agnus, Blitter, ChipAddr, Engine, Forecast, Memory, Reach, Reg, Slots, Writer,
+    Activity, Agnus, Blitter, ChipAddr, Engine, Forecast, Memory, Ram, Reach, Reg, Slots, Writer,
 };
 
 use crate::copper::BlitterView;
@@ -88,7 +89,7 @@ impl Chipset {
                 self.tick_blitter(self.is_free(at));
             } else {
                 let span = self.free.span(self.beam.in_frame(at), self.beam.in_frame(time));
-                self.port.at += self.port.blitter.run(&mut self.ram, span);
+                self.port.at += self.port.blitter.run_in(&mut Ram::bytes(&mut self.ram), span);
                 self.heed_blitter(true);
             }
         }
@@ -101,7 +102,7 @@ impl Chipset {
         self.port.forecast = Forecast::default();
     }
 
-    #[inline]
+    #[inline(always)]
     fn tick_blitter(&mut self, free: bool) -> Activity {
         let port = &mut self.port;
         let was_working = port.blitter.signals().working;
@@ -116,7 +117,7 @@ impl Chipset {
     }
 
     /// Acts on the signals of the slot that the blitter saw last.
-    #[inline]
+    #[inline(always)]
     fn heed_blitter(&mut self, was_working: bool) {
         let (signals, at) = (self.port.blitter.signals(), self.port.at - Slots(1));
         if signals.interrupt {
@@ -173,7 +174,14 @@ impl Chipset {
     #[inline]
     pub(crate) fn blitter_takes_slot(&mut self, yields: bool) -> bool {
         let now = self.beam.now;
-        if !self.foresee(now) {
+        // There is nothing to foresee of a blit that has ended.
+        let is_foreseen = if self.port.blitter.signals().working {
+            self.foresee(now)
+        } else {
+            self.catch_up(now);
+            false
+        };
+        if !is_foreseen {
             return self.port.awake && self.tick_blitter(!yields).took_bus();
         }
         self.port.forecast_at = Slots(now.0 + 1);

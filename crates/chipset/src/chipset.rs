@@ -146,9 +146,23 @@ impl Chipset {
     }
 
     /// Writes a register in the first slot that the CPU gets, two or more after its last.
-    #[inline]
+    #[inline(never)]
     pub fn write(&mut self, reg: Reg, value: u16) {
         self.log.origin = Origin::Host;
+        // Most writes set up an idle blitter, and need nothing but their slot.
+        if matches!(reg.0, 0x040..0x058 | 0x060..=0x074)
+            && let Some(slot) = self.quiet_slot()
+            && self.port.blitter.write_if_at_rest(reg, value)
+        {
+            self.beam.now = Slots(slot.0 + 1);
+            self.cpu_ready = Slots(slot.0 + 2);
+        } else {
+            self.write_in_general(reg, value);
+        }
+    }
+
+    #[inline(never)]
+    fn write_in_general(&mut self, reg: Reg, value: u16) {
         self.cpu_access(|chips| chips.write_in_slot(reg, value, Writer::Cpu));
         self.level_blitter();
     }

@@ -31,12 +31,6 @@ impl FreeMap {
         self.0[slot.0 as usize / 64] >> (slot.0 % 64)
     }
 
-    /// How many slots from this one on are taken. It may stop counting before a free one.
-    #[inline]
-    pub fn taken_from(&self, slot: Slots) -> Slots {
-        Slots((self.from(slot) | 1 << (63 - slot.0 % 64)).trailing_zeros().into())
-    }
-
     /// The 64 slots from this one on.
     #[cfg(feature = "m68k")]
     #[inline]

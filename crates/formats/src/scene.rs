@@ -430,6 +430,14 @@ impl File {
             .map_err(|error| (error.span().unwrap_or_default(), error.message().into()))
     }
 
+    pub fn uses_forth(&self) -> bool {
+        let tables =
+            self.sprites.iter().map(|it| &it.fields).chain(self.events.iter().map(|it| &it.fields));
+        self.forth.is_some()
+            || self.events.iter().any(|event| event.forth.is_some())
+            || tables.flat_map(Table::values).any(|value| matches!(**value, FieldValue::Word(_)))
+    }
+
     /// The JSON Schema.
     pub fn schema() -> String {
         // Sorted, so that the text does not depend on serde_json's `preserve_order` feature.

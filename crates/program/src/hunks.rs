@@ -21,6 +21,7 @@ const ADVISORY: u32 = 1 << 29;
 const PLAIN: u32 = (1 << 30) - 1;
 /// All that a 68000 can address.
 const LARGEST_HUNK: u32 = 1 << 24;
+const MOST_HUNKS: u32 = 10_000;
 
 /// What a hunk holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -179,6 +180,10 @@ fn read_header(reader: &mut Reader) -> Result<Vec<Hunk>> {
         return reader.refuse(format!(
             "the header's hunks {first} to {last} of {table} cannot be in this file"
         ));
+    }
+    if last >= MOST_HUNKS {
+        return reader
+            .refuse(format!("there are {} hunks, and the limit is {MOST_HUNKS}", last + 1));
     }
     let hunk = |number| {
         let size = reader.long()?;

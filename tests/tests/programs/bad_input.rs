@@ -23,6 +23,10 @@ fn a_bad_executable_says_what_is_wrong_and_where() {
             longs(&[0x3F3, 0, 1, 0, 0, 0x4008_0000, 0x3EB, 0x8_0000]),
             "hunk 0 needs 2097152 bytes of chip RAM",
         ),
+        (
+            longs(&[&[0x3F3, 0, 20_000, 0, 19_999][..], &vec![1; 20_000]].concat()),
+            "the limit is 10000",
+        ),
         (Vec::new(), "it is empty"),
     ];
     for (bytes, cause) in cases {

@@ -184,9 +184,7 @@ impl<'a> Bus<'a> {
     #[inline(always)]
     fn take_quiet_slot(&mut self) -> bool {
         let chips = &mut *self.chips;
-        let ready = chips.cpu_ready.0;
-        let waits = chips.planes.plan.waits[usize::from((ready - chips.beam.line_start.0) as u8)];
-        let slot = ready + u64::from(waits);
+        let Slots(slot) = chips.first_unplanned(chips.cpu_ready);
         if slot < self.quiet.0 {
             chips.beam.now = Slots(slot + 1);
             chips.cpu_ready = Slots(slot + 2);

@@ -29,11 +29,13 @@ impl Scene {
             || event.mouse.is_some()
             || event.mouse_move.is_some()
             || event.keys.is_some();
-        let (has_program, has_forth) =
-            (self.file.program.is_some() || !self.file.load.is_empty(), self.uses_forth());
-        if event.typed.is_some() && !has_forth {
+        let has_program = self.file.program.is_some() || !self.file.load.is_empty();
+        if event.typed.is_some() && !self.uses_forth {
             self.refuse(event, "only Forth reads `typed`, and this scene has none")
-        } else if (event.joystick.is_some() || event.key.is_some()) && !has_program && !has_forth {
+        } else if (event.joystick.is_some() || event.key.is_some())
+            && !has_program
+            && !self.uses_forth
+        {
             self.refuse(
                 event,
                 "only Forth or 68000 code reads `joystick` and `key`, and this scene has neither",

@@ -33,7 +33,8 @@ impl Play<'_> {
     /// Judges `output` and `exit`, and fails what an exit leaves unjudged.
     fn judge_program(&mut self, frame: u64) {
         let (scene, exit) = (self.scene, self.machine.exit());
-        for keys in &scene.file.assert {
+        let all = exit.map(|_| scene.file.assert.iter().collect());
+        for &keys in all.as_ref().unwrap_or(&self.about_program) {
             let due = keys.frame.as_deref().copied();
             let cut_short =
                 exit.is_some() && due.is_some_and(|due| due > frame && due <= scene.frames);
@@ -78,7 +79,7 @@ impl Play<'_> {
         let (scene, Some(profiler)) = (self.scene, self.machine.profiler()) else { return };
         let (own, is_instant) = (&profiler.loads.frames, scene.engine == Engine::Instant);
         let ended = own.iter().rev().take_while(|it| it.frame == frame);
-        for keys in &scene.file.assert {
+        for keys in &self.about_program {
             let (Some(budget), due) = (keys.max_load, keys.frame.as_deref().copied()) else {
                 continue;
             };

@@ -55,6 +55,7 @@ pub struct Scene {
     path: PathBuf,
     text: String,
     file: File,
+    uses_forth: bool,
     frames: u64,
     engine: Engine,
     source: Source,
@@ -69,6 +70,7 @@ impl Scene {
         if ["src", "fs"].iter().any(|it| ending.eq_ignore_ascii_case(it)) {
             let mut scene = Self::parse(&path, "")?;
             scene.file.forth = Some(At::nowhere(String::new()));
+            scene.uses_forth = true;
             return scene.with_frames(program::OTHER_FRAMES);
         }
         let text = source_text(path.as_ref(), &read_file(&path)?)?;
@@ -111,6 +113,7 @@ impl Scene {
         let mut scene = Self {
             path: path.into(),
             text: text.into(),
+            uses_forth: file.uses_forth(),
             file,
             frames: 0,
             engine: Engine::default(),

@@ -28,6 +28,8 @@ pub struct Play<'a> {
     events: BTreeMap<u64, Vec<&'a At<EventKeys>>>,
     /// By frame. Those of frame 0 are for every frame.
     pub(super) checks: BTreeMap<u64, Vec<(&'a At<AssertKeys>, Check)>>,
+    /// The assertions of output, exit and load.
+    pub(super) about_program: Vec<&'a At<AssertKeys>>,
     pub(super) found: Findings,
     /// Whether a blit has written to a declared bitmap, or `None` before the first blit.
     pub(super) on_target: Option<bool>,
@@ -52,7 +54,7 @@ impl Scene {
                 None => started?,
             };
             helios.set(&mut machine, Helios::FRAMERATE, self.file.framerate.unwrap_or(1));
-            if self.uses_forth() {
+            if self.uses_forth {
                 machine.start_forth(self.file.seed)?;
             }
             actors = self.make_sprites(&mut machine, &mut warnings)?;
@@ -123,6 +125,7 @@ impl<'a> Play<'a> {
             cast,
             events: BTreeMap::new(),
             checks: BTreeMap::new(),
+            about_program: Vec::new(),
             found: Findings::new(warnings),
             on_target: None,
             output: String::new(),
@@ -169,6 +172,9 @@ impl<'a> Play<'a> {
             self.events.entry(*event.frame).or_default().push(event);
         }
         for keys in &scene.file.assert {
+            if keys.output.is_some() || keys.exit.is_some() || keys.max_load.is_some() {
+                self.about_program.push(keys);
+            }
             let made = scene.checks(&self.cast, keys)?.into_iter().map(|check| (keys, check));
             self.checks
                 .entry(keys.frame.as_deref().copied().unwrap_or(0))

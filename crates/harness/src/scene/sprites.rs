@@ -73,19 +73,7 @@ struct LoadedSet {
 impl Scene {
     pub(super) fn has_helios(&self) -> bool {
         let file = &self.file;
-        file.slice.is_some()
-            || !file.slices.is_empty()
-            || !file.sets.is_empty()
-            || self.uses_forth()
-    }
-
-    pub(super) fn uses_forth(&self) -> bool {
-        let file = &self.file;
-        let tables =
-            file.sprites.iter().map(|it| &it.fields).chain(file.events.iter().map(|it| &it.fields));
-        file.forth.is_some()
-            || file.events.iter().any(|event| event.forth.is_some())
-            || tables.flat_map(Table::values).any(|value| matches!(**value, FieldValue::Word(_)))
+        file.slice.is_some() || !file.slices.is_empty() || !file.sets.is_empty() || self.uses_forth
     }
 
     /// Makes the slices, sets and sprites. Gives each sprite with its keys, in order.

@@ -33,7 +33,7 @@ impl Scene {
             };
             let may_collide = sprites.any(|it| it.collide || sets_flag(&it.fields))
                 || self.file.events.iter().any(|event| sets_flag(&event.fields))
-                || self.uses_forth();
+                || self.uses_forth;
             if !may_collide {
                 warn(
                     keys.span(),
