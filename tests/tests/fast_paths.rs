@@ -12,6 +12,8 @@ const ARENA: u16 = 0x2000;
 /// The Copper's list is at its end.
 const LIST: u16 = 0x3E00;
 const FRAMES: usize = 3;
+/// `btst #6,2(a6)` and `bne.s *-6`.
+const WAIT_BLIT: [u16; 4] = [0x082E, 6, 2, 0x66F8];
 
 type Words = Vec<u16>;
 
@@ -105,8 +107,6 @@ fn any_wait() -> impl Strategy<Value = Words> {
 
 /// A few instructions. What they read is added up in D1.
 fn any_code() -> impl Strategy<Value = Words> {
-    // btst #6,2(a6); bne.s *-6
-    const WAIT_BLIT: [u16; 4] = [0x082E, 6, 2, 0x66F8];
     prop_oneof![
         3 => any_blit().prop_map(|blit| [&WAIT_BLIT[..], &moves(&blit)].concat()),
         1 => any_blit().prop_map(|blit| moves(&blit)),
@@ -156,31 +156,29 @@ fn any_scene() -> impl Strategy<Value = Scene> {
     let machine = prop::sample::select(vec!["", "chipset = 'ocs'", "video = 'ntsc'"]);
     let noise = prop::collection::vec(any::<u16>(), 61);
     (prop::collection::vec(any_code(), 1..25), any_list(), noise, place, machine).prop_map(
-        |(code, list, noise, place, machine)| {
-            let planes = (0..6).flat_map(|n| [0x0E0 + 4 * n, 0, 0x0E2 + 4 * n, ARENA + 0x200 * n]);
-            let list: Words = planes.chain(list).collect();
-            let display =
-                [(0x08E, 0x2C81), (0x090, 0x9CC1), (0x092, 0x38), (0x094, 0xD0), (0x100, 0x4200)];
-            let start = [
-                (0x02E, noise[0] & 2),
-                (0x082, LIST),
-                (0x088, 0),
-                (0x096, 0x83E0),
-                (0x09A, 0xC1F4),
-            ];
-            let (body, set_up) = (code.concat(), [moves(&display), moves(&start)].concat());
-            // lea $dff000,a6, and at the end a branch back to the body.
-            let code = [
-                &[0x4DF9, 0x00DF, 0xF000],
-                &set_up[..],
-                &body,
-                &[0x6000, (-2 - 2 * body.len() as i16) as u16],
-            ];
-            let bytes: Vec<u8> = code.concat().into_iter().flat_map(u16::to_be_bytes).collect();
-            // add.w 6(a6),d3; add.w d3,d4; addq.w #1,$100; move.w #$3fff,$9c(a6); rte
-            let handler = [0xD66E, 6, 0xD843, 0x5278, 0x100, 0x3D7C, 0x3FFF, 0x9C, 0x4E73];
-            let text = format!(
-                "frames = {FRAMES}
+        |(code, list, noise, place, machine)| scene_of(&code, list, &noise, place, machine),
+    )
+}
+
+fn scene_of(code: &[Words], list: Words, noise: &[u16], place: u32, machine: &str) -> Scene {
+    let planes = (0..6).flat_map(|n| [0x0E0 + 4 * n, 0, 0x0E2 + 4 * n, ARENA + 0x200 * n]);
+    let list: Words = planes.chain(list).collect();
+    let display = [(0x08E, 0x2C81), (0x090, 0x9CC1), (0x092, 0x38), (0x094, 0xD0), (0x100, 0x4200)];
+    let start =
+        [(0x02E, noise[0] & 2), (0x082, LIST), (0x088, 0), (0x096, 0x83E0), (0x09A, 0xC1F4)];
+    let (body, set_up) = (code.concat(), [moves(&display), moves(&start)].concat());
+    // lea $dff000,a6, and at the end a branch back to the body.
+    let code = [
+        &[0x4DF9, 0x00DF, 0xF000],
+        &set_up[..],
+        &body,
+        &[0x6000, (-2 - 2 * body.len() as i16) as u16],
+    ];
+    let bytes: Vec<u8> = code.concat().into_iter().flat_map(u16::to_be_bytes).collect();
+    // add.w 6(a6),d3; add.w d3,d4; addq.w #1,$100; move.w #$3fff,$9c(a6); rte
+    let handler = [0xD66E, 6, 0xD843, 0x5278, 0x100, 0x3D7C, 0x3FFF, 0x9C, 0x4E73];
+    let text = format!(
+        "frames = {FRAMES}
             program = {{ file = 'code', address = {place} }}
             load = [
                 {{ address = {ARENA}, words = {:?} }},
@@ -192,14 +190,11 @@ fn any_scene() -> impl Strategy<Value = Scene> {
             slow = 64
             fast = 64
             {machine}",
-                noise.repeat(67),
-                [0x1F, 0].repeat(6),
-            );
-            let text =
-                if machine.contains("ocs") { text.replace("0x1F0000", "0x070000") } else { text };
-            Scene::parse("random.toml", &text).unwrap().with_reader(move |_| Ok(bytes.clone()))
-        },
-    )
+        noise.repeat(67),
+        [0x1F, 0].repeat(6),
+    );
+    let text = if machine.contains("ocs") { text.replace("0x1F0000", "0x070000") } else { text };
+    Scene::parse("random.toml", &text).unwrap().with_reader(move |_| Ok(bytes.clone()))
 }
 
 #[derive(Debug, PartialEq)]
@@ -237,6 +232,17 @@ fn run(
         screens.extend(chips.screen().cloned());
     }
     (states, screens)
+}
+
+/// A wait for the blitter runs on into the next line, whose first slots are usually all free.
+#[test]
+fn a_wait_meets_bitplanes_that_begin_early() {
+    let clear = [(0x040, 0x0100), (0x056, ARENA), (0x058, 60 << 6 | 20)];
+    let code = [moves(&[(0x092, 0x08)]), moves(&clear), WAIT_BLIT.to_vec(), vec![0xD26E, 0x006]];
+    let scene = scene_of(&code, vec![0xFFFF, 0xFFFE], &[0; 61], 0x1_0000, "chipset = 'ocs'");
+    let [plain, fast] = [Engine::Stepped, Engine::Batched]
+        .map(|engine| run(&scene, engine, Detail::Off, true, false));
+    assert_eq!(fast.0, plain.0);
 }
 
 proptest! {

@@ -72,6 +72,13 @@ impl Bitplanes {
         }
     }
 
+    /// Whether the next line might fetch before the hard start, as a DDFSTRT below it can cause.
+    #[cfg(feature = "m68k")]
+    #[inline]
+    pub fn may_start_early(&self) -> bool {
+        u16::from(self.controls.start) < crate::line_plan::HARD_START || !self.changes.is_empty()
+    }
+
     /// All of the line's fetches must have been made.
     #[inline]
     pub fn end_line(&mut self, line_len: u16) {

@@ -18,7 +18,7 @@ const REFRESH: [u16; 3] = [1, 3, 5];
 pub(crate) const ONLY_REFRESH: LineBits =
     [!(1 << REFRESH[0] | 1 << REFRESH[1] | 1 << REFRESH[2]), !0, !0, !0];
 /// Fetching cannot start before this slot or start a group after that one, whatever DDF says.
-const HARD_START: u16 = 0x18;
+pub(crate) const HARD_START: u16 = 0x18;
 const HARD_STOP: u16 = 0xD8;
 const GROUP: u16 = 8;
 /// A group that begins just before the hard stop is followed by one that outlasts the line.

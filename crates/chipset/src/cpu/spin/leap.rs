@@ -163,7 +163,10 @@ impl Bus<'_> {
         let (line_end, chips) = (self.chips.beam.line_end(), &mut *self.chips);
         if script.polls_beam {
             return self.calm.min(line_end - BEAM_LEAD).min(self.end);
-        } else if self.calm + Slots(1) < line_end || self.end <= line_end {
+        } else if self.calm + Slots(1) < line_end
+            || self.end <= line_end
+            || chips.planes.may_start_early()
+        {
             return self.calm.min(self.end);
         }
         chips.free.lay(chips.beam.in_frame(line_end), &ONLY_REFRESH);
