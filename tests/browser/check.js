@@ -93,7 +93,7 @@ async function followWarning(page) {
   await goTo(page, position);
   await page.locator("#diagnostics button").first().dblclick();
   assert(!(await page.innerText("#diagnostics")).includes("`"));
-  const texts = await page.locator("#diagnostics button").allInnerTexts();
+  const texts = await page.locator("#diagnostics .diagnostic").allInnerTexts();
   assert.equal(new Set(texts).size, texts.length, "a cause is listed twice");
   if (blit !== null) assert(await page.getAttribute("#mark-words", "d"), "the blit's buffer is not on show");
   if (pixel) {
@@ -101,6 +101,10 @@ async function followWarning(page) {
     assert((await page.locator("#pixel button").count()) > 0, "the pixel has no writers");
   }
   await screenshot(page, "warning");
+  if (blit === null && (await page.locator("#diagnostics .earlier").count()) > 0) {
+    await page.locator("#diagnostics .earlier").first().click();
+    assert.equal(await page.locator('#blits [aria-pressed="true"]').count(), 1, "the earlier blit is not selected");
+  }
 }
 
 /** @param {Page} page */

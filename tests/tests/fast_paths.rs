@@ -237,7 +237,7 @@ fn run(
 /// A wait for the blitter runs on into the next line, whose first slots are usually all free.
 #[test]
 fn a_wait_meets_bitplanes_that_begin_early() {
-    let clear = [(0x040, 0x0100), (0x056, ARENA), (0x058, 60 << 6 | 20)];
+    let clear = [(0x040, 0x0100), (0x056, ARENA), (0x058, 60 * 64 + 20)];
     let code = [moves(&[(0x092, 0x08)]), moves(&clear), WAIT_BLIT.to_vec(), vec![0xD26E, 0x006]];
     let scene = scene_of(&code, vec![0xFFFF, 0xFFFE], &[0; 61], 0x1_0000, "chipset = 'ocs'");
     let [plain, fast] = [Engine::Stepped, Engine::Batched]

@@ -26,6 +26,12 @@ impl Strip {
         self.start + (self.rows - 1) * self.stride + self.bytes
     }
 
+    /// When the row with this address was fetched, or else the nearest.
+    pub fn time_near(&self, address: u32) -> Slots {
+        let row = (address.saturating_sub(self.start) / self.stride).min(self.rows - 1);
+        self.at + Slots(u64::from(row) * LINE)
+    }
+
     /// The line and the time at which any of these bytes were fetched.
     pub fn fetch_of(&self, start: u32, end: u32) -> Option<(u16, Slots)> {
         let row = ((end - 1).checked_sub(self.start)? / self.stride).min(self.rows - 1);

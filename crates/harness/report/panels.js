@@ -113,14 +113,19 @@ function sourceLines(excerpt) {
 
 /**
  * @param {Frame} frame
+ * @param {Frame[]} frames All that are held, since a blit may be judged some frames after it ran.
  * @param {Select} select
  */
-function showDiagnostics({ number, diagnostics }, select) {
-  const rows = diagnostics.map(({ kind, hint, text, count, blit, started, pixel }) => {
+function showDiagnostics({ number, diagnostics }, frames, select) {
+  const rows = diagnostics.flatMap(({ kind, hint, text, count, blit, started, pixel }) => {
     const parts = text.split("`").map((part, at) => make(at % 2 ? "code" : "span", "", part));
     const times = make("span", "quiet", count > 1 ? ` (${formatCount(count)} times)` : "");
     const content = [make("b", hint ? "quiet" : "bad", hint ? `hint: ${kind}` : kind), ...parts, times];
-    return blitButton("row diagnostic", content, { frame: number, blit, started, pixel }, select);
+    const row = blitButton("row diagnostic", content, { frame: number, blit, started, pixel }, select);
+    const earlier = frames.find((it) => it.number < number && it.blits.some(({ start }) => start === started));
+    if (!earlier) return [row];
+    const target = { frame: earlier.number, started, pixel };
+    return [row, makeButton("earlier", `Show that ${kind} blit, in frame ${earlier.number}`, () => select(target))];
   });
   byId("diagnostics-panel").hidden = rows.length === 0;
   byId("diagnostics").replaceChildren(make("div", "", rows));

@@ -72,7 +72,7 @@ class Viewer {
       showBudget(frame);
       showLegend(frame.lines);
       showBlits(frame, orderMenu.value, this.select);
-      showDiagnostics(frame, this.select);
+      showDiagnostics(frame, this.frames, this.select);
     }
     this.showPicture();
     this.showHovered();

@@ -12,7 +12,7 @@ use crate::{DisplayMode, Helios, Host, Slice};
 
 private_fields! { 0;
     /// The two bits below.
-    STATE: u16,
+    FLAGS: u16,
     /// Which list COP1LC points to.
     SECOND_LIST: bool,
     => LISTS
@@ -177,13 +177,13 @@ impl Helios {
     #[doc(hidden)]
     pub fn fit_window<H: Host + ?Sized>(self, host: &mut H) {
         let display = self.0 + DISPLAY;
-        STATE.set(host, display, STATE.get(host, display) | FITTED);
+        FLAGS.set(host, display, FLAGS.get(host, display) | FITTED);
     }
 
     /// Shows each slice's finished buffer from the next vertical blank.
     pub(crate) fn show<H: Host + ?Sized>(self, host: &mut H, slices: &[Slice]) -> Result {
         let display = self.0 + DISPLAY;
-        let state = STATE.get(host, display);
+        let flags = FLAGS.get(host, display);
         let second = !SECOND_LIST.get(host, display);
         let list = display + LISTS + u32::from(second) * LIST_SIZE;
         let listed = LISTED[usize::from(second)];
@@ -195,12 +195,12 @@ impl Helios {
             listed.set(host, slice.0, shown);
         }
         if stale {
-            build(host, list, slices, &self.linked_strips(host)?, state & FITTED != 0)?;
+            build(host, list, slices, &self.linked_strips(host)?, flags & FITTED != 0)?;
         }
         SECOND_LIST.set(host, display, second);
         write_pointer(host, Reg::COP1LCH, list);
-        if state & STARTED == 0 {
-            STATE.set(host, display, state | STARTED);
+        if flags & STARTED == 0 {
+            FLAGS.set(host, display, flags | STARTED);
             // Without the jump the Copper would start wherever it last stood.
             host.write_register(Reg::COPJMP1, 0);
             host.write_register(Reg::DMACON, DISPLAY_ON);

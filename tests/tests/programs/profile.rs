@@ -143,6 +143,6 @@ fn a_shared_routines_blits_are_split_by_caller() {
         [&row["blits"], &row["transfers"]].map(|count| count.as_u64().unwrap())
     };
     // Two BOBs of two planes, each of 72 words. The first frame of each buffer restores nothing.
-    let [[saves, saved], [draws, drawn], [restores, _]] = ["(Save+", "(Draw+", "(Restore+"].map(of);
-    assert_eq!([saved, draws, drawn, restores], [2 * 72 * saves, saves, 3 * 72 * saves, saves - 8]);
+    let [[saves, copied], [draws, cut], [restores, _]] = ["(Save+", "(Draw+", "(Restore+"].map(of);
+    assert_eq!([copied, draws, cut, restores], [2 * 72 * saves, saves, 3 * 72 * saves, saves - 8]);
 }

@@ -12,6 +12,8 @@ use crate::blit::{Blit, written};
 use crate::display::{Display, Strip};
 use crate::finding::{Cause, Certainty, Finding, Findings};
 
+const MOST_ERASED: usize = 256;
+
 /// Finds the first blit that the beam showed in part, or that drew where it had shown the erasing.
 pub(crate) fn check_beam(
     blits: &[Arc<Blit>],
@@ -35,14 +37,17 @@ pub(crate) fn check_beam(
             .iter()
             .filter(|strip| strip.start < hull.end && hull.start < strip.end())
             .collect();
-        // Most blits are wholly before the window or after it.
-        let last_fetch =
-            strips.iter().map(|strip| strip.at + Slots(227 * u64::from(strip.rows))).max();
-        if last_fetch.is_none_or(|last| last < blit.start && erased.is_empty()) {
+        // Most blits are wholly ahead of the beam, or behind it.
+        let first_fetch = strips.iter().map(|strip| strip.time_near(hull.start)).min();
+        let last_fetch = strips.iter().map(|strip| strip.time_near(hull.end - 1)).max();
+        let may_flicker = !blit.is_plain_copy() && !erased.is_empty();
+        if last_fetch.is_none_or(|last| last < blit.start && !may_flicker) {
             continue;
         }
-        let first_fetch = strips.iter().map(|strip| strip.at).min();
-        if first_fetch.is_some_and(|first| blit.end < first) && !blit.is_plain_copy() {
+        if first_fetch.is_some_and(|first| blit.end < first) {
+            erased.extend(
+                Some(&**blit).filter(|_| blit.is_plain_copy() && erased.len() < MOST_ERASED),
+            );
             continue;
         }
         let (rows, mut shown, mut missed, mut flickers) =
@@ -61,7 +66,7 @@ pub(crate) fn check_beam(
                     && erased.iter().any(|eraser| eraser.end < fetched && eraser.writes(row.start));
             }
         }
-        if shown && blit.is_plain_copy() && erased.len() < 256 {
+        if shown && blit.is_plain_copy() && erased.len() < MOST_ERASED {
             erased.push(blit);
         }
         if let Some(line) = missed.filter(|_| shown || flickers) {
