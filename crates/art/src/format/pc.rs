@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use image::codecs::{bmp::BmpDecoder, pnm::PnmDecoder};
-use image::{DynamicImage, ImageDecoder, ImageError};
+use image::{ImageDecoder, ImageError, ImageResult};
 
 use super::{check_fill, from_channels};
 use crate::{Error, Format, Picture, Result, limits};
@@ -15,11 +15,13 @@ pub fn decode_bmp(file: &[u8]) -> Result<Picture> {
     let (width, height) = checked_size(&decoder, file.len(), 128)?;
     let picture = if let Some(palette) = decoder.get_palette() {
         let (numbered, colours) = number_palette(file);
-        let image = BmpDecoder::new(Cursor::new(numbered)).and_then(DynamicImage::from_decoder);
-        let indices = image.map_err(damaged)?.into_rgb8().pixels().map(|pixel| pixel[0]).collect();
+        let numbers = BmpDecoder::new(Cursor::new(&numbered[..])).and_then(samples);
+        let (numbers, channels) = numbers.map_err(damaged)?;
+        let indices = numbers.into_iter().step_by(channels).collect();
         Picture::from_indices(width, height, indices, palette[..colours].to_vec())?
     } else {
-        true_colour(&DynamicImage::from_decoder(decoder).map_err(damaged)?)?
+        let (samples, channels) = samples(decoder).map_err(damaged)?;
+        from_channels(width, height, &samples, channels)?
     };
     Ok(Picture { format: Some(Format::Bmp), ..picture })
 }
@@ -45,8 +47,9 @@ fn number_palette(file: &[u8]) -> (Vec<u8>, usize) {
 pub fn decode_ppm(file: &[u8]) -> Result<Picture> {
     let damaged = |error| damaged(Format::Ppm, &error);
     let decoder = PnmDecoder::new(file).map_err(damaged)?;
-    checked_size(&decoder, file.len(), 8)?;
-    let picture = true_colour(&DynamicImage::from_decoder(decoder).map_err(damaged)?)?;
+    let (width, height) = checked_size(&decoder, file.len(), 8)?;
+    let (samples, channels) = samples(decoder).map_err(damaged)?;
+    let picture = from_channels(width, height, &samples, channels)?;
     Ok(Picture { format: Some(Format::Ppm), ..picture })
 }
 
@@ -72,11 +75,13 @@ fn checked_size<'a>(
     Ok((width, height))
 }
 
-fn true_colour(image: &DynamicImage) -> Result<Picture> {
-    let (width, height) = (image.width() as usize, image.height() as usize);
-    if image.color().has_alpha() {
-        from_channels(width, height, &image.to_rgba8(), 4)
-    } else {
-        from_channels(width, height, &image.to_rgb8(), 3)
+/// A byte for each channel of each pixel, and how many channels there are.
+fn samples<'a>(decoder: impl ImageDecoder<'a>) -> ImageResult<(Vec<u8>, usize)> {
+    let (kind, mut bytes) = (decoder.color_type(), vec![0; decoder.total_bytes() as usize]);
+    decoder.read_image(&mut bytes)?;
+    if kind.bytes_per_pixel() > kind.channel_count() {
+        let rounded = |&wide: &[u8; 2]| ((u32::from(u16::from_ne_bytes(wide)) + 128) / 257) as u8;
+        bytes = bytes.as_chunks().0.iter().map(rounded).collect();
     }
+    Ok((bytes, kind.channel_count().into()))
 }

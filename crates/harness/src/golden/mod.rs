@@ -167,7 +167,7 @@ impl Golden {
         }
     }
 
-    pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
+    pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> + use<> {
         [self.path.clone()].into_iter().chain(self.timing.then(|| self.timing_path()))
     }
 

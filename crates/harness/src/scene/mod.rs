@@ -201,15 +201,15 @@ impl Scene {
 
     /// An error with a caret under `place`.
     fn refuse<T, U>(&self, place: &At<U>, message: impl fmt::Display) -> Result<T> {
+        Err(self.refusal(place.span(), &message))
+    }
+
+    fn refusal(&self, span: Range<usize>, message: &dyn fmt::Display) -> Error {
+        let message = message.to_string();
         if self.text.is_empty() {
-            return Err(Error::Argument(message.to_string()));
+            return Error::Argument(message);
         }
-        Err(Error::Scene(Box::new(SceneError::new(
-            &self.path,
-            &self.text,
-            place.span(),
-            &message.to_string(),
-        ))))
+        Error::Scene(Box::new(SceneError::new(&self.path, &self.text, span, &message)))
     }
 
     /// Puts the blame for a failed step on a place in the file.
@@ -218,16 +218,16 @@ impl Scene {
         place: &At<U>,
         result: std::result::Result<T, E>,
     ) -> Result<T> {
-        result.map_err(|error| match error.into() {
-            error @ Error::Scene(_) => error,
-            error if self.text.is_empty() => error,
-            error => {
-                let mut placed =
-                    SceneError::new(&self.path, &self.text, place.span(), &error.to_string());
-                placed.cause = Some(error);
-                Error::Scene(Box::new(placed))
-            }
-        })
+        result.map_err(|error| self.placed(place.span(), error.into()))
+    }
+
+    fn placed(&self, span: Range<usize>, error: Error) -> Error {
+        if self.text.is_empty() || matches!(error, Error::Scene(_)) {
+            return error;
+        }
+        let mut placed = SceneError::new(&self.path, &self.text, span, &error.to_string());
+        placed.cause = Some(error);
+        Error::Scene(Box::new(placed))
     }
 
     /// A message that begins with the scene's file and a line of it.

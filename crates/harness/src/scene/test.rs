@@ -1,6 +1,6 @@
 //! Running a scene as a test: its assertions, its diagnostics and its goldens.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use blitbob_art::Format;
@@ -61,8 +61,10 @@ pub struct Verdict {
 /// What a run showed, beside its goldens.
 #[derive(Default)]
 struct Seen {
-    /// The frames that differ, with their new files if they are to be blessed.
-    updates: BTreeMap<u64, Vec<Update>>,
+    /// The frames that differ, unless they are to be blessed.
+    wrong: BTreeSet<u64>,
+    /// Their new files, if they are.
+    updates: Vec<Update>,
     hashes: Vec<FrameHash>,
     blank: Vec<String>,
 }
@@ -76,10 +78,10 @@ impl Scene {
 
     /// The same, but what was found before an error is kept, with a report of it.
     pub fn test_into(&self, options: &TestOptions, verdict: &mut Verdict) -> Result {
-        let (goldens, hashes_path) = (self.goldens(), self.hashes_path());
+        let (goldens, hashes_path) = (self.golden_frames(), self.hashes_path());
         let (mut play, mut seen) = (self.start()?, Seen::default());
         let ran = self.look_at_frames(&mut play, &goldens, options.bless, &mut seen);
-        let Seen { mut updates, hashes, blank } = seen;
+        let Seen { wrong, updates, hashes, blank } = seen;
         let warnings = play.warnings().iter().cloned().chain(self.emptiness().map(String::from));
         *verdict = Verdict {
             failures: play.failures().to_vec(),
@@ -97,7 +99,7 @@ impl Scene {
             return ran;
         }
         let last = play.machine().frame().number;
-        if let Some((frame, _)) =
+        if let Some(frame) =
             goldens.range(last + 1..).next().filter(|_| play.machine().exit().is_some())
         {
             verdict.failures.push(Failure::new(
@@ -119,7 +121,7 @@ impl Scene {
         let changes = self.keep_blit_list(&play, options.bless, verdict)?;
         verdict.orphans = self.orphans(&goldens)?;
         if options.bless {
-            for update in std::mem::take(&mut updates).into_values().flatten() {
+            for update in updates {
                 update.apply()?;
                 verdict.blessed.push(update.path);
             }
@@ -129,8 +131,7 @@ impl Scene {
                 std::fs::remove_file(path).map_err(|error| Error::io(error, path))
             })?;
         }
-        let bad_goldens = updates.keys().map(|frame| (*frame, &goldens[frame])).collect();
-        self.investigate(&bad_goldens, wrong_hash.as_ref(), changes, verdict, &options.out)
+        self.investigate(&wrong, wrong_hash.as_ref(), changes, verdict, &options.out)
     }
 
     /// Blesses the list of blits, or else says how the run differs from it, for a failed golden.
@@ -154,20 +155,22 @@ impl Scene {
     fn look_at_frames(
         &self,
         play: &mut Play,
-        goldens: &BTreeMap<u64, Golden>,
+        goldens: &BTreeSet<u64>,
         bless: bool,
         seen: &mut Seen,
     ) -> Result {
         let hashed = self.hashes_path().is_some();
         for frame in 1.. {
-            let next = goldens.range(frame..).next().map(|(next, _)| *next);
+            let next = goldens.range(frame..).next().copied();
             play.want_pictures(hashed || next.is_some_and(|next| self.scans_out_for(next, frame)));
             if !play.run_frame()? {
                 break;
             }
             seen.hashes.extend(hashed.then(|| play.hash()).transpose()?);
-            let Some(golden) = goldens.get(&frame) else { continue };
-            let mut differing = golden.updates(play.machine())?;
+            if next != Some(frame) {
+                continue;
+            }
+            let differing = self.golden(frame).updates(play.machine())?;
             if bless && self.file.program.is_some() && !differing.is_empty() {
                 let colours = play.picture()?.to_rgb();
                 if colours.iter().all(|colour| *colour == colours[0]) {
@@ -179,9 +182,10 @@ impl Scene {
                     seen.blank.push(text);
                 }
             }
-            if !differing.is_empty() {
-                differing.retain(|_| bless);
-                seen.updates.insert(frame, differing);
+            if bless {
+                seen.updates.extend(differing);
+            } else if !differing.is_empty() {
+                seen.wrong.insert(frame);
             }
         }
         Ok(())
@@ -220,14 +224,15 @@ impl Scene {
         }
     }
 
-    fn goldens(&self) -> BTreeMap<u64, Golden> {
-        let Some(keys) = &self.file.golden else { return BTreeMap::new() };
-        let golden = |frame: u64| {
-            let path = self.path.with_extension("golden").join(format!("frame-{frame:04}.png"));
-            let golden = Golden::new(path).of(self.source.clone());
-            (frame, if keys.timing { golden.with_timing() } else { golden })
-        };
-        keys.frames.iter().map(|frame| golden(**frame)).collect()
+    fn golden_frames(&self) -> BTreeSet<u64> {
+        self.file.golden.iter().flat_map(|keys| &keys.frames).map(|frame| **frame).collect()
+    }
+
+    fn golden(&self, frame: u64) -> Golden {
+        let path = self.path.with_extension("golden").join(format!("frame-{frame:04}.png"));
+        let golden = Golden::new(path).of(self.source.clone());
+        let timed = self.file.golden.as_ref().is_some_and(|keys| keys.timing);
+        if timed { golden.with_timing() } else { golden }
     }
 
     fn hashes_path(&self) -> Option<PathBuf> {
@@ -240,12 +245,12 @@ impl Scene {
         wanted.then(|| self.path.with_extension("golden").join(BLITS))
     }
 
-    fn orphans(&self, goldens: &BTreeMap<u64, Golden>) -> Result<Vec<PathBuf>> {
+    fn orphans(&self, goldens: &BTreeSet<u64>) -> Result<Vec<PathBuf>> {
         let folder = self.path.with_extension("golden");
         let mut files = if folder.is_dir() { entries(&folder)? } else { Vec::new() };
         let used: BTreeSet<_> = goldens
-            .values()
-            .flat_map(Golden::files)
+            .iter()
+            .flat_map(|&frame| self.golden(frame).files())
             .chain(self.hashes_path())
             .chain(self.blits_path())
             .collect();
@@ -256,21 +261,17 @@ impl Scene {
     /// Runs again, this time recording around what went wrong, to say why and to write the report.
     fn investigate(
         &self,
-        bad_goldens: &BTreeMap<u64, &Golden>,
+        bad_goldens: &BTreeSet<u64>,
         wrong_hash: Option<&Failure>,
         mut changes: String,
         verdict: &mut Verdict,
         out: &Path,
     ) -> Result {
         let drawn: BTreeSet<u64> =
-            bad_goldens.keys().copied().chain(wrong_hash.map(Failure::frame)).collect();
-        let Some(first) =
-            verdict.failures.iter().map(Failure::frame).chain(drawn.iter().copied()).min()
-        else {
-            return Ok(());
-        };
-        let failed: BTreeSet<_> =
-            verdict.failures.iter().map(Failure::frame).chain(drawn.iter().copied()).collect();
+            bad_goldens.iter().copied().chain(wrong_hash.map(Failure::frame)).collect();
+        let mut failed = drawn.clone();
+        failed.extend(verdict.failures.iter().map(Failure::frame));
+        let Some(&first) = failed.first() else { return Ok(()) };
         let chosen =
             frames_to_report(failed.into_iter().take(FAILURES_REPORTED), std::iter::empty());
         let (first, last) = (first.max(1), chosen.iter().chain(&drawn).copied().max().unwrap_or(1));
@@ -297,8 +298,10 @@ impl Scene {
                 failure.pictures.push(("actual", path));
                 verdict.failures.push(explained(failure));
             }
-            if let Some(golden) = bad_goldens.get(&frame) {
-                verdict.failures.extend(golden.check(machine, out)?.map(&mut explained));
+            if bad_goldens.contains(&frame) {
+                verdict
+                    .failures
+                    .extend(self.golden(frame).check(machine, out)?.map(&mut explained));
             }
         }
         verdict.failures.sort_by_key(Failure::frame);

@@ -1,13 +1,12 @@
 //! `[SPRITE]` files, and playing them.
 
-mod common;
-
 use std::fmt::Write;
 use std::path::Path;
 
 use blitbob_art::{Animation, Axis, Error, ErrorKind, Format, Place, Sound, Zoom};
-use common::{drawn, rows, seeded};
 use proptest::prelude::*;
+
+use crate::common::{drawn, rows, seeded};
 
 fn parse(text: &str) -> Result<Animation, Error> {
     Animation::load_with("sprites/x.sprite", |path| match path.to_str().unwrap() {

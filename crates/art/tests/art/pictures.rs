@@ -1,10 +1,9 @@
 //! Planes, palettes, transforms and saving.
 
-mod common;
-
 use blitbob_art::{Axis, ErrorKind, Format, Picture, PlaneLayout, Zoom};
-use common::{COLOURS, drawn, rows, seeded, stripes};
 use proptest::prelude::*;
+
+use crate::common::{COLOURS, drawn, rows, seeded, stripes};
 
 #[test]
 fn planes_are_separate_or_interleaved_with_the_mask_last() {

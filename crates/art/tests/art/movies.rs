@@ -1,13 +1,12 @@
 //! Movies, played back by small players written here, and sound mixes.
 
-mod common;
-
 use std::io::Cursor;
 use std::path::Path;
 
 use blitbob_art::{Animation, FrameRate, Mixer, Movie, Picture, Sound, Warning};
-use common::{drawn, seeded, stripes, wav};
 use proptest::prelude::*;
+
+use crate::common::{drawn, seeded, stripes, wav};
 
 type Screen = Vec<[u8; 4]>;
 

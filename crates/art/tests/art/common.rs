@@ -1,5 +1,4 @@
 //! Files built by hand, for the tests to read.
-#![allow(dead_code, reason = "each test file uses its own part")]
 
 use std::path::{Path, PathBuf};
 

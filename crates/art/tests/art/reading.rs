@@ -1,10 +1,9 @@
 //! Each format and each of its traps, and damaged files.
 
-mod common;
-
 use blitbob_art::{ColourMode, Error, ErrorKind, Format, Picture, Place, PlaneLayout, Warning};
-use common::{COLOURS, Chunk, bmhd, fixtures, iff, rows, seeded, stripes};
 use proptest::prelude::*;
+
+use crate::common::{COLOURS, Chunk, bmhd, fixtures, iff, rows, seeded, stripes};
 
 const CMAP: Chunk = (b"CMAP", COLOURS.as_flattened());
 

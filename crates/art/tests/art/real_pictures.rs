@@ -1,13 +1,12 @@
 //! Pictures made with real paint programs, and netpbm as the judge of what we write.
 
-mod common;
-
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;
 
 use blitbob_art::{ColourMode, Format, Picture, Warning};
-use common::stripes;
+
+use crate::common::stripes;
 
 type Row<'a> = BTreeMap<&'a str, &'a str>;
 
