@@ -83,16 +83,10 @@ impl Raster {
 
     /// Joins up to eight planes into one byte a pixel.
     pub fn gather(self, data: &[u8], first: usize, count: usize) -> Vec<u8> {
-        let mut values = vec![0; self.width * self.height];
-        for (y, row) in values.chunks_mut(self.width.max(1)).enumerate() {
-            for bit in 0..count {
-                for (eight, &byte) in row.chunks_mut(8).zip(&data[self.row_start(first + bit, y)..])
-                {
-                    for (x, value) in eight.iter_mut().enumerate() {
-                        *value |= (byte >> (7 - x) & 1) << bit;
-                    }
-                }
-            }
+        let mut values = Vec::with_capacity(self.width * self.height + 8);
+        for y in 0..self.height {
+            let row = |plane| data[self.row_start(first + plane, y)..].iter().copied();
+            blitbob_planar::push_row(&mut values, 0..self.width, count, row);
         }
         values
     }

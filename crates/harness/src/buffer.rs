@@ -173,22 +173,15 @@ impl Buffer {
 
     /// The colour indices of an area that lies inside it, row by row.
     pub(crate) fn indices(&self, ram: &ChipRam, area: Rect) -> Vec<u8> {
-        let words = area.x / 16..(area.right() + 15) / 16;
-        let mut indices = Vec::with_capacity((area.width * area.height) as usize);
-        let mut row = Vec::new();
+        let mut indices = Vec::with_capacity((area.width * area.height) as usize + 16);
+        let columns = area.x as usize..area.right() as usize;
         for y in area.y..area.bottom() {
-            row.clear();
-            for word in words.clone() {
-                let mut pixels = [0u8; 16];
-                for plane in 0..self.planes.len() {
-                    let bits = ram.word(self.word_of(plane, 16 * word, y));
-                    for (n, pixel) in pixels.iter_mut().enumerate() {
-                        *pixel |= u8::from(bits & 0x8000 >> n != 0) << plane;
-                    }
-                }
-                row.extend(pixels);
-            }
-            indices.extend(&row[area.x as usize % 16..][..area.width as usize]);
+            let row = |plane| {
+                let first = self.word_of(plane, 0, y);
+                let byte = move |n: u32| ram.word(first + (n & !1)).to_be_bytes()[n as usize % 2];
+                (area.x as u32 / 8..).map(byte)
+            };
+            blitbob_planar::push_row(&mut indices, columns.clone(), self.planes.len(), row);
         }
         indices
     }

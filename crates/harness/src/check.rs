@@ -312,8 +312,7 @@ impl Machine {
         let last = blitbob_chipset::wiring::last_write(self.chips(), address)
             .filter(|_| address.0 < 0x20_0000);
         let writer = last.map_or(String::new(), |write| {
-            let blit = if write.blitted { "the blit started by " } else { "" };
-            format!("; it was last written by {blit}{}", self.describe_origin(write.origin))
+            format!("; it was last written by {}", self.describe_writer(write))
         });
         let holds = found << spare == (value as u32) << spare;
         let found: i64 =

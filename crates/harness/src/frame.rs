@@ -58,7 +58,9 @@ impl Frame {
 
     /// Starts the next frame's record, keeping the allocations.
     pub(crate) fn reset(&mut self) {
-        (self.busy, self.modelled, self.overran) = (Slots(0), Slots(0), false);
+        self.busy = Slots(0);
+        self.modelled = Slots(0);
+        self.overran = false;
         self.is_partial = false;
         self.blits.clear();
         self.slots.clear();

@@ -177,27 +177,16 @@ impl BitMap {
         require(bounds.contains(area), || {
             format!("{area:?} is not inside the {} x {} BitMap", bounds.width, bounds.height)
         })?;
-        let mut pixels = Vec::with_capacity((area.width * area.height) as usize);
-        let mut octets = vec![0u64; ((area.right() + 7) / 8 - area.x / 8) as usize];
+        let mut pixels = Vec::with_capacity((area.width * area.height) as usize + 16);
+        let columns = area.x as usize..area.right() as usize;
         for y in area.y..area.bottom() {
-            octets.fill(0);
-            for (bit, plane) in planes[..depth.into()].iter().enumerate() {
-                let row = &host.ram()[plane.0 as usize + (y * stride + area.x / 8) as usize..];
-                for (octet, &byte) in octets.iter_mut().zip(row) {
-                    *octet |= spread(byte) << bit;
-                }
-            }
-            let row: &[u8] = bytemuck::cast_slice(&octets);
-            pixels.extend_from_slice(&row[area.x as usize % 8..][..area.width as usize]);
+            let offset = (y * stride + area.x / 8) as usize;
+            let row =
+                |plane: usize| host.ram()[planes[plane].0 as usize + offset..].iter().copied();
+            blitbob_planar::push_row(&mut pixels, columns.clone(), depth.into(), row);
         }
         Ok(pixels)
     }
-}
-
-/// Eight pixels of one plane as eight bytes of 0 or 1, leftmost first in memory.
-#[inline]
-fn spread(byte: u8) -> u64 {
-    (u64::from(byte).wrapping_mul(0x8040_2010_0804_0201) >> 7 & 0x0101_0101_0101_0101).to_le()
 }
 
 impl Helios {

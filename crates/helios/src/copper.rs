@@ -87,8 +87,7 @@ impl List {
     fn prepare(&mut self, stage: &Stage, mode: DisplayMode, palette: &[[u8; 3]]) -> u16 {
         let Stage { raster, view, .. } = stage;
         for (index, colour) in (0..32.min(1 << raster.depth)).zip(palette) {
-            let rgb = colour.iter().fold(0, |rgb, &part| rgb << 4 | u16::from(part >> 4));
-            self.set(Reg(Reg::COLOR00.0 + 2 * index), rgb);
+            self.set(Reg(Reg::COLOR00.0 + 2 * index), blitbob_planar::register_of(*colour));
         }
         // Eight slots fetch 16 lores pixels: one word of each plane, or two in hires.
         let (scale, start) = if mode == DisplayMode::Hires { (2, 0x3C) } else { (1, 0x38) };

@@ -46,7 +46,8 @@ impl Loads {
             let fields = ((length.0 + field.0 / 2) / field.0) as u32;
             self.frames.push(OwnFrame { frame, start, load: length - self.idle, fields });
         }
-        (self.start, self.idle) = (Some(now), Slots(0));
+        self.start = Some(now);
+        self.idle = Slots(0);
     }
 
     /// How many video frames most of them last.

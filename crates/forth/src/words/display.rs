@@ -71,10 +71,6 @@ words! { WORDS, vm, 0;
     "LINKSTRIPS" (display: L) => vm.handler(SLOW, |it, host| it.link_strips(host)).map(|()| display)?;
 }
 
-fn rgb(colour: u16) -> [u8; 3] {
-    [8, 4, 0].map(|shift| (colour >> shift & 15) as u8 * 17)
-}
-
 impl Vm<'_> {
     /// Planes are always contiguous, so the sign that asks for that makes no difference.
     pub(super) fn bitmap(&mut self, width: u16, height: u16, planes: i16) -> Result<BitMap> {
@@ -118,7 +114,7 @@ impl Vm<'_> {
         let map: L = self.load(band + SL_COLOR_MAP)?;
         let count = if map.0 == 0 { 0 } else { self.load::<U>(map)? };
         let colour = |n: u16| if n < count { self.load(map + 2 + 2 * u32::from(n)) } else { Ok(0) };
-        (0..1 << depth.min(6)).map(|n| colour(n).map(rgb)).collect()
+        (0..1 << depth.min(6)).map(|n| colour(n).map(blitbob_planar::rgb_of)).collect()
     }
 
     fn recolour(&mut self, band: L, table: L, first: u16, count: u16) -> Result {

@@ -90,10 +90,7 @@ impl Vm<'_> {
         }
         // Code may follow the table, so it gets no more colours than the bitmap can show.
         for (n, colour) in (0..1 << depth).zip(&picture.palette).filter(|_| flags & COLOURS != 0) {
-            self.store(
-                table + 2 * n,
-                colour.iter().fold(0, |rgb, &part| rgb << 4 | u16::from(part >> 4)),
-            )?;
+            self.store(table + 2 * n, blitbob_planar::register_of(*colour))?;
         }
         let fields =
             [width, height, 0, 0, u16::from(picture.depth) << 8, 0, 0, 0x0101, width, height];

@@ -51,11 +51,7 @@ impl Machine {
             .filter_map(|&(word, _)| last(word))
             .find(|write| !write.blitted || lines.is_empty());
         if let Some(write) = unnamed {
-            let (blit, who) = (
-                if write.blitted { "the blit started by " } else { "" },
-                self.describe_origin(write.origin),
-            );
-            lines.push(format!("its word was last written by {blit}{who}"));
+            lines.push(format!("its word was last written by {}", self.describe_writer(write)));
             lines.extend(self.known_of(Site::of(write.origin, ChipAddr(0))));
         }
         let mut told = BTreeSet::new();

@@ -127,9 +127,8 @@ impl Machine {
         buffer.planes.clone_from(&bitmap.planes);
         buffer.stride = bitmap.stride;
         let colours = wiring::colours(&self.chips);
-        let rgb = |colour: u16| [8, 4, 0].map(|shift| (colour >> shift & 15) as u8 * 17);
-        let palette: Vec<_> =
-            colours.into_iter().chain(colours.map(|it| it >> 1 & 0x777)).map(rgb).collect();
+        let with_half_bright = colours.into_iter().chain(colours.map(|it| it >> 1 & 0x777));
+        let palette: Vec<_> = with_half_bright.map(blitbob_planar::rgb_of).collect();
         Some(buffer.with_palette(&palette))
             .filter(|buffer| buffer.is_possible() && self.helios.is_none())
     }
@@ -148,6 +147,11 @@ impl Machine {
             Origin::Copper(address) => format!("the Copper at {}", self.place(address)),
             other => other.to_string(),
         }
+    }
+
+    pub(crate) fn describe_writer(&self, write: wiring::LastWrite) -> String {
+        let blit = if write.blitted { "the blit started by " } else { "" };
+        format!("{blit}{}", self.describe_origin(write.origin))
     }
 
     /// A blit by its purpose, or by the source line that started it.

@@ -103,8 +103,7 @@ impl Writers<'_> {
         let Some(write) = wiring::last_write(self.machine.chips(), word) else { return 0 };
         let Some(instruction) = write.origin.address() else { return 0 };
         *self.places.entry((write.blitted, instruction)).or_insert_with(|| {
-            let blit = if write.blitted { "a blit started by " } else { "" };
-            self.names.push(format!("{blit}{}", self.machine.describe_origin(write.origin)));
+            self.names.push(self.machine.describe_writer(write));
             self.names.len()
         })
     }

@@ -164,7 +164,8 @@ impl Scene {
                 Some(BufferingName::Triple) => Buffering::Triple,
                 Some(BufferingName::Double) | None => Buffering::Double,
             };
-            (spec.margin, spec.wrap) = (keys.margin.map(i32::from), keys.wrap);
+            spec.margin = keys.margin.map(i32::from);
+            spec.wrap = keys.wrap;
             if keys.hires {
                 spec.mode = DisplayMode::Hires;
             }
