@@ -95,7 +95,7 @@ fn a_clm_file_is_a_palette_of_six_bits() {
 
 #[test]
 fn each_kind_of_netpbm_sample_becomes_a_byte() {
-    let colours = |file: &[u8]| Picture::from_bytes(file, "a").unwrap().to_rgb().to_vec();
+    let colours = |file: &[u8]| Picture::from_bytes(file, "a").unwrap().to_rgb();
     assert_eq!(colours(b"P1 2 1 1 0"), [[0; 3], [255; 3]]);
     assert_eq!(colours(b"P5 2 1 255 \x10\x80"), [[16; 3], [128; 3]]);
     assert_eq!(colours(b"P6 1 1 65535 \xFF\xFF\x80\x00\x00\xFF"), [[255, 128, 1]]);
