@@ -4,5 +4,6 @@
 //! optimisation. It serves `blitbob-harness`, and its Rust items carry no promise of compatibility.
 #![forbid(unsafe_code)]
 
+mod places;
 pub mod scene;
 pub mod snapshot;

@@ -1,70 +1,16 @@
 //! The keys of a scene file. The doc comments here are the JSON Schema's descriptions.
 #![expect(missing_docs, reason = "a comment on a plain name would only pad the schema")]
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 
 use blitbob_analysis::DiagnosticKind;
-use schemars::{JsonSchema, Schema, SchemaGenerator};
+use schemars::JsonSchema;
 use serde::de::value::{MapAccessDeserializer, StrDeserializer};
 use serde::de::{self, MapAccess};
 use serde::{Deserialize, Deserializer};
-use toml::Spanned;
 
-/// A value that remembers where in the file it stands.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(transparent)]
-pub struct At<T>(pub Spanned<T>);
-
-impl<T: Default> Default for At<T> {
-    fn default() -> Self {
-        Self::nowhere(T::default())
-    }
-}
-
-impl<T> At<T> {
-    /// A value that no file holds.
-    pub fn nowhere(value: T) -> Self {
-        Self(Spanned::new(0..0, value))
-    }
-
-    pub fn span(&self) -> Range<usize> {
-        self.0.span()
-    }
-}
-
-impl<T> std::ops::Deref for At<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        self.0.get_ref()
-    }
-}
-
-impl<T: JsonSchema> JsonSchema for At<T> {
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn schema_name() -> Cow<'static, str> {
-        T::schema_name()
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        generator.subschema_for::<T>()
-    }
-}
-
-pub type Table<T> = BTreeMap<At<String>, At<T>>;
-
-/// A table's entries in the order of the file.
-pub fn in_order<T>(table: &Table<T>) -> Vec<(&At<String>, &At<T>)> {
-    let mut entries: Vec<_> = table.iter().collect();
-    entries.sort_by_key(|(key, _)| key.span().start);
-    entries
-}
+pub use crate::places::{At, Table, in_order};
 
 macro_rules! tables {
     ($($item:item)*) => {$(
