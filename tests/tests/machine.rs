@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use blitbob::blitter::Agnus;
 use blitbob::chipset::{Config, Detail, RamSize};
 use blitbob::harness::{Costs, Source};
 use blitbob::helios::{self, Helios, HookCall, Slice, Sprite};
@@ -214,6 +215,17 @@ fn the_handlers_refusals_can_be_matched_and_name_the_sprite() {
         matches!(error, Error::Handler { error: helios::Error::OutOfMemory { .. }, .. }),
         "{error}"
     );
+}
+
+#[test]
+fn a_machine_asked_for_aga_says_that_it_is_ecs() {
+    let mut config = Config::default();
+    config.agnus = Agnus::Aga;
+    let mut machine = Machine::new(config);
+    machine.run_frame().unwrap();
+    assert_eq!(machine.chips().config().agnus, Agnus::Ecs);
+    let said: Vec<_> = machine.frame().diagnostics.iter().map(ToString::to_string).collect();
+    assert!(matches!(&said[..], [one] if one.contains("this machine is ECS")), "{said:?}");
 }
 
 #[test]

@@ -26,6 +26,7 @@ const CASES: &[(&str, &str, &[&str])] = &[
         &["a.toml:4:38", "unknown register `BLTCONO`; did you mean `BLTCON"],
     ),
     ("key_after_a_table", "[golden]\nforth = 'a.fs'", &["a.toml:5:1", "belongs at the top"]),
+    ("aga", "machine.chipset = 'aga'", &["a.toml:4:19", "the machine is OCS or ECS"]),
     ("single_brackets", "[assert]\npixel = 1", &["a.toml:4:", "[[name]]"]),
     ("elf", "program.file = 'a.elf'", &["a.toml:4:", "--oformat=binary"]),
     ("set", "sprites = [{ set = 'bals' }]", &["a.toml:4:", "did you mean `balls`?"]),

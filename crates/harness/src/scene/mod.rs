@@ -298,6 +298,9 @@ fn with_suggestion(message: &str) -> String {
             format!("`{name}` belongs at the top of the file, before the first [table]")
         }
         (Some(("unknown field", _)), Some(name)) => unknown("key", name, quoted),
+        (Some(("unknown variant", _)), Some(name)) if name.eq_ignore_ascii_case("aga") => {
+            "the machine is OCS or ECS; only the blitter, as a library, can be AGA's".into()
+        }
         (Some(("unknown variant", _)), Some(name)) => {
             let all: Vec<_> = quoted.collect();
             format!(
