@@ -6,9 +6,9 @@ use blitbob::{ChipAddr, Scene};
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let file = [&[0, 0, 3, 0xF3], bytes.get(4..).unwrap_or_default()].concat();
     let read = move |path: &std::path::Path| match path.extension() {
-        Some(_) => Err(std::io::Error::from(std::io::ErrorKind::NotFound).into()),
+        Some(_) => Err(std::io::ErrorKind::NotFound.into()),
         None => Ok(file.clone()),
     };
-    let scene = Scene::of_program("absent/program", ChipAddr(0x1_0000)).unwrap().with_reader(read);
+    let scene = Scene::of_program("absent/program", ChipAddr(0x1_0000)).unwrap().with_files(read);
     let _ = scene.start().and_then(|mut play| play.run_frame());
 });

@@ -4,13 +4,14 @@
 use std::path::Path;
 
 use blitbob::art::Animation;
+use blitbob::harness::Inputs;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let read = |path: &Path| {
         let bitmap = b"P6 3 2 255 abcdefghi\0\0\0jklmno".to_vec();
         Ok(if path == "input" { [b"[SPRITE]\n", bytes].concat() } else { bitmap })
     };
-    if let Ok(mut animation) = Animation::load_with("input", read) {
+    if let Ok(mut animation) = Animation::load_from("input", &Inputs::new(read)) {
         let _ = (animation.to_string(), animation.frames());
         for _ in 0..8 {
             animation.advance();

@@ -194,7 +194,9 @@ fn scene_of(code: &[Words], list: Words, noise: &[u16], place: u32, machine: &st
         [0x1F, 0].repeat(6),
     );
     let text = if machine.contains("ocs") { text.replace("0x1F0000", "0x070000") } else { text };
-    Scene::parse("random.toml", &text).unwrap().with_reader(move |_| Ok(bytes.clone()))
+    Scene::parse("random.toml", &text)
+        .unwrap()
+        .with_files(move |_: &std::path::Path| Ok(bytes.clone()))
 }
 
 #[derive(Debug, PartialEq)]

@@ -73,7 +73,7 @@ mod embedding {
 mod programs {
     use std::fs;
 
-    use blitbob::harness::{DiagnosticKind, ProgramOptions, Source, TestOptions, Verdict};
+    use blitbob::harness::{DiagnosticKind, ProgramOptions, Source, TestOptions};
     use blitbob::{Error, Scene};
     use serde_json::Value;
 
@@ -106,7 +106,7 @@ mod programs {
         assert!(machine.found_bitmaps().len() == 2 && machine.frame().hints.is_empty());
 
         let mut profile = machine.profile().ok_or("no profile")?;
-        scene.add_what_ifs(&mut profile)?;
+        play.add_what_ifs(&mut profile);
         let stored = fs::read_to_string(in_repository("fixtures/released/0.2/profile.json"))?;
         assert!(has_keys_of(&profile.to_json().parse()?, &stored.parse()?));
         Ok(())
@@ -116,18 +116,18 @@ mod programs {
     fn the_stored_list_of_blits_explains_a_failure() -> Tested {
         let buggy = in_repository("fixtures/game/buggy.exe");
         let scene = Scene::load(in_repository("fixtures/released/0.2/game.toml"))?;
-        let (out, mut verdict) = (tempfile::tempdir()?, Verdict::default());
-        let scene = scene.with_reader(move |path| {
-            blitbob::art::read_file(if path.ends_with("game.exe") { &buggy } else { path })
+        let out = tempfile::tempdir()?;
+        let scene = scene.with_files(move |path: &std::path::Path| {
+            fs::read(if path.ends_with("game.exe") { &buggy } else { path })
         });
-        scene.test_into(&TestOptions::new(out.path()), &mut verdict)?;
+        let verdict = scene.test(&TestOptions::new(out.path()))?;
         let failures: String = verdict.failures.iter().map(ToString::to_string).collect();
         assert!(failures.contains("BLTDMOD is 38, and was 36"), "{failures}");
         assert_eq!((verdict.frames, verdict.checks, verdict.goldens), (40, 0, 41));
         Ok(())
     }
 
-    /// cargo-semver-checks cannot follow an enum into another crate, so the harness's are named here.
+    /// The harness's enums, by name.
     #[test]
     fn every_kind_of_diagnostic_is_still_known() {
         use DiagnosticKind as Kind;

@@ -52,6 +52,15 @@ impl Finding {
                 "{culprit} sets BLTDPT, but no write to BLTSIZE starts that blit before {} sets it again",
                 who(again_by)
             ),
+            (&Cause::NoCopperEnd { last, halted }, _) => format!(
+                "the list that {culprit} begins has no end: {} {}; end it with $FFFF,$FFFE",
+                who(Origin::Copper(last)),
+                if halted {
+                    "stops at a MOVE that it may not make"
+                } else {
+                    "is outside the list's memory"
+                }
+            ),
             (&Cause::DmaOff { dmacon }, _) => {
                 let flag = if dmacon & 0x0040 == 0 { "BLTEN" } else { "DMAEN" };
                 format!("it never runs, as {flag} is off in DMACON; write $8240 there first")
@@ -213,9 +222,7 @@ impl Finding {
                 blit(*save)
             ),
             &Cause::Trail { draw, caller, size, corners } => {
-                let call = caller
-                    .filter(|at| at.0 != 0)
-                    .map(|at| format!(" for the call by {}", who(Origin::Cpu(at))));
+                let call = caller.map(|at| format!(" for the call by {}", who(Origin::Cpu(at))));
                 let draw = blit(draw) + &call.unwrap_or_default();
                 format!(
                     "this restore leaves a trail{place}: {}",

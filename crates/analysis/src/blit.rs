@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use blitbob_blitter::{Channel, ChipAddr, Registers, Slots};
 use blitbob_chipset::wiring::{NEVER, plotted};
-use blitbob_chipset::{ChipRam, Origin};
+use blitbob_chipset::{Callers, ChipRam, Origin};
 
 /// Where blits come from. Native code has no instructions, so its blits go by their destination.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,7 +40,7 @@ pub(crate) struct Blit {
     pub start: Slots,
     pub end: Slots,
     pub origin: Origin,
-    pub callers: [ChipAddr; 4],
+    pub callers: Callers,
     pub registers: Registers,
     /// The words that D covers, as they were, if it is like a BOB.
     pub covered: Box<[u16]>,
@@ -53,7 +53,7 @@ impl Blit {
     pub fn new(
         start: Slots,
         origin: Origin,
-        callers: [ChipAddr; 4],
+        callers: Callers,
         registers: Registers,
         covered: Box<[u16]>,
         trusted: bool,

@@ -52,7 +52,8 @@ fn settings(blit: &Blit) -> [i32; SETTINGS.len()] {
 }
 
 pub(crate) fn count(census: &mut Census, blit: &Blit) {
-    let Some(key) = blit.origin.address().map(|address| [address, blit.callers[0]]) else { return };
+    let Some(address) = blit.origin.address() else { return };
+    let key = [address, blit.callers.first().unwrap_or_default()];
     if census.len() < MOST_SITES || census.contains_key(&key) {
         let values = settings(blit);
         let tally =

@@ -44,6 +44,8 @@ impl Strip {
 pub(crate) struct Display {
     open: [Option<Strip>; 6],
     closed: Vec<Strip>,
+    /// The line in which the window opened as the last frame ended.
+    first_line: u16,
     /// The last frame's, and those of the frames before, in which a swap's other buffers were shown.
     pub strips: Vec<Strip>,
     pub earlier: [Vec<Strip>; 3],
@@ -78,8 +80,19 @@ impl Display {
         self.closed.extend(open.replace(new).filter(is_regular));
     }
 
-    pub fn end_frame(&mut self) {
+    /// Leaves out all that this frame has fetched.
+    pub fn forget_frame(&mut self) {
+        self.open = Default::default();
+        self.closed.clear();
+    }
+
+    /// `first_line` is the one in which the window now opens.
+    pub fn end_frame(&mut self, first_line: u16) {
         self.closed.extend(self.open.iter_mut().filter_map(Option::take).filter(is_regular));
+        // Until DIWSTRT is written the window opens in line 0, and fetches from wherever it is aimed.
+        if std::mem::replace(&mut self.first_line, first_line) == 0 {
+            self.closed.retain(|strip| strip.line >= first_line);
+        }
         self.closed.sort_by_key(|strip| (strip.line, strip.rows, strip.stride, strip.plane));
         self.earlier.rotate_right(1);
         self.earlier[0] = std::mem::replace(&mut self.strips, std::mem::take(&mut self.closed));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use blitbob_blitter::{Channel, ChipAddr, Reg, Slots};
-use blitbob_chipset::Origin;
+use blitbob_chipset::{Callers, Origin};
 
 use crate::DiagnosticKind;
 use crate::blit::{Blit, Site};
@@ -47,6 +47,10 @@ pub(crate) enum Cause {
     },
     Overwrote {
         runner: Origin,
+    },
+    NoCopperEnd {
+        last: ChipAddr,
+        halted: bool,
     },
     DmaOff {
         dmacon: u16,
@@ -186,8 +190,8 @@ pub struct Finding {
     pub certainty: Certainty,
     /// The instruction at fault. For a blit, the one that started it unless another is to blame.
     pub instruction: Origin,
-    /// The calls that led to the blit, innermost first.
-    pub callers: Vec<ChipAddr>,
+    /// The calls that led to the blit, or to the instruction.
+    pub callers: Callers,
     /// When the blit at fault started, if there is one.
     pub blit: Option<Slots>,
     /// Where it shows, if that is known.
@@ -205,7 +209,7 @@ impl Finding {
         Self {
             certainty,
             instruction: blit.origin,
-            callers: blit.callers.into_iter().take_while(|caller| caller.0 != 0).collect(),
+            callers: blit.callers,
             blit: Some(blit.start),
             pixel: None,
             count: 1,
@@ -216,7 +220,7 @@ impl Finding {
     }
 
     pub(crate) fn at(instruction: Origin, certainty: Certainty, cause: Cause) -> Self {
-        let (site, callers) = (Site::of(instruction, ChipAddr(0)), Vec::new());
+        let (site, callers) = (Site::of(instruction, ChipAddr(0)), Callers::default());
         Self {
             certainty,
             instruction,
@@ -238,6 +242,7 @@ impl Finding {
             Cause::EarlyAccess { .. } => Kind::CpuEarly,
             Cause::WriteOnly { .. } => Kind::WriteOnly,
             Cause::Overwrote { .. } => Kind::Overwrite,
+            Cause::NoCopperEnd { .. } => Kind::Copper,
             Cause::DmaOff { .. } => Kind::DmaOff,
             Cause::Clobbered { .. } => Kind::Clobbered,
             Cause::NotChip { .. } => Kind::NotChip,
@@ -277,6 +282,7 @@ impl Finding {
                 | Cause::WriteOnly { .. }
                 | Cause::ByteWrite { .. }
                 | Cause::Unstarted { .. }
+                | Cause::NoCopperEnd { .. }
         )
     }
 }
@@ -284,7 +290,7 @@ impl Finding {
 /// A frame's findings, each cause once.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Findings {
-    found: BTreeMap<(DiagnosticKind, Site, Option<ChipAddr>, Certainty), Finding>,
+    found: BTreeMap<(DiagnosticKind, Site, Callers, Certainty), Finding>,
     /// The sites that have had a warning. What else looks wrong with them follows from that.
     faulty: BTreeSet<Site>,
 }
@@ -298,7 +304,7 @@ impl Findings {
         if !follows && kind != DiagnosticKind::Beam && self.faulty.len() < 1 << 12 {
             self.faulty.insert(finding.site);
         }
-        let key = (kind, finding.site, finding.callers.first().copied(), finding.certainty);
+        let key = (kind, finding.site, finding.callers, finding.certainty);
         if let Some(known) = self.found.get_mut(&key) {
             known.count += 1;
         } else if self.found.keys().filter(|other| other.0 == kind).count() < MOST_OF_A_KIND {

@@ -66,6 +66,8 @@ kinds! {
     Overwrite = "overwrite",
     /// The 68000 read a write-only register.
     WriteOnly = "write_only",
-    /// The program looked for a file that is not there.
+    /// The program looked for a file, a library or a device that is not there.
     NoFile = "no_file",
+    /// A Copper list has no end, so the Copper runs on until something stops it.
+    Copper = "copper",
 }

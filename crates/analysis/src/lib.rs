@@ -11,6 +11,7 @@ mod census;
 mod display;
 mod finding;
 mod found;
+mod hang;
 mod kind;
 mod profile;
 mod rules;
@@ -20,7 +21,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use blitbob_blitter::ChipAddr;
-use blitbob_chipset::{Chipset, Event};
+use blitbob_chipset::{Chipset, Event, wiring};
 use blitbob_program::Symbols;
 
 pub use crate::bitmap::Bitmap;
@@ -31,9 +32,10 @@ use crate::display::{Display, Strip};
 use crate::finding::Findings;
 pub use crate::finding::{Certainty, Finding, Pixel};
 pub use crate::found::Found;
+pub use crate::hang::{Awaited, LoopWatch, Wait};
 pub use crate::kind::DiagnosticKind;
-pub use crate::profile::{Costs, Doing, Loads, OwnFrame, Payer, Profiler};
-use crate::rules::{Art, Buffers, Geometry, Races, Trails};
+pub use crate::profile::{Costs, Doing, OwnFrame, OwnFrames, Payer, Profiler};
+use crate::rules::{Art, Buffers, CopperEnds, CopperRun, Geometry, Races, Trails};
 use crate::set_up::SetUp;
 
 /// What the analysis may look at as a frame ends.
@@ -65,6 +67,7 @@ pub struct Analysis {
     display: Display,
     /// Those that have started since the last frame ended.
     blits: Vec<Blit>,
+    copper: CopperEnds,
     races: Races,
     geometry: Geometry,
     art: Art,
@@ -116,6 +119,9 @@ impl Analysis {
                 self.end_blit(at);
                 self.races.ended();
             }
+            Event::CopperRan { list, last, halted, .. } => {
+                self.copper.latest = Some(CopperRun { list, last, halted });
+            }
             Event::BlitDisturbed { .. } => {
                 self.blits.last_mut().into_iter().for_each(|blit| blit.disturbed = true);
                 self.races.note(&event, &mut self.findings);
@@ -130,10 +136,23 @@ impl Analysis {
         }
     }
 
+    /// When the blit that waits for DMA started, if one does. A program may turn DMA on much later.
+    pub fn unrun_blit(&self) -> Option<blitbob_blitter::Slots> {
+        self.races.unrun()
+    }
+
+    /// The finding about that blit, now that it is known never to run.
+    pub fn give_up_unrun_blit(&mut self) -> Option<Finding> {
+        self.races.take_unrun()
+    }
+
     /// Judges the frame that has been fed, and gives what looks wrong, each cause once.
     pub fn end_frame(&mut self, world: &World) -> Vec<Finding> {
         self.end_blit(world.chips.now());
-        self.display.end_frame();
+        if self.copper.check(&self.found, world, &mut self.findings) {
+            self.display.forget_frame();
+        }
+        self.display.end_frame(wiring::window_lines(world.chips).start);
         self.found.follow(&self.display, world);
         let (findings, blits) = (&mut self.findings, self.blits.drain(..).map(Arc::new));
         let blits: Vec<_> = blits.collect();

@@ -4,22 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use crate::limits::{self, MAX_FILE_BYTES};
+use blitbob_files::{Files, Host};
+
 use crate::{Error, Result};
 
-/// Reads a whole file, refusing one of more than [`MAX_FILE_BYTES`].
+/// Reads a whole file, refusing one of more than [`MAX_FILE_BYTES`](crate::limits::MAX_FILE_BYTES).
 pub fn read_file(path: impl AsRef<Path>) -> Result<Vec<u8>> {
-    let check = |size| limits::check("the file's size in bytes", size, MAX_FILE_BYTES);
-    let read = || -> Result<Vec<u8>> {
-        let file = File::open(&path)?;
-        check(file.metadata()?.len())?;
-        // Devices and pipes give no size in advance.
-        let mut bytes = Vec::new();
-        file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        check(bytes.len() as u64)?;
-        Ok(bytes)
-    };
-    read().map_err(|error| error.in_file(&path))
+    Host.read(path.as_ref()).map_err(|error| Error::from(error).in_file(path))
 }
 
 /// Writes a file that appears whole or not at all, as an [`AtomicFile`] does.

@@ -3,7 +3,7 @@
 use crate::{ErrorKind, Result};
 
 /// Bytes in a file that is read.
-pub const MAX_FILE_BYTES: u64 = 64 << 20;
+pub const MAX_FILE_BYTES: u64 = blitbob_files::MAX_FILE_BYTES;
 /// Pixels along one side of a picture.
 pub const MAX_SIDE: usize = 16_384;
 /// Pixels in a picture, and in all the pictures of an animation together.

@@ -229,7 +229,7 @@ fn bad_input_is_named_and_leaves_outputs_as_they_were() {
     for (command, cause) in [
         ("run nowhere.toml", "nowhere.toml"),
         ("run scenes/empty.toml", "the scene is empty"),
-        ("run scenes/late.toml --movie kept.png", "division by zero"),
+        ("run scenes/late.toml", "division by zero"),
         ("run scenes/late.toml --frames 10000001", "10000000"),
         ("exec illegal.hex --movie kept.png", "$010002"),
         ("exec illegal.hex --at 0x200000", "chip RAM"),

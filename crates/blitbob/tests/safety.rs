@@ -46,10 +46,9 @@ fn what_is_empty_gets_a_warning_and_a_result_says_what_was_checked() {
         ("golden.frames = []", "has no frames"),
         ("assert = [{ at = [0, 0], size = [9, 9], pixel = 1 }]", "`size` is ignored"),
         ("assert = [{ on = 'typo', max_slots = 500 }]", "`on` is ignored"),
-        ("assert = [{ sprite = 'ball', misses = 'background' }]", "always holds"),
-        ("frames = 1\nevents = [{ frame = 2, sprite = 'ball', velocity = [1, 1] }]", "ends before"),
+        ("events = [{ frame = 1, sprite = 'ball' }]", "`sprite` is ignored"),
     ] {
-        assert_says(&with_ball(more), 0, "blitbob test a.toml || true", &["warning: ", warning]);
+        assert_says(&with_ball(more), 0, "blitbob test a.toml", &["warning: ", warning]);
     }
     let shell = with_ball(&format!("frames = 3\n{PASSES}"));
     assert_says(&shell, 0, "blitbob test a.toml", &["(frames: 3, checks: 3, goldens: 0)"]);
@@ -117,8 +116,7 @@ fn an_error_keeps_what_was_found_before_it() {
 
 #[test]
 fn a_killed_run_leaves_nothing_and_a_closed_stream_loses_nothing() {
-    let shell =
-        with_ball("frames = 1\nevents = [{ frame = 2, sprite = 'ball', velocity = [1, 1] }]");
+    let shell = with_ball("frames = 1\nevents = [{ frame = 1, sprite = 'ball' }]");
     let killed = "timeout -s KILL 1 blitbob run a.toml --frames 9999999 --hashes o/hashes.txt";
     assert_eq!(shell.run(0, &format!("mkdir o; ({killed} || true) > /dev/null 2>&1; ls -A o")), "");
     shell.run(0, "blitbob run a.toml --report r.html 2>&1 | true; test -s r.html");

@@ -90,6 +90,9 @@ impl Chipset {
             self.take_slot_if(true, Owner::Sprite);
             let (address, reg) = self.sprites.fetch(&self.beam);
             let word = self.read_ram(address);
+            if let Some(provenance) = &mut self.log.provenance {
+                provenance.sprite_fetched(reg, address);
+            }
             self.write_sprite(reg, word);
         }
         self.sprites.schedule(&self.beam, slot + 1);
@@ -103,6 +106,9 @@ impl Chipset {
         }
         let blitter =
             if self.copper.minds_blitter() { self.blitter_view() } else { BlitterView::default() };
+        if self.copper.step == Step::Restart {
+            self.log.copper_list = self.copper.lists[0];
+        }
         match self.copper.tick(&self.beam, self.is_free(self.beam.now), blitter) {
             Request::None => {}
             Request::Hold => self.take_slot_if(true, Owner::Copper),
@@ -255,6 +261,9 @@ impl Chipset {
             // The map of free slots is about to be reused.
             self.level_blitter();
             self.denise.end_frame(self.planes.window_lines(), &self.beam);
+            self.log.provenance.iter_mut().for_each(|it| it.end_frame());
+            self.lack_aga_colours();
+            self.note_copper_end();
         }
         self.beam.next_line();
         if frame_ends {

@@ -6,6 +6,26 @@ use blitbob_blitter::ChipAddr;
 /// Past this the outer calls are forgotten, since a program need never return.
 const DEEPEST: usize = 64;
 
+/// The calls that led to an instruction, innermost first: the addresses of their BSR or JSR.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Callers([ChipAddr; Self::MOST]);
+
+impl Callers {
+    /// Calls further out than so many are left out.
+    pub const MOST: usize = 16;
+
+    /// The innermost, if there is any.
+    pub fn first(&self) -> Option<ChipAddr> {
+        self.all().next()
+    }
+
+    /// Each of them.
+    pub fn all(self) -> impl Iterator<Item = ChipAddr> {
+        // No call is made from address 0, which fills the rest.
+        self.0.into_iter().take_while(|site| site.0 != 0)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Call {
     /// The BSR or JSR, or none for an interrupt.
@@ -56,9 +76,11 @@ impl Calls {
         self.interrupts
     }
 
-    /// Innermost first, and no further than the latest interrupt.
-    pub fn callers(&self) -> [ChipAddr; 4] {
-        let mut sites = self.chain.iter().rev().map_while(|call| call.site).fuse();
-        std::array::from_fn(|_| sites.next().unwrap_or_default())
+    /// No further than the latest interrupt.
+    pub fn callers(&self) -> Callers {
+        let (mut callers, sites) =
+            (Callers::default(), self.chain.iter().rev().map_while(|call| call.site));
+        callers.0.iter_mut().zip(sites).for_each(|(caller, site)| *caller = site);
+        callers
     }
 }

@@ -13,6 +13,7 @@ use crate::free_map::FreeMap;
 use crate::interrupts::Interrupts;
 use crate::log::Log;
 use crate::ports::Ports;
+use crate::provenance::Provenance;
 use crate::sprites::Sprites;
 use crate::{ChipRam, Config, Detail, Event, Origin, Position, Screen};
 
@@ -217,6 +218,13 @@ impl Chipset {
     pub fn set_scan_out(&mut self, on: bool) {
         self.fetch_planes(self.beam.slot());
         self.denise.set_scan_out(on);
+    }
+
+    /// Turns on or off the record that [`shown_pixel`](Self::shown_pixel) needs beside scan-out.
+    pub fn set_provenance(&mut self, on: bool) {
+        if on != self.log.provenance.is_some() {
+            self.log.provenance = on.then(|| Box::new(Provenance::new(self.log.colour_writers)));
+        }
     }
 
     /// The display window of the last finished frame, as the beam showed it.

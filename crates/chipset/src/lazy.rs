@@ -120,7 +120,8 @@ impl Chipset {
         if whole_line && !wanted {
             return self.planes.make_all();
         }
-        if whole_line && !races && self.config.engine != Engine::Stepped && self.load_whole_line() {
+        let by_words = self.config.engine == Engine::Stepped || self.log.provenance.is_some();
+        if whole_line && !races && !by_words && self.load_whole_line() {
             return self.planes.make_all();
         }
         while let Some(fetch) = self.planes.fetch_before(end) {
@@ -130,6 +131,7 @@ impl Chipset {
             }
             if wanted {
                 self.denise.load(fetch.plane.into(), fetch.slot, self.ram.word(address));
+                self.note_shown(fetch, address);
             }
         }
     }
@@ -160,6 +162,10 @@ impl Chipset {
         }
         if self.denise.has_work() {
             let lines = self.planes.window_lines();
+            if let Some(provenance) = &mut self.log.provenance {
+                let record = self.denise.record(self.planes.plan.first_load);
+                provenance.end_line(self.beam.line, record, &self.log.colour_writers);
+            }
             self.denise.end_line(&self.beam, self.planes.plan.first_load, lines);
         }
         self.planes.end_line(self.beam.line_len);

@@ -16,6 +16,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod aga;
 mod arbiter;
 mod audio;
 mod beam;
@@ -39,6 +40,7 @@ mod line_plan;
 mod log;
 mod notes;
 mod ports;
+mod provenance;
 mod ram;
 mod registers;
 mod save;
@@ -49,11 +51,13 @@ pub mod wiring;
 mod writers;
 
 pub use beam::Position;
+pub use calls::Callers;
 pub use chipset::Chipset;
 pub use config::{Config, RamSize, Video};
 #[cfg(feature = "m68k")]
-pub use cpu::{Cpu, CpuError, Subroutine};
-pub use denise::Screen;
+pub use cpu::{Cpu, CpuError, LaterInstruction, Subroutine};
+pub use denise::{Painted, Screen};
 pub use log::{Detail, Event, Lacking, Origin, Owner, SlotRecord};
+pub use provenance::{ShownPixel, ShownSprite, ShownWord};
 pub use ram::ChipRam;
 pub use scheduler::Scheduler;

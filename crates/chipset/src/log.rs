@@ -5,7 +5,9 @@ use std::fmt;
 use blitbob_blitter::{Activity, Channel, ChipAddr, Reg, Registers, Signals, Slots};
 
 use crate::Position;
-use crate::calls::Calls;
+use crate::aga::AgaColours;
+use crate::calls::{Callers, Calls};
+use crate::provenance::Provenance;
 use crate::writers::Writers;
 
 /// How much goes into the log. Each level includes those before it.
@@ -39,9 +41,8 @@ pub enum Event {
         /// For a BOB-like blit (area mode, with A, C and D), the words that D is about to cover,
         /// in the order of writing. Otherwise empty.
         covered: Box<[u16]>,
-        /// The calls that led to the 68000's instruction, innermost first. Zeros fill the rest.
-        #[doc(hidden)]
-        callers: [ChipAddr; 4],
+        /// The calls that led to the 68000's instruction.
+        callers: Callers,
     },
     /// The 68000 wrote any register but a colour, or the Copper one of the blitter's.
     #[doc(hidden)]
@@ -59,11 +60,17 @@ pub enum Event {
     /// The 68000 read a write-only register, which so took the word that was last on the bus.
     #[doc(hidden)]
     #[non_exhaustive]
-    WriteOnlyRead { reg: Reg, origin: Origin },
+    WriteOnlyRead { reg: Reg, origin: Origin, callers: Callers },
     /// The 68000 used a word that the running blit has yet to reach with this channel.
     #[doc(hidden)]
     #[non_exhaustive]
-    EarlyAccess { address: ChipAddr, channel: Channel, writes: bool, origin: Origin },
+    EarlyAccess {
+        address: ChipAddr,
+        channel: Channel,
+        writes: bool,
+        origin: Origin,
+        callers: Callers,
+    },
     /// The 68000 or the Copper ran a word that a blit wrote.
     #[doc(hidden)]
     #[non_exhaustive]
@@ -73,6 +80,16 @@ pub enum Event {
         origin: Origin,
         /// The blit changed an instruction that had been run before.
         replaced: bool,
+    },
+    /// A video frame ended with the Copper's DMA on.
+    #[non_exhaustive]
+    CopperRan {
+        /// Where it last jumped to.
+        list: ChipAddr,
+        /// The last instruction that it fetched.
+        last: ChipAddr,
+        /// That was a MOVE to a register that it may not write, which stopped it.
+        halted: bool,
     },
     /// The last word of a blit was written.
     #[non_exhaustive]
@@ -125,6 +142,8 @@ pub enum Event {
         feature: Lacking,
         /// By whom.
         origin: Origin,
+        /// The calls that led there.
+        callers: Callers,
     },
 }
 
@@ -141,10 +160,16 @@ pub struct Instruction {
     pub unhindered: Slots,
     /// The custom register that it read.
     pub polled: Option<Reg>,
-    /// It wrote, and not to its stack.
-    pub stores: bool,
+    /// The register of a CIA that it read.
+    pub device: Option<ChipAddr>,
+    /// Where it last wrote, unless that was its stack.
+    pub stores: Option<ChipAddr>,
+    /// A digest of all that it wrote.
+    pub written: u32,
     /// It is time in STOP.
     pub stopped: bool,
+    /// It is the start of an interrupt, and `address` that of the handler.
+    pub interrupts: bool,
     /// The stack pointer before it.
     pub stack: ChipAddr,
     /// A digest of the registers before it.
@@ -272,6 +297,15 @@ pub enum Lacking {
     CiaPins,
     CopperJumpBug,
     Aga,
+    AgaDisplay,
+    ScaledIndex,
+}
+
+impl Lacking {
+    /// Whether it shows that the program is meant for a later Amiga.
+    pub fn needs_later_machine(self) -> bool {
+        matches!(self, Self::AgaDisplay | Self::ScaledIndex)
+    }
 }
 
 impl fmt::Display for Lacking {
@@ -283,7 +317,7 @@ impl fmt::Display for Lacking {
             Self::Serial => "there is no serial port: what is sent is lost",
             Self::Interlace => "the two fields of an interlaced picture are not woven",
             Self::EcsDisplay => {
-                "DIWHIGH, BRDRBLNK, super-hires, FMODE and all of BEAMCON0 but PAL are ignored"
+                "DIWHIGH, BRDRBLNK, super-hires and all of BEAMCON0 but PAL are ignored"
             }
             Self::InputAndCollisions => "there are no analogue inputs: POTxDAT always reads 0",
             Self::Cia => "a bare chipset has no CIAs: no timers or keyboard, and no button is pressed",
@@ -292,6 +326,12 @@ impl fmt::Display for Lacking {
             }
             Self::CiaPins => "the CIAs' timers neither count CNT nor drive port B, and FLAG never interrupts",
             Self::Aga => "only the blitter can be AGA's, so this machine is ECS",
+            Self::AgaDisplay => {
+                "the program needs AGA: eight planes, colour banks, 24-bit colours, BPLCON4 and FMODE are ignored"
+            }
+            Self::ScaledIndex => {
+                "the program needs a 68020: a 68000 ignores the scale of an index, and has no indirect modes"
+            }
             Self::BeamMove => "VPOSW and VHPOSW do not move the beam; only LOF is taken",
             Self::CopperJumpBug => {
                 "on hardware, a COPJMP by the 68000 while the Copper waits and a blit runs can send the blit to the \
@@ -319,8 +359,15 @@ pub(crate) struct Log {
     pub slot: SlotNotes,
     /// The 68000's present write is of a byte.
     pub byte: bool,
-    /// A bit for each depth of interrupts in which the 68000 has written, and its last read beyond memory and registers.
-    pub access: (u8, Option<ChipAddr>),
+    /// The register of a CIA that the 68000's present instruction has read.
+    pub device: Option<ChipAddr>,
+    /// Who last wrote each colour register.
+    pub colour_writers: [Origin; 32],
+    /// Where the Copper last jumped to.
+    pub copper_list: ChipAddr,
+    pub aga_colours: AgaColours,
+    /// What is behind each pixel, while that is asked for.
+    pub provenance: Option<Box<Provenance>>,
     pub calls: Calls,
     pub band: crate::fetch_log::Band,
     pub writers: Writers,
@@ -361,11 +408,19 @@ impl Log {
         self.events.push(Event::Read(address));
     }
 
+    pub fn callers_of(&self, origin: Origin) -> Callers {
+        if matches!(origin, Origin::Cpu(_)) { self.calls.callers() } else { Callers::default() }
+    }
+
     #[cold]
     pub fn lack(&mut self, feature: Lacking) {
+        self.report_lack(feature, self.origin, self.callers_of(self.origin));
+    }
+
+    pub fn report_lack(&mut self, feature: Lacking, origin: Origin, callers: Callers) {
         if !self.lacking.contains(&feature) {
             self.lacking.push(feature);
-            self.events.push(Event::Lacking { feature, origin: self.origin });
+            self.events.push(Event::Lacking { feature, origin, callers });
         }
     }
 }

@@ -1,9 +1,11 @@
-//! Writing the log's entries about blits. Nothing here changes what is emulated.
+//! Writing the log's entries about blits and the Copper. Nothing here changes what is emulated.
 
 use blitbob_blitter::{Channel, ChipAddr, Reg, Registers};
 
+use crate::copper::Step;
+use crate::registers::COPEN;
 use crate::wiring::with_width;
-use crate::{Chipset, Event, Origin};
+use crate::{Chipset, Detail, Event, Origin};
 
 /// How far past the start of an instruction the 68000 can fetch, in bytes.
 #[cfg(feature = "m68k")]
@@ -33,8 +35,7 @@ impl Chipset {
         if starts {
             let (position, registers) = (self.beam.position(), self.port.blitter.registers());
             let covered = self.covered_by(&registers);
-            let by_cpu = matches!(origin, Origin::Cpu(_));
-            let callers = if by_cpu { self.log.calls.callers() } else { Default::default() };
+            let callers = self.log.callers_of(origin);
             self.log.events.push(Event::BlitStarted {
                 at,
                 position,
@@ -45,6 +46,7 @@ impl Chipset {
             });
             self.log.running = Some(registers).filter(|it| !it.is_line() && !disturbs);
             if self.log.writers.is_started() {
+                self.note_overwritten(&registers);
                 self.note_written_rows(&registers);
             }
         }
@@ -112,6 +114,16 @@ impl Chipset {
         }
     }
 
+    /// As a frame ends.
+    pub(crate) fn note_copper_end(&mut self) {
+        let (first, last) = (self.log.copper_list, self.copper.instruction());
+        let has_run = self.dma_on(COPEN) && self.copper.step != Step::Restart && last >= first;
+        if has_run && self.log.detail >= Detail::Blits {
+            let halted = self.copper.step == Step::Halted;
+            self.log.events.push(Event::CopperRan { list: first, last, halted });
+        }
+    }
+
     /// Follows the first word of an instruction in chip RAM, which `runner` is about to run.
     #[inline]
     pub(crate) fn note_instruction(&mut self, address: ChipAddr, runner: Origin) {
@@ -159,7 +171,8 @@ impl Chipset {
         };
         if let Some(channel) = Channel::ALL.into_iter().rev().find(is_ahead) {
             let (address, origin) = (ChipAddr(word as u32), self.log.origin);
-            self.log.events.push(Event::EarlyAccess { address, channel, writes, origin });
+            let callers = self.log.callers_of(origin);
+            self.log.events.push(Event::EarlyAccess { address, channel, writes, origin, callers });
             self.log.running = None;
         }
     }

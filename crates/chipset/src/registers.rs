@@ -42,6 +42,7 @@ const DSKSYNC: Reg = Reg(0x07E);
 pub(crate) const CLXCON: Reg = Reg(0x098);
 const ADKCON: Reg = Reg(0x09E);
 const BPLCON3: Reg = Reg(0x106);
+const BPLCON4: Reg = Reg(0x10C);
 const BPL1DAT: Reg = Reg(0x110);
 pub(crate) const SPR0POS: Reg = Reg(0x140);
 const BEAMCON0: Reg = Reg(0x1DC);
@@ -130,7 +131,8 @@ impl Chipset {
             // Nothing drives the bus, so the register takes the word that was last on it.
             _ => {
                 if self.log.detail >= Detail::Blits {
-                    self.log.events.push(Event::WriteOnlyRead { reg, origin: self.log.origin });
+                    let (origin, callers) = (self.log.origin, self.log.callers_of(self.log.origin));
+                    self.log.events.push(Event::WriteOnlyRead { reg, origin, callers });
                 }
                 // Native code has no such word, and only means to strobe.
                 if self.log.origin != Origin::Host || matches!(reg, Reg::COPJMP1 | Reg::COPJMP2) {
@@ -159,6 +161,7 @@ impl Chipset {
         if is_in(reg, BLITTER) {
             self.write_blitter(reg, value, writer, next);
         } else if is_in(reg, COLOURS) {
+            self.note_colour(usize::from(reg.0 / 2 % 32));
             self.denise.write(reg, value, self.beam.slot());
         } else {
             self.set_other_register(reg, value, writer, next);
@@ -200,6 +203,8 @@ impl Chipset {
                 if reg == Reg::BPLCON0 {
                     self.beam.interlaced = value & 4 != 0;
                     self.lack_ecs_if(value & 0x40 != 0);
+                    // BPU3 alone is eight planes.
+                    self.lack_aga_if(value & 0x7010 == 0x0010);
                 }
             }
             Reg::BPLCON1 | Reg::BPLCON2 => self.denise.write(reg, value, self.beam.slot()),
@@ -269,9 +274,14 @@ impl Chipset {
                 // What the window is taken to be without it: H8 set, and V8 the opposite of V7.
                 self.lack_ecs_if(value & 0x2727 != 0x2000 | stop & 0x100);
             }
-            // BRDRBLNK.
-            BPLCON3 => self.lack_ecs_if(value & 0x20 != 0),
-            FMODE => self.lack_ecs_if(value != 0),
+            BPLCON3 => {
+                const BRDRBLNK: u16 = 1 << 5;
+                self.log.aga_colours.write_bplcon3(value);
+                self.lack_ecs_if(value & BRDRBLNK != 0);
+            }
+            // Programs for every Amiga clear it, or write AGA's default.
+            BPLCON4 => self.lack_aga_if(!matches!(value, 0 | 0x0011)),
+            FMODE => self.lack_aga_if(value != 0),
             VHPOSW => self.log.lack(Lacking::BeamMove),
             SERDAT => self.log.lack(Lacking::Serial),
             _ => {}
@@ -281,6 +291,12 @@ impl Chipset {
     fn lack_ecs_if(&mut self, used: bool) {
         if used && self.config.agnus == Agnus::Ecs {
             self.log.lack(Lacking::EcsDisplay);
+        }
+    }
+
+    fn lack_aga_if(&mut self, used: bool) {
+        if used {
+            self.log.lack(Lacking::AgaDisplay);
         }
     }
 
@@ -297,6 +313,7 @@ impl Chipset {
             self.log.lack(Lacking::CopperJumpBug);
         }
         self.copper.jump(strobe, writer == Writer::Copper, &self.beam);
+        self.log.copper_list = self.copper.next;
     }
 
     /// A write to one of a sprite's four registers, by DMA or otherwise.

@@ -92,13 +92,7 @@ impl Wiring<'_> {
 
     /// Notes that the 68000 reads a device.
     pub fn note_device(&mut self, address: ChipAddr) {
-        self.0.log.access.1 = Some(address);
-    }
-
-    /// Since the last call: a bit for each depth of interrupts, up to 7, in which the 68000 has
-    /// written, and the last device that it read.
-    pub fn take_access(&mut self) -> (u8, Option<ChipAddr>) {
-        std::mem::take(&mut self.0.log.access)
+        self.0.log.device = Some(address);
     }
 
     /// Logs each instruction and each read from now on.
@@ -138,19 +132,20 @@ pub fn last_write(chips: &Chipset, address: ChipAddr) -> Option<LastWrite> {
     chips.log.writers.last(chips.ram.index(address))
 }
 
-/// The calls that led to the 68000's next instruction, innermost first. Zeros fill the rest.
-pub fn callers(chips: &Chipset) -> [ChipAddr; 4] {
+/// The calls that led to the 68000's next instruction.
+pub fn callers(chips: &Chipset) -> crate::Callers {
     chips.log.calls.callers()
-}
-
-/// How many interrupts the 68000 is in.
-pub fn interrupt_depth(chips: &Chipset) -> u8 {
-    chips.log.calls.interrupts()
 }
 
 /// The twelve-bit colour registers.
 pub fn colours(chips: &Chipset) -> [u16; 32] {
     chips.denise.colours()
+}
+
+/// The display window's first line and the one after its last, as DIWSTRT and DIWSTOP now say.
+pub fn window_lines(chips: &Chipset) -> std::ops::Range<u16> {
+    let (first, stop) = chips.planes.window_lines();
+    first..stop
 }
 
 /// DMACONR without the blitter's bits, and INTENAR.

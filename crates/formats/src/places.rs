@@ -22,7 +22,12 @@ impl<T: Default> Default for At<T> {
 impl<T> At<T> {
     /// A value that no file holds.
     pub fn nowhere(value: T) -> Self {
-        Self(Spanned::new(0..0, value))
+        Self::spanning(0..0, value)
+    }
+
+    /// A value that stands for these bytes of the file.
+    pub fn spanning(span: Range<usize>, value: T) -> Self {
+        Self(Spanned::new(span, value))
     }
 
     /// Its bytes in the file.

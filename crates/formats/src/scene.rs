@@ -24,7 +24,7 @@ tables! {
     /// A blitbob scene. Paths are relative to the scene file.
     #[schemars(title = "blitbob scene")]
     pub struct File {
-        /// How many frames to run. By default, up to the last one that the scene mentions.
+        /// How many frames to run. By default up to the last one that the scene mentions, and at least 500 if a program is judged in every frame or by its end.
         pub frames: Option<At<u64>>,
         /// A Forth file. It starts before frame 1, and resumes after each frame if it waits.
         pub forth: Option<At<String>>,
@@ -317,6 +317,8 @@ tables! {
         pub output: Option<String>,
         /// The program has exited with this result: by `frame`, or else by the end.
         pub exit: Option<i32>,
+        /// Whether the program is waiting for ever: after `frame`, or else at the end. Unless this says that it is, a hang fails.
+        pub hangs: Option<bool>,
         /// The blits took at most this many slots in all.
         pub max_slots: Option<u64>,
         /// The frame's work was done within this many raster lines.
@@ -330,6 +332,8 @@ tables! {
         /// The scene fails if any of these appears.
         #[serde(default)]
         pub deny: Vec<Rule>,
+        /// The scene fails on any warning but those of these kinds.
+        pub deny_warnings_except: Option<Vec<DiagnosticKind>>,
         /// The scene fails unless each of these appears.
         #[serde(default)]
         pub expect: Vec<DiagnosticKind>,
@@ -345,7 +349,7 @@ tables! {
         /// Only in the routine of this symbol, or in what that calls.
         pub routine: Option<At<String>>,
         /// Only from the first of these frames to the second.
-        pub frames: Option<[u64; 2]>,
+        pub frames: Option<At<[u64; 2]>>,
     }
 
     pub struct GoldenKeys {
@@ -367,6 +371,39 @@ tables! {
 pub enum Rule {
     Kind(DiagnosticKind),
     Limited(Limited),
+}
+
+impl Rule {
+    pub fn kind(&self) -> DiagnosticKind {
+        match self {
+            Self::Kind(kind) | Self::Limited(Limited { kind, .. }) => *kind,
+        }
+    }
+
+    pub fn routine(&self) -> Option<&At<String>> {
+        if let Self::Limited(limited) = self { limited.routine.as_ref() } else { None }
+    }
+
+    pub fn frames(&self) -> Option<&At<[u64; 2]>> {
+        if let Self::Limited(limited) = self { limited.frames.as_ref() } else { None }
+    }
+}
+
+impl DiagnosticKeys {
+    /// Whether any diagnostic can decide the verdict.
+    pub fn judges(&self) -> bool {
+        !self.deny.is_empty() || !self.expect.is_empty() || self.deny_warnings_except.is_some()
+    }
+
+    /// Whether a warning of this kind fails the scene, at least in some places.
+    pub fn denies(&self, kind: DiagnosticKind) -> bool {
+        self.deny.iter().any(|rule| rule.kind() == kind) || self.denies_as_warning(kind)
+    }
+
+    pub fn denies_as_warning(&self, kind: DiagnosticKind) -> bool {
+        let is_spared = |except: &Vec<_>| except.contains(&kind) || self.expect.contains(&kind);
+        self.deny_warnings_except.as_ref().is_some_and(|except| !is_spared(except))
+    }
 }
 
 impl File {

@@ -45,6 +45,11 @@ impl Sources {
         self.files.iter().rfind(|file| file.name == name).map(|file| file.text.as_str())
     }
 
+    /// Gives each text another name.
+    pub fn rename(&mut self, new_name: impl Fn(&str) -> String) {
+        self.files.iter_mut().for_each(|file| file.name = new_name(&file.name));
+    }
+
     pub(crate) fn add(&mut self, name: &str, text: &str) -> Result<Cursor> {
         if text.len() > Forth::MAX_SOURCE_BYTES {
             return Err(Fault::Syntax(format!("{name} is longer than the limit of 4 MiB")));

@@ -1,7 +1,7 @@
 // The report's data, and the questions that the page asks of it.
 // Times are slots since the run began; addresses are bytes.
 "use strict";
-/* exported readReport, planesOf, bytesOf, wordAddress, wrote, wordsWritten, holds, fetches, fetchedWords, lastWriter */
+/* exported readReport, planesOf, bytesOf, wordAddress, wrote, wroteAt, wordsWritten, holds, fetches, fetchedWords, shownAt, lastWriter */
 
 /**
  * @typedef {object} RunReport
@@ -72,6 +72,8 @@
  * @property {number} width
  * @property {number} height
  * @property {boolean} hires
+ * @property {number} firstLine The raster line of the top row.
+ * @property {number} firstColumn The left edge, in lores pixels of that line.
  * @property {string} rgb In base64.
  * @property {number[]} fetches Fives: a row, its left end in hires pixels, 1 if hires, an address and its bytes.
  *
@@ -150,6 +152,16 @@ function wrote({ writes }, address) {
 }
 
 /**
+ * About when a blit wrote a word, taking its rows to come at an even pace.
+ * @param {Blit} blit
+ * @param {number} address
+ */
+function wroteAt({ writes, start, end }, address) {
+  const row = writes.findIndex((first, at) => at % 2 === 0 && address >= first && address < first + 2 * writes[at + 1]);
+  return start + ((end - start) * (row + 1)) / writes.length;
+}
+
+/**
  * Which of a bitmap's words an address is, counted as in its `data`, or -1.
  * @param {Bitmap} bitmap
  * @param {number} address
@@ -181,6 +193,17 @@ function fetchedWords(screen, { x, y }) {
     if (row === y && offset >= 0 && offset < bytes) words.push(address + offset);
   }
   return words;
+}
+
+/**
+ * When the beam showed a pixel, if the frame's record reaches that line.
+ * @param {Frame} frame
+ * @param {Scanout} screen
+ * @param {Point} pixel
+ */
+function shownAt({ lines }, screen, { x, y }) {
+  const row = lines.filter(({ line }) => line === screen.firstLine + y).pop();
+  return row && row.start + (screen.firstColumn + (screen.hires ? x / 2 : x)) / 2;
 }
 
 /**

@@ -136,17 +136,21 @@ function showDiagnostics({ number, diagnostics }, frames, select) {
  * @param {string} heading
  * @param {number} address
  * @param {Frame[]} frames Up to the one on show.
- * @param {Select} select
+  * @param {Select} select
+ * @param {number} [seen] When the beam showed it. What was written later is left out.
  */
-function planeRow(heading, address, frames, select) {
+function planeRow(heading, address, frames, select, seen = Infinity) {
   const now = frames[frames.length - 1];
-  const links = frames.flatMap(({ number, blits }) =>
-    blits.flatMap((blit, index) => (wrote(blit, address) ? { frame: number, blit: index, label: blit.label } : [])),
+  const all = frames.flatMap(({ number, blits }) =>
+    blits.flatMap((blit, index) =>
+      wrote(blit, address) ? { frame: number, blit: index, label: blit.label, at: wroteAt(blit, address) } : [],
+    ),
   );
-  const writers = links.slice(-WRITERS_SHOWN).reverse().map(({ label, ...target }) =>
-    blitButton("", target.frame === now.number ? label : `frame ${target.frame}: ${label}`, target, select),
+  const links = all.filter(({ at }) => at < seen);
+const writers = links.slice(-WRITERS_SHOWN).reverse().map(({ label, frame, blit }) =>
+    blitButton("", frame === now.number ? label : `frame ${frame}: ${label}`, { frame, blit }, select),
   );
-  const last = lastWriter(now, address);
+  const last = links.length === all.length ? lastWriter(now, address) : undefined;
   const isListed = last?.startsWith("a blit") && links.length > 0 && last.endsWith(links[links.length - 1].label);
   if (last && !isListed) writers.unshift(make("p", "", `last written by ${last}`));
   return make("div", "plane", [
@@ -171,7 +175,8 @@ function showPixel(picture, pixel, frames, select) {
   const place = `(${pixel.x}, ${pixel.y})`;
   if ("rgb" in picture) {
     const colour = "#" + colourer(picture, null)(pixel.x, pixel.y).toString(16).padStart(6, "0");
-    const rows = fetchedWords(picture, pixel).map((address, plane) => planeRow(`plane ${plane}`, address, frames, select));
+    const seen = shownAt(frames[frames.length - 1], picture, pixel);
+    const rows = fetchedWords(picture, pixel).map((address, plane) => planeRow(`plane ${plane}`, address, frames, select, seen));
     summary.replaceChildren(makeSwatch(colour), make("span", "", `${place} · ${colour}`));
     panel.replaceChildren(...(rows.length ? rows : [make("p", "hint", "No bitplane is shown here.")]));
     return;

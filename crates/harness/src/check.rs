@@ -1,49 +1,13 @@
 //! Assertions about the latest frame.
 
-use std::fmt;
 use std::path::PathBuf;
 
 use blitbob_blitter::{ChipAddr, Engine, Slots};
 use blitbob_helios::{Field, Rect, Value};
 
+use crate::failure::Subject;
 use crate::text_picture::{self, letter};
-use crate::{Buffer, Error, Machine, Result};
-
-/// A test that did not hold. It prints as what was expected, what was found and where.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Failure {
-    frame: u64,
-    pub(crate) text: String,
-    /// The first pixel that is wrong, and the buffer that it is in unless that is the usual one.
-    pub(crate) pixel: Option<([i32; 2], Option<String>)>,
-    /// The files of a golden's expected, actual and difference pictures.
-    pub(crate) pictures: Vec<(&'static str, std::path::PathBuf)>,
-}
-
-impl Failure {
-    pub(crate) fn new(frame: u64, text: String) -> Self {
-        Self { frame, text, pixel: None, pictures: Vec::new() }
-    }
-
-    /// The frame in which it failed.
-    pub fn frame(&self) -> u64 {
-        self.frame
-    }
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "frame {}: {}", self.frame, self.text)
-    }
-}
-
-impl fmt::Debug for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-impl std::error::Error for Failure {}
+use crate::{Buffer, Error, Failure, Machine, Result};
 
 /// Something that should be true after a frame, for [`Machine::assert`] and [`Machine::check`].
 ///
@@ -183,11 +147,12 @@ impl Machine {
     /// Judges the latest frame. An error means that the check itself makes no sense.
     pub fn check(&self, check: &Check) -> Result<Option<Failure>> {
         if let Some(why) = self.why_unjudged(check) {
-            return Ok(Some(Failure::new(self.frame().number, why)));
+            return Ok(Some(Failure::new(Subject::Check, self.frame().number, why)));
         }
         let (holds, found) = self.judge(check)?;
         let text = if check.negated { format!("{found}, which should not be so") } else { found };
-        Ok((holds == check.negated).then(|| Failure::new(self.frame().number, text)))
+        Ok((holds == check.negated)
+            .then(|| Failure::new(Subject::Check, self.frame().number, text)))
     }
 
     /// The same, for `#[test]` functions.
@@ -324,7 +289,7 @@ impl Machine {
     /// Who wrote the `planes` of a pixel, on lines of its own, if blits are recorded.
     fn behind(&self, buffer: &Buffer, [x, y]: [i32; 2], planes: u8) -> String {
         if self.frame().has_blits {
-            format!("\n  {}", self.culprit(&buffer.words_of(x, y), planes))
+            format!("\n  {}", self.blame_words(&buffer.words_of(x, y), planes))
         } else {
             String::new()
         }

@@ -4,8 +4,8 @@ use std::fmt;
 
 pub use blitbob_analysis::DiagnosticKind;
 use blitbob_analysis::{Pixel, Site};
-use blitbob_blitter::{ChipAddr, Slots};
-use blitbob_chipset::Origin;
+use blitbob_blitter::Slots;
+use blitbob_chipset::{Callers, Origin};
 
 /// Something that looks wrong. It prints as one line that names the instruction and the register.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,7 +20,9 @@ pub struct Diagnostic {
     /// How often it happened in the frame.
     pub count: u32,
     pub(crate) cause: Cause,
-    pub(crate) callers: Vec<ChipAddr>,
+    pub(crate) callers: Callers,
+    /// It shows that the program has not run as it is meant to, for want of something.
+    pub(crate) is_unmet_need: bool,
     /// When the blit started, which may be in an earlier frame.
     pub(crate) started: Option<Slots>,
     pub(crate) pixel: Option<Pixel>,
@@ -46,7 +48,8 @@ impl Diagnostic {
             instruction,
             count: 1,
             cause: Cause::Text(text.clone()),
-            callers: Vec::new(),
+            callers: Callers::default(),
+            is_unmet_need: false,
             started: None,
             pixel: None,
             text,

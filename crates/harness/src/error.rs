@@ -75,6 +75,15 @@ pub enum Error {
     /// Bytes are not a snapshot that this release can open.
     #[error("not a usable snapshot: {0}")]
     Snapshot(String),
+    /// A name is that of several symbols.
+    #[error(transparent)]
+    Ambiguous(#[from] blitbob_program::Ambiguous),
+    /// An output would replace something.
+    #[error(transparent)]
+    Clash(#[from] blitbob_files::Clash),
+    /// Goldens were to be made on the engine that has no timing.
+    #[error("nothing is blessed on the `instant` engine, whose blits take no time")]
+    InstantBlessing,
     /// An argument makes no sense.
     #[error("{0}")]
     Argument(String),

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use blitbob_art::Sound;
 use blitbob_blitter::{ChipAddr, Registers, Slots};
-use blitbob_chipset::{Origin, Position, SlotRecord};
+use blitbob_chipset::{Callers, Origin, Position, SlotRecord};
 use blitbob_helios::Purpose;
 
 use crate::Diagnostic;
@@ -39,6 +39,8 @@ pub struct Frame {
     pub hints: Vec<Diagnostic>,
     /// What Forth or the program printed.
     pub printed: String,
+    /// The time for which a blit of an earlier frame ran on in it.
+    pub(crate) carried: Slots,
     pub(crate) fetches: Vec<Fetched>,
     pub(crate) has_blits: bool,
     /// It had more slots than are recorded.
@@ -46,9 +48,9 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// The emulated time from each blit's start to its end, added up.
+    /// The emulated time for which blits ran in it, also one that began in an earlier frame.
     pub fn blitter_time(&self) -> Slots {
-        Slots(self.blits.iter().map(|blit| blit.duration().0).sum())
+        self.carried + Slots(self.blits.iter().map(|blit| blit.duration().0).sum())
     }
 
     /// The [`busy`](Self::busy) time in raster lines of 227 slots, rounded up.
@@ -60,6 +62,7 @@ impl Frame {
     pub(crate) fn reset(&mut self) {
         self.busy = Slots(0);
         self.modelled = Slots(0);
+        self.carried = Slots(0);
         self.overran = false;
         self.is_partial = false;
         self.blits.clear();
@@ -85,7 +88,7 @@ pub struct Collision {
     pub mask: u32,
 }
 
-/// Some lines of one bitplane that the display read.
+/// A line of one bitplane that the display read.
 #[derive(Clone, Debug)]
 pub(crate) struct Fetched {
     pub at: Slots,
@@ -93,18 +96,6 @@ pub(crate) struct Fetched {
     pub bytes: Range<u32>,
     pub place: u16,
     pub hires: bool,
-    /// How many lines were fetched so, and the bytes from one to the next.
-    pub rows: u16,
-    pub stride: u32,
-}
-
-impl Fetched {
-    /// The bytes of a raster line, if it is one of these.
-    pub fn bytes_in(&self, line: i32) -> Option<Range<u32>> {
-        let row = u16::try_from(line - i32::from(self.line)).ok().filter(|&row| row < self.rows)?;
-        let start = self.bytes.start.wrapping_add(self.stride.wrapping_mul(row.into()));
-        Some(start..start.saturating_add(self.bytes.len() as u32))
-    }
 }
 
 /// One blit. It prints as who started it and why.
@@ -125,8 +116,8 @@ pub struct Blit {
     pub purpose: Option<(Purpose, u8)>,
     /// The name, or else the address, of the sprite that it served.
     pub sprite: Option<String>,
-    /// The calls that led to it, innermost first. Zeros fill the rest.
-    pub(crate) callers: [ChipAddr; 4],
+    /// The calls that led to it.
+    pub(crate) callers: Callers,
 }
 
 impl Blit {

@@ -9,6 +9,7 @@ mod buffer;
 mod check;
 mod diagnostic;
 mod error;
+mod failure;
 mod frame;
 mod golden;
 pub mod limits;
@@ -19,16 +20,21 @@ mod scene;
 mod text_picture;
 mod trace;
 
+pub use blitbob_files::{Files, Host, InMemory, Inputs};
 pub use buffer::Buffer;
-pub use check::{Check, Failure};
+pub use check::Check;
 pub use diagnostic::{Diagnostic, DiagnosticKind};
 pub use error::{Error, SceneError};
+pub use failure::Failure;
 pub use frame::{Blit, Collision, Frame};
 pub use golden::{FrameHash, Golden};
-pub use machine::{Costs, Machine, Source};
+pub use machine::{Costs, Machine, Source, Waiting};
 pub use profile::{Profile, Timeline};
 pub use report::Report;
-pub use scene::{Play, ProgramOptions, Scene, TestOptions, Verdict, find_scenes};
+pub use scene::{
+    Needs, Outcome, Play, ProgramOptions, Scene, Sink, TestOptions, Verdict, evidence_folder,
+    find_scenes,
+};
 pub use trace::Trace;
 
 type Result<T = ()> = std::result::Result<T, Error>;

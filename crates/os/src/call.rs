@@ -6,15 +6,13 @@ use blitbob_system::Memory;
 
 use crate::libraries::Library;
 use crate::rom::Routine;
-use crate::{Error, Os, Result};
+use crate::{Error, Missing, Os, Result};
 
 /// What any call costs, apart from its jump and its return.
 const CALL_TIME: Slots = Slots(10);
 /// Moving this many bytes costs a slot more, so that no loop of calls is free.
 const BYTES_A_SLOT: usize = 256;
-/// What is kept of a program's output between two looks at it.
-const MOST_PRINTED: usize = 1 << 16;
-const MOST_WARNINGS: usize = 20;
+const MOST_MISSING: usize = 20;
 pub(crate) const SUPERVISOR: u16 = 1 << 13;
 
 pub(crate) struct Call<'a> {
@@ -128,26 +126,33 @@ impl<'a> Call<'a> {
         self.refuse(&format!("it was given {len} bytes at {address}, which are not all in RAM"))
     }
 
-    /// Gives the user a program's text, without what would steer their terminal.
     pub fn print(&mut self, bytes: &[u8]) {
-        let characters = bytes.iter().map(|&byte| char::from(byte));
-        let shown = characters.filter(|it| !it.is_control() || matches!(it, '\n' | '\t'));
-        self.os.printed.extend(shown.take(MOST_PRINTED.saturating_sub(self.os.printed.len())));
+        self.os.printed.extend(bytes.iter().map(|&byte| char::from(byte)));
     }
 
-    pub fn warn(&mut self, warning: String) {
-        if self.os.warnings.len() < MOST_WARNINGS {
-            self.os.warnings.push(warning);
+    /// Tells the user that the call has found no file of this name.
+    pub fn miss_file(&mut self, name: &str) {
+        self.miss("file", name);
+        self.os.missing_library = None;
+    }
+
+    /// Tells the user that the call has found no library or device, which is `what`, of this name.
+    pub fn miss(&mut self, what: &str, name: &str) {
+        let (caller, callers) = (self.caller(), wiring::callers(self.memory.chips));
+        let place = self.os.symbols.place(caller);
+        let text = format!("{place} found no {what} `{}`", name.escape_debug());
+        self.os.missing_library = Some((self.memory.chips.position().frame, text.clone()));
+        if self.os.missing.len() < MOST_MISSING {
+            self.os.missing.push(Missing { caller, callers, text });
         }
     }
 
     /// The instruction that made the call.
-    pub fn caller(&self) -> String {
-        let site = wiring::callers(self.memory.chips)[0];
+    fn caller(&self) -> ChipAddr {
         let returns_to = self.memory.pointer(self.a(7));
+        let site = wiring::callers(self.memory.chips).first();
         // A call that was jumped to has only its return address to go by.
-        let site = if returns_to.0.wrapping_sub(site.0) <= 6 { site } else { returns_to };
-        self.os.symbols.place(site).to_string()
+        site.filter(|site| returns_to.0.wrapping_sub(site.0) <= 6).unwrap_or(returns_to)
     }
 
     /// Stops the run because of this call.
@@ -155,7 +160,8 @@ impl<'a> Call<'a> {
         let Some(library) = Library::at(self.address) else { return Error(why.into()) };
         let offset = library.base().0.wrapping_sub(self.address.0);
         let name = library.call(offset).map_or(format!("the function at -{offset}"), String::from);
-        Error(format!("{name} of {}, called from {}: {why}", library.name(), self.caller()))
+        let caller = self.os.symbols.place(self.caller());
+        Error(format!("{name} of {}, called from {caller}: {why}", library.name()))
     }
 
     pub fn dispatch(&mut self, address: ChipAddr) -> Result {

@@ -9,7 +9,6 @@ const PRINT: u32 = 86;
 const COMMAND: u32 = 88;
 // The commands.
 const REGISTER: u32 = 4;
-const IDLE: u32 = 5;
 const FORGET: u32 = 6;
 const MOST_KEPT: usize = 256;
 
@@ -42,9 +41,6 @@ impl Call<'_> {
             }
             (COMMAND, REGISTER) => self.register(ChipAddr(second)),
             (COMMAND, FORGET) => self.os.resources.retain(|known| known.address.0 != second),
-            (COMMAND, IDLE) if self.os.idling.len() < MOST_KEPT => {
-                self.os.idling.push((self.memory.chips.now(), second != 0));
-            }
             _ => {}
         }
         self.cpu.registers[0] = 0;

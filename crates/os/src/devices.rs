@@ -20,7 +20,11 @@ impl Call<'_> {
         let request = self.a(1);
         match name {
             "OpenDevice" => {
-                let device = Library::named(&self.text(self.a(0)));
+                let name = self.text(self.a(0));
+                let device = Library::named(&name);
+                if device.is_none() {
+                    self.miss("device", &name);
+                }
                 let device =
                     device.filter(|&device| device != Library::TRACKDISK || self.d(0) == 0);
                 self.memory

@@ -142,10 +142,14 @@ impl Call<'_> {
                     None => self.fail(NOT_FOUND, 0),
                 }
             }
-            "LoadSeg" => match self.executable(named.as_deref().unwrap_or_default())? {
-                Some(program) => self.load(program).unwrap_or_else(|_| self.fail(NO_MEMORY, 0)),
-                None => self.fail(NOT_FOUND, 0),
-            },
+            "LoadSeg" => {
+                if let Some(program) = self.executable(named.as_deref().unwrap_or_default())? {
+                    self.load(program).unwrap_or_else(|_| self.fail(NO_MEMORY, 0))
+                } else {
+                    self.miss_file(&self.text(ChipAddr(d1)));
+                    self.fail(NOT_FOUND, 0)
+                }
+            }
             _ => return Ok(Answer::Lacking),
         }))
     }
@@ -202,7 +206,7 @@ impl Call<'_> {
 
     pub(crate) fn executable(&mut self, path: &[String]) -> Result<Option<Executable>> {
         let parsed = self.file(path)?.map(Executable::parse).transpose();
-        parsed.map_err(|error| self.refuse(&format!("{}: {error}", path.join("/"))))
+        parsed.map_err(|error| self.refuse(&format!("{}: {error}", path.join("/").escape_debug())))
     }
 
     pub(crate) fn new_handle(&mut self, kind: Kind, node: u32) -> u32 {
@@ -243,7 +247,7 @@ impl Call<'_> {
             (_, NEW_FILE) | (None, READ_WRITE) => self.os.files.create(path, false)?,
             (Some(place), _) => place,
             (None, _) => {
-                self.warn(format!("{} found no file `{}`", self.caller(), name.escape_debug()));
+                self.miss_file(name);
                 return Ok(self.fail(NOT_FOUND, 0));
             }
         };

@@ -86,8 +86,14 @@ impl Call<'_> {
         let places = [name.clone(), format!("libs:{name}")];
         if known.is_none() && places.iter().any(|place| self.file_exists(place)) {
             return Err(self.refuse(&format!(
-                "it wants {name} from its disk, and libraries cannot be loaded"
+                "it wants {} from its disk, and libraries cannot be loaded",
+                name.escape_debug()
             )));
+        }
+        // Programs probe for resources that only some Amigas have, and the usual boot block for
+        // expansion.library.
+        if known.is_none() && !name.ends_with(".resource") && name != "expansion.library" {
+            self.miss("library", &name);
         }
         Ok(known.map(Library::base))
     }

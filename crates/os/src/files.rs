@@ -26,7 +26,7 @@ pub(crate) struct Node {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Files {
-    volume: Volume,
+    pub volume: Volume,
     nodes: Vec<Node>,
     /// The folders that a startup-sequence has given names, in lower case.
     pub assigns: BTreeMap<String, Vec<String>>,

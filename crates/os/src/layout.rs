@@ -103,11 +103,14 @@ pub(crate) mod process {
 }
 
 pub(crate) mod cli {
+    pub const RETURN_CODE: u32 = 12;
     pub const COMMAND_NAME: u32 = 16;
+    pub const FAIL_LEVEL: u32 = 20;
     /// The standard and the current one of each.
     pub const INPUTS: [u32; 2] = [28, 32];
     pub const OUTPUTS: [u32; 2] = [56, 48];
     pub const INTERACTIVE: u32 = 40;
+    pub const BACKGROUND: u32 = 44;
     pub const DEFAULT_STACK: u32 = 52;
     pub const SEGLIST: u32 = 60;
 }

@@ -25,14 +25,17 @@ mod libraries;
 mod lists;
 mod loader;
 mod memory_calls;
+mod printed;
 mod rom;
 mod shell;
 mod volume;
 
 use std::ops::Range;
 
-use blitbob_blitter::{ChipAddr, Slots};
+use blitbob_blitter::ChipAddr;
+use blitbob_chipset::Callers;
 use blitbob_chipset::wiring::Context;
+use blitbob_files::Folder;
 use blitbob_program::{Elf, Executable, Symbols};
 use blitbob_system::{Bank, Memory};
 use serde::{Deserialize, Serialize};
@@ -41,6 +44,7 @@ use crate::call::Call;
 pub use crate::debugger::Resource;
 use crate::files::Files;
 pub use crate::heap::allocations;
+pub use crate::printed::Printed;
 pub use crate::volume::Volume;
 
 /// Why a program cannot be started, or cannot go on.
@@ -70,11 +74,25 @@ pub struct Os {
     /// The program's result, once it has ended.
     pub exit: Option<i32>,
     /// What it has printed, until the host takes that.
-    pub printed: String,
-    /// What the user should know of, likewise.
-    pub warnings: Vec<String>,
-    /// Each slot in which it told its debugger that it began to idle, or ceased to, likewise.
-    pub idling: Vec<(Slots, bool)>,
+    #[serde(skip)]
+    pub printed: Printed,
+    /// What it has looked for in vain, likewise.
+    #[serde(skip)]
+    pub missing: Vec<Missing>,
+    /// The last thing that it looked for in vain, if that was a library or a device: the video
+    /// frame, and words for it.
+    pub missing_library: Option<(u64, String)>,
+}
+
+/// A file, a library or a device that the program asked for, and that is not there.
+#[derive(Clone, Debug)]
+pub struct Missing {
+    /// The instruction that made the call.
+    pub caller: ChipAddr,
+    /// The calls that led to the stand-in.
+    pub callers: Callers,
+    /// What happened, in words.
+    pub text: String,
 }
 
 impl Os {
@@ -110,6 +128,13 @@ impl Os {
         let mut call = Call::new(self, memory, cpu);
         call.dispatch(address)?;
         Ok(call.cpu)
+    }
+
+    /// Gives a program that runs from a folder that folder again, after a snapshot.
+    pub fn mount(&mut self, folder: Folder) {
+        if let Volume::Folder(mounted) = &mut self.files.volume {
+            *mounted = Some(folder);
+        }
     }
 
     /// The addresses of the stand-in's own code and data.

@@ -16,9 +16,11 @@ use crate::rom::Routine;
 use crate::{Error, Result};
 
 const CMD_READ: u16 = 2;
+/// A script stops at a command whose result is this or more, until `failat` says otherwise.
+const FAIL_LEVEL: i32 = 10;
 
 /// Commands that only tune a real system, whether or not the disk has them.
-const PASSED_OVER: [&str; 18] = [
+const PASSED_OVER: [&str; 17] = [
     "add21k",
     "add36k",
     "add44k",
@@ -26,7 +28,6 @@ const PASSED_OVER: [&str; 18] = [
     "cls",
     "cpu",
     "endcli",
-    "failat",
     "fastmemfirst",
     "makedir",
     "nofastmem",
@@ -102,12 +103,20 @@ impl Call<'_> {
         Ok(())
     }
 
-    /// Goes on with the startup-sequence, if there is more of it, and otherwise ends the run.
+    /// Goes on with the startup-sequence, if there is more of it and the command has not failed,
+    /// and otherwise ends the run.
     pub(crate) fn command_returned(&mut self, result: i32) -> Result {
         let (seglist, next) = (self.memory.long(CLI + cli::SEGLIST), self.memory.long(SCRIPT_LINE));
         self.memory.set_long(CLI + cli::SEGLIST, 0);
         self.unload(seglist);
-        if next > 0 {
+        let limit = Some(self.memory.long(CLI + cli::FAIL_LEVEL) as i32).filter(|&it| it > 0);
+        // What ends first is the boot block's routine, which has no result.
+        let has_failed = next != 1 && result >= limit.unwrap_or(FAIL_LEVEL);
+        if has_failed {
+            self.memory.set_long(CLI + cli::RETURN_CODE, result as u32);
+        }
+        // A script does not wait for what it has `run`, so that cannot stop it.
+        if next > 0 && (!has_failed || self.memory.long(CLI + cli::BACKGROUND) != 0) {
             let script =
                 self.file(&["s".into(), "startup-sequence".into()])?.map(blitbob_program::text);
             let script = script.ok_or_else(|| {
@@ -124,12 +133,14 @@ impl Call<'_> {
                 return Err(Error("s/startup-sequence starts no program".into()));
             }
         }
-        self.os.exit = Some(result);
+        let failure = Some(self.memory.long(CLI + cli::RETURN_CODE) as i32).filter(|&it| it != 0);
+        self.os.exit = failure.or(Some(result));
         Ok(())
     }
 
     /// Says whether that started a program.
     fn run_line(&mut self, mut line: &str) -> Result<bool> {
+        self.memory.set_long(CLI + cli::BACKGROUND, 0);
         let (word, rest, command) = loop {
             let (word, rest) = first_word(line);
             let command = word.rsplit([':', '/']).next().unwrap_or(word).to_lowercase();
@@ -137,10 +148,16 @@ impl Call<'_> {
             if !["run", "endrun"].contains(&command.as_str()) {
                 break (word, line, command);
             }
+            self.memory.set_long(CLI + cli::BACKGROUND, u32::MAX);
         };
         match command.as_str() {
             command if word.is_empty() || PASSED_OVER.contains(&command) => {}
             "echo" => self.print(&latin(&format!("{}\n", rest.trim_matches('"')))),
+            "failat" => {
+                if let Ok(limit) = first_word(rest).0.parse() {
+                    self.memory.set_long(CLI + cli::FAIL_LEVEL, limit);
+                }
+            }
             "cd" => {
                 let lock = self.lock(self.path(first_word(rest).0))?;
                 self.memory.set_long(PROCESS + process::CURRENT_DIR, lock);

@@ -1,11 +1,10 @@
 //! Where a program's files come from: its disk, or its folder and nothing outside that.
 
-use std::fs;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::io;
 
+use blitbob_files::{Folder, Kind, Resolved};
 use blitbob_program::{Disk, Entry};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{Error, Result};
 
@@ -20,66 +19,48 @@ pub enum Volume {
     Empty,
     /// The file system of a disk.
     Disk(Disk),
-    /// A folder of the host.
-    Folder(PathBuf),
+    /// A folder of the host. A snapshot does not say which, so it has none until it is mounted.
+    Folder(#[serde(serialize_with = "no_path", deserialize_with = "no_folder")] Option<Folder>),
+}
+
+fn no_path<S: Serializer, T>(_: &T, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    serializer.serialize_str("")
+}
+
+fn no_folder<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<Option<Folder>, D::Error> {
+    serde::de::IgnoredAny::deserialize(from).map(|_| None)
 }
 
 impl Volume {
     /// What is at a path from the root, in any letter case.
     pub(crate) fn find(&self, path: &[String]) -> Result<Option<Entry>> {
+        let name = || path.join("/").escape_debug().to_string();
         match self {
             Self::Empty => Ok(path.is_empty().then_some(Entry::Folder(Vec::new()))),
             Self::Disk(disk) => Ok(disk.find(path)?),
-            Self::Folder(root) => match find_in_folder(root, path) {
-                Err(error)
-                    if matches!(
-                        error.kind(),
-                        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
-                    ) =>
-                {
-                    Ok(None)
-                }
-                found => found.map_err(|error| {
-                    Error(format!("{}: {error}", root.join(path.join("/")).display()))
-                }),
-            },
+            Self::Folder(None) => Err(Error(format!(
+                "the program looks for `{}`, but a snapshot has no folder; resume it with its scene, or mount one",
+                name()
+            ))),
+            Self::Folder(Some(folder)) => find_in_folder(folder, path).map_err(|error| {
+                Error(format!("{}: {error}", folder.root().join(name()).display()))
+            }),
         }
     }
 }
 
-fn names(folder: &Path) -> io::Result<Vec<String>> {
-    let entries =
-        folder.read_dir()?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
-    let mut names = entries.collect::<io::Result<Vec<_>>>()?;
-    names.sort();
-    Ok(names)
-}
-
-fn find_in_folder(root: &Path, path: &[String]) -> io::Result<Option<Entry>> {
-    let root = root.canonicalize()?;
-    let mut found = root.clone();
-    // Only names that a listing gives are followed, so `..` leads nowhere.
-    for wanted in path {
-        let names = names(&found)?;
-        let same = names.iter().find(|name| *name == wanted);
-        let alike = || names.iter().find(|name| name.to_lowercase() == wanted.to_lowercase());
-        let Some(name) = same.or_else(alike) else { return Ok(None) };
-        found = found.join(name).canonicalize()?;
-        if !found.starts_with(&root) {
-            return Ok(None);
+fn find_in_folder(folder: &Folder, path: &[String]) -> io::Result<Option<Entry>> {
+    let Some(Resolved { path, kind }) = folder.find(path)? else { return Ok(None) };
+    let entry = match kind {
+        Kind::File(..=LARGEST_FILE) => Entry::File(folder.inputs().read(&path)?),
+        Kind::Folder => {
+            let names = folder.inputs().list(&path)?;
+            Entry::Folder(names.iter().map(|name| name.to_string_lossy().into()).collect())
         }
-    }
-    let metadata = found.metadata()?;
-    if metadata.is_dir() {
-        return Ok(Some(Entry::Folder(names(&found)?)));
-    } else if !metadata.is_file() {
-        return Ok(None);
-    } else if metadata.len() > LARGEST_FILE {
-        return Err(io::Error::other(format!(
-            "the program may read files of up to {LARGEST_FILE} bytes"
-        )));
-    }
-    let mut bytes = Vec::new();
-    fs::File::open(found)?.take(LARGEST_FILE).read_to_end(&mut bytes)?;
-    Ok(Some(Entry::File(bytes)))
+        _ => {
+            let why = format!("the program may read files of up to {LARGEST_FILE} bytes");
+            return Err(io::Error::other(why));
+        }
+    };
+    Ok(Some(entry))
 }

@@ -75,7 +75,7 @@ impl Disk {
             }
             Err(error) => Err(Error::new(format!(
                 "the file system is damaged on the way to `{}`: {error}",
-                path.join("/")
+                path.join("/").escape_debug()
             ))),
             Ok(entry) => Ok(Some(entry)),
         }

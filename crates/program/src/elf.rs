@@ -9,7 +9,7 @@ use object::read::elf::ElfFile32;
 use object::{Endianness, Object, ObjectSection, ObjectSymbol, SectionFlags, SymbolKind};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Executable, Result};
+use crate::{Error, Executable, Hunk, Result};
 
 /// An address, a place in `files`, and a line, which is 0 at the end of a run of code.
 type Row = (u32, u32, u32);
@@ -20,6 +20,8 @@ type Row = (u32, u32, u32);
 pub struct Elf {
     /// Address and size.
     sections: Vec<(u32, u32)>,
+    /// The CRC-32 of each section, without its trailing zeros. Snapshots of 0.2 have none.
+    checksums: Vec<u32>,
     /// Section, address, name and size.
     symbols: Vec<(usize, u32, String, u32)>,
     files: Vec<String>,
@@ -28,6 +30,11 @@ pub struct Elf {
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::new(format!("it is not a whole ELF file for the 68000: {cause}"))
+}
+
+/// Converters leave out trailing zeros, or add some.
+fn checksum(bytes: &[u8]) -> u32 {
+    crc32fast::hash(&bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)])
 }
 
 impl Elf {
@@ -43,6 +50,7 @@ impl Elf {
             {
                 numbers.push(section.index());
                 elf.sections.push((section.address() as u32, section.size() as u32));
+                elf.checksums.push(checksum(section.data().map_err(damaged)?));
             }
         }
         for symbol in
@@ -104,15 +112,46 @@ impl Elf {
         Ok(())
     }
 
-    /// Gives `program` its symbols and lines, if it is the one that was made from this file.
-    pub fn describe(&self, program: &mut Executable) -> bool {
+    /// Whether `program` was made from this file: linked as this is, it has the same bytes.
+    pub fn is_of(&self, program: &Executable) -> bool {
         // Converters round a section up to longs, some with one to spare.
-        let fits =
-            |(hunk, &(_, size)): (&crate::Hunk, &(u32, u32))| hunk.size.wrapping_sub(size) <= 4;
-        if program.hunks.len() != self.sections.len()
-            || !program.hunks.iter().zip(&self.sections).all(fits)
-        {
-            return false;
+        let fits = |(hunk, &(_, size)): (&Hunk, &(u32, u32))| hunk.size.wrapping_sub(size) <= 4;
+        let hunks = || program.hunks.iter();
+        program.hunks.len() == self.sections.len()
+            && hunks().zip(&self.sections).all(fits)
+            && hunks().zip(&self.sections).zip(&self.checksums).all(|((hunk, &(_, size)), &sum)| {
+                checksum(&self.link(hunk)[..size as usize]) == sum
+            })
+            && hunks().enumerate().all(|(number, hunk)| self.agrees_on_symbols(number, hunk))
+    }
+
+    fn link(&self, hunk: &Hunk) -> Vec<u8> {
+        let mut bytes = hunk.data.clone();
+        bytes.resize(hunk.size as usize, 0);
+        for &(offset, target) in &hunk.relocations {
+            if let Some(long) = bytes[offset as usize..].first_chunk_mut() {
+                *long =
+                    u32::from_be_bytes(*long).wrapping_add(self.sections[target].0).to_be_bytes();
+            }
+        }
+        bytes
+    }
+
+    /// Two builds can have the same bytes and other names for them.
+    fn agrees_on_symbols(&self, number: usize, hunk: &Hunk) -> bool {
+        let mut offsets = BTreeMap::<&str, Vec<u32>>::new();
+        for (_, address, name, _) in self.symbols.iter().filter(|symbol| symbol.0 == number) {
+            offsets.entry(name).or_default().push(address.wrapping_sub(self.sections[number].0));
+        }
+        hunk.symbols.iter().all(|(offset, name, _)| {
+            offsets.get(name.as_str()).is_none_or(|it| it.contains(offset))
+        })
+    }
+
+    /// Gives `program` its symbols and lines, if it [was made](Self::is_of) from this file.
+    pub fn describe(&self, program: &mut Executable) {
+        if !self.is_of(program) {
+            return;
         }
         let first_file = program.files.len() as u32;
         program.files.extend_from_slice(&self.files);
@@ -133,6 +172,5 @@ impl Elf {
             });
             hunk.lines.extend(rows.filter(|row| row.0 < size));
         }
-        true
     }
 }

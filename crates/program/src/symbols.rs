@@ -31,6 +31,26 @@ impl Symbol {
     }
 }
 
+const PLACES_LISTED: usize = 4;
+
+/// Several symbols have one name, as the statics of two C files may.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ambiguous {
+    name: String,
+    places: Vec<String>,
+}
+
+impl fmt::Display for Ambiguous {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = &self.name;
+        let choices = (1..).zip(&self.places).map(|(n, place)| format!("`{name}#{n}` for {place}"));
+        let choices = choices.collect::<Vec<_>>().join("; or ");
+        write!(f, "the symbol `{name}` is ambiguous: write {choices}")
+    }
+}
+
+impl std::error::Error for Ambiguous {}
+
 /// What is known about the programs in memory.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -131,11 +151,38 @@ impl Symbols {
         self.names.iter().map(|symbol| symbol.name.as_str())
     }
 
-    /// The address of a symbol. A C compiler's leading underscore may be left out.
-    pub fn find(&self, name: &str) -> Option<ChipAddr> {
-        let exact = self.names.iter().find(|symbol| symbol.name == name);
-        let of_c = || self.names.iter().find(|symbol| symbol.name.strip_prefix('_') == Some(name));
-        exact.or_else(of_c).map(|symbol| symbol.address)
+    /// The address of a symbol, if there is one of this name. A C compiler's leading underscore
+    /// may be left out. Of several with one name, `name#2` is the second by address.
+    pub fn find(&self, name: &str) -> Result<Option<ChipAddr>, Ambiguous> {
+        let nth =
+            name.rsplit_once('#').and_then(|(bare, n)| Some((bare, n.parse::<usize>().ok()?)));
+        if let Some((bare, n @ 1..)) = nth {
+            return Ok(self.all_named(bare).get(n - 1).copied());
+        }
+        match self.all_named(name)[..] {
+            [] => Ok(None),
+            [only] => Ok(Some(only)),
+            ref all => Err(Ambiguous {
+                name: name.into(),
+                places: all.iter().take(PLACES_LISTED).map(|&at| self.neighbourhood(at)).collect(),
+            }),
+        }
+    }
+
+    fn all_named(&self, name: &str) -> Vec<ChipAddr> {
+        let named = |prefix: &str| {
+            let is_it = |symbol: &&Symbol| symbol.name.strip_prefix(prefix) == Some(name);
+            self.names.iter().filter(is_it).map(|symbol| symbol.address).collect::<Vec<_>>()
+        };
+        let mut all = Some(named("")).filter(|it| !it.is_empty()).unwrap_or_else(|| named("_"));
+        all.dedup();
+        all
+    }
+
+    /// An address with the symbol before it, which tells namesakes apart.
+    fn neighbourhood(&self, address: ChipAddr) -> String {
+        let before = &self.names[..self.names.partition_point(|it| it.address < address)];
+        before.last().map_or(address.to_string(), |it| format!("{address}, after `{}`", it.name))
     }
 
     /// The symbol that holds an address, and its bytes: its size, or else up to the next symbol.

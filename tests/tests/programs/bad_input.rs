@@ -37,10 +37,10 @@ fn a_bad_executable_says_what_is_wrong_and_where() {
 /// Any end will do but a panic or a hang. An error must say something.
 fn survives(bytes: Vec<u8>, elf: Option<Vec<u8>>) -> bool {
     let read = move |path: &std::path::Path| match path.extension() {
-        Some(_) => Ok(elf.clone().ok_or(std::io::Error::from(std::io::ErrorKind::NotFound))?),
+        Some(_) => elf.clone().ok_or(std::io::ErrorKind::NotFound.into()),
         None => Ok(bytes.clone()),
     };
-    let scene = Scene::of_program("absent/program", ChipAddr(0x1_0000)).unwrap().with_reader(read);
+    let scene = Scene::of_program("absent/program", ChipAddr(0x1_0000)).unwrap().with_files(read);
     scene
         .start()
         .and_then(|mut play| finish(&mut play))

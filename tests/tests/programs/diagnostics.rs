@@ -1,6 +1,7 @@
 //! Each kind of bug is traced to its instruction, and correct programs get no word.
 
 use blitbob::Scene;
+use blitbob::harness::ProgramOptions;
 use blitbob_tests::{in_repository, read};
 
 use crate::{Folder, assert_mentions, executable, failures, finish, fixture};
@@ -21,7 +22,12 @@ fn said(scene: &Scene) -> String {
 
 fn said_of(code: &str) -> String {
     let folder = Folder::with(&[("program", &executable(&format!("{START} {code}")))]);
-    said(&folder.scene("frames = 4\nprogram.file = 'program'"))
+    said(
+        &Scene::of_program_with(folder.path("program"), &ProgramOptions::default())
+            .unwrap()
+            .with_frames(4)
+            .unwrap(),
+    )
 }
 
 fn mistake(name: &str, ending: &str) -> String {

@@ -113,6 +113,19 @@ fn both_file_systems_run_their_startup_sequence() {
 }
 
 #[test]
+fn a_startup_sequence_stops_at_a_command_that_fails() {
+    // `calls` gives 7, which is a failure only below the usual limit of 10.
+    for (limit, goes_on) in [("", true), ("FailAt 5", false), ("failat 8", true)] {
+        let script = format!("{limit}\ncalls one two\necho later");
+        let folder = Folder::with(&[("disk.adf", &dos_disk(false, &script))]);
+        let scene = folder.scene("program.file = 'disk.adf'");
+        let mut play = scene.start().unwrap();
+        assert_eq!(finish(&mut play).unwrap().ends_with("later\n"), goes_on, "{limit}");
+        assert!(goes_on || play.machine().exit() == Some(7));
+    }
+}
+
+#[test]
 fn a_trackloader_reads_its_sector_at_once_or_in_real_time() {
     let image: Vec<u8> =
         (0..901_120u32).map(|n| (n.wrapping_mul(2_654_435_761) >> 13) as u8).collect();
@@ -142,7 +155,7 @@ fn a_boot_block_reads_through_trackdisk() {
     let mut image = vec![0; 901_120];
     image[1024..1028].copy_from_slice(&[0x70, 0, 0x60, 0xFE]);
     let folder = Folder::with(&[("disk.adf", &bootable(image, &from_hex(boot)))]);
-    let text = "program.file = 'disk.adf'\nassert = [{ frame = 1, peek = { '$50000'.long = 0x700060FE } }]";
+    let text = "program.file = 'disk.adf'\nassert = [{ frame = 1, hangs = true, peek = { '$50000'.long = 0x700060FE } }]";
     assert_eq!(failures(&folder.scene(text)), "");
 }
 

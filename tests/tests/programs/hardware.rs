@@ -93,7 +93,8 @@ fn input_reaches_the_registers() {
                 103900bfe001 024000c0 3d4001fe 60d0";
     let folder = Folder::with(&[("code", &from_hex(code))]);
     let scene = folder.scene(
-        "program.file = 'code'
+        "frames = 5
+        program.file = 'code'
         events = [
             { frame = 3, joystick = ['left', 'down', 'fire'], mouse = ['right'], mouse_move = [5, -2] },
             { frame = 4, joystick = ['up', 'right', 'fire2'], mouse = ['left', 'middle'], mouse_move = [-8, 3] },

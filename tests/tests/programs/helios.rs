@@ -80,11 +80,12 @@ fn a_source_file_is_a_scene_and_goes_on_from_a_snapshot() {
     let mut play = scene.start().unwrap();
     play.run_frame().unwrap();
     let saved = Machine::from_snapshot(&play.machine().snapshot().unwrap()).unwrap();
-    let [first, second] = [play, scene.resume(saved).unwrap()].map(|mut play| {
-        play.want_pictures(true);
-        finish(&mut play).unwrap();
-        play.picture().unwrap().to_rgb()
-    });
+    let [first, second] =
+        [Box::new(play), Box::new(scene.resume(saved).unwrap())].map(|mut play| {
+            play.want_pictures(true);
+            finish(&mut play).unwrap();
+            play.picture().unwrap().to_rgb()
+        });
     assert!(first == second && first[100 * 320] == [0x88, 0, 0xAA]);
 }
 

@@ -56,7 +56,7 @@ impl Folder {
 /// Runs to the end, and gives what was printed.
 fn finish(play: &mut Play) -> Result<String, Error> {
     while play.run_frame()? {}
-    Ok(play.take_output().into())
+    Ok(play.take_output())
 }
 
 fn failures(scene: &Scene) -> String {

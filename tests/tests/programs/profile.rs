@@ -12,7 +12,7 @@ fn profile_of(folder: &Folder, scene: &str) -> Value {
     play.machine_mut().start_profile();
     finish(&mut play).unwrap();
     let mut profile = play.machine().profile().unwrap();
-    scene.add_what_ifs(&mut profile).unwrap();
+    play.add_what_ifs(&mut profile);
     serde_json::from_str(&profile.to_json()).unwrap()
 }
 

@@ -68,6 +68,7 @@ fn a_snapshot_in_the_middle_of_any_call_goes_on() {
     let (mut machine, mut printed) = (scene.start().unwrap().machine().clone(), String::new());
     while machine.exit().is_none() {
         machine = Machine::from_snapshot(&machine.snapshot().unwrap()).unwrap();
+        machine.mount(folder.path(""));
         printed += &machine.run_frame().unwrap().printed;
     }
     assert_eq!(printed, CALLS_OUTPUT);
@@ -167,7 +168,7 @@ fn a_call_that_is_lacking_is_named_with_its_caller() {
 #[test]
 fn a_program_that_only_waits_is_said_to() {
     let cases = [
-        ("60fe", Some("for something to change at $001008, while interrupts run")),
+        ("60fe", Some("for ever at $001008")),
         // move.w #$4000,INTENA first.
         ("33fc400000dff09a 60fe", Some("for ever at $001010")),
         // btst #6,$bfe001; bne.s *-8
@@ -175,14 +176,16 @@ fn a_program_that_only_waits_is_said_to() {
         // move.l 4,a6; moveq #1,d0; jsr Wait(a6)
         ("2c780004 7001 4eaefec2", Some("in Wait of exec.library at $00100E")),
         // addq.l #1,d0; bra.s *-2
-        ("5280 60fc", None),
+        ("5280 60fc", Some("for ever at $001008")),
+        // addq.l #1,d0; bne.s *-2
+        ("5280 66fc", None),
     ];
     for (code, expected) in cases {
         let folder = Folder::with(&[("program", &executable(code))]);
         let scene = folder.scene("frames = 2\nprogram.file = 'program'");
         let mut play = scene.start().unwrap();
         finish(&mut play).unwrap();
-        let waiting = play.machine().waiting();
+        let waiting = play.machine().waiting().map(|it| it.to_string());
         assert_eq!(waiting.is_some(), expected.is_some(), "{waiting:?}");
         assert_mentions(&waiting.unwrap_or_default(), expected.as_slice());
     }
@@ -205,6 +208,9 @@ fn lines_come_from_the_elf_beside_an_executable() {
         &run(&executable("4afc 00000000 00000000 00000000"), &elf).unwrap(),
         &["a.elf is from another build"],
     );
+    // This one has the same size.
+    let other = run(&executable("6102 4e71 4afc"), &elf).unwrap();
+    assert!(other.contains("a.elf is from another build") && !other.contains("lines.s"), "{other}");
     assert_mentions(
         &run(&program, &elf[..200]).unwrap_err().to_string(),
         &["a.elf", "not a whole ELF file"],
@@ -220,4 +226,34 @@ fn a_packer_finds_its_other_hunk_through_the_seglist() {
         .concat();
     let folder = Folder::with(&[("packed", &longs(&file))]);
     assert_eq!(failures(&folder.scene("program.file = 'packed'\nassert = [{ exit = 413 }]")), "");
+}
+
+#[test]
+fn a_name_of_two_symbols_is_not_guessed() {
+    let named = |offset| [longs(&[2]), b"count\0\0\0".into(), longs(&[offset])].concat();
+    let mut program = executable("7000 4e75 0003 0007");
+    program.truncate(program.len() - 4);
+    let program = [program, longs(&[0x3F0]), named(4), named(6), longs(&[0, 0x3F2])].concat();
+    let folder = Folder::with(&[("two", &program)]);
+    let scene = |peek: &str| {
+        folder.scene(&format!("program.file = 'two'\nassert = [{{ peek = {{ {peek} }} }}]"))
+    };
+    let error = scene("count.word = 3").start().and_then(|mut play| finish(&mut play)).unwrap_err();
+    assert_mentions(&error.to_string(), &["`count`", "count#2"]);
+    assert_eq!(failures(&scene("'count#1'.word = 3, 'count#2'.word = 7")), "");
+}
+
+#[test]
+fn a_snapshot_holds_no_path_and_goes_on_in_another_folder() {
+    let program = fixture("verdicts/needs/cat.exe");
+    let [here, there] =
+        [&b"here"[..], b"there"].map(|text| Folder::with(&[("cat", &program), ("level", text)]));
+    let text = "program = { file = 'cat', arguments = 'level' }";
+    let [saved, same] = [&here, &there]
+        .map(|folder| folder.scene(text).start().unwrap().machine().snapshot().unwrap());
+    assert_eq!(saved, same);
+    drop(here);
+    let scene = there.scene(text);
+    let mut play = scene.resume(blitbob::Machine::from_snapshot(&saved).unwrap()).unwrap();
+    assert_eq!(finish(&mut play).unwrap(), "there");
 }

@@ -1,6 +1,9 @@
 //! Each usual mistake gives an error that says where it is.
 
-use blitbob::art::{Format, read_file};
+use std::fs;
+use std::path::Path;
+
+use blitbob::art::Format;
 use blitbob::{Error, Picture, Scene};
 use libtest_mimic::Trial;
 
@@ -77,20 +80,23 @@ const CASES: &[(&str, &str, &[&str])] = &[
 ];
 
 fn run(rest: &str) -> Result<(), Error> {
-    let scene = Scene::parse(fixture("a.toml"), &format!("{START}{rest}"))?.with_reader(|path| {
-        match path.file_name().and_then(|name| name.to_str()) {
-            Some("illegal.hex") => Ok(b"4e71 4afc".into()),
-            // move.w $1001.w,d0
-            Some("odd.hex") => Ok(b"3038 1001".into()),
-            Some("a.elf") => Ok(b"\x7FELF\x01\x02".into()),
-            Some("spin.fs") => Ok(b"\\ Never ends.\n: SPIN BEGIN AGAIN ;".into()),
-            Some("colours.png") => {
-                let palette = (0..100).map(|n| [n, 0, 0]).collect();
-                Picture::from_indices(100, 1, (0..100).collect(), palette)?.to_bytes(Format::Png)
+    let scene =
+        Scene::parse(fixture("a.toml"), &format!("{START}{rest}"))?.with_files(|path: &Path| {
+            match path.file_name().and_then(|name| name.to_str()) {
+                Some("illegal.hex") => Ok(b"4e71 4afc".into()),
+                // move.w $1001.w,d0
+                Some("odd.hex") => Ok(b"3038 1001".into()),
+                Some("a.elf") => Ok(b"\x7FELF\x01\x02".into()),
+                Some("spin.fs") => Ok(b"\\ Never ends.\n: SPIN BEGIN AGAIN ;".into()),
+                Some("colours.png") => {
+                    let palette = (0..100).map(|n| [n, 0, 0]).collect();
+                    Picture::from_indices(100, 1, (0..100).collect(), palette)
+                        .and_then(|it| it.to_bytes(Format::Png))
+                        .map_err(std::io::Error::other)
+                }
+                _ => fs::read(path),
             }
-            _ => read_file(path),
-        }
-    });
+        });
     let mut play = scene.start()?;
     while play.run_frame()? {}
     Ok(())

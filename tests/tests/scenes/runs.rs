@@ -1,6 +1,8 @@
 //! Runs that must agree, and diagnostics that must name the right blit.
 
-use blitbob::art::read_file;
+use std::fs;
+use std::path::Path;
+
 use blitbob::harness::{Play, TestOptions};
 use blitbob::{ChipAddr, Machine, Scene};
 use blitbob_tests::{files, from_hex, read};
@@ -142,12 +144,12 @@ fn files_as_editors_save_them_read_like_clean_ones() {
     }
     for name in ["shooter.toml", "bounce.toml", "hooks/code.toml", "helios/sprite-file.toml"] {
         let path = fixture(name);
-        let scene = Scene::parse(&path, &untidy(&read(&path))).unwrap().with_reader(|path| {
-            match path.extension().and_then(|extension| extension.to_str()) {
+        let scene = Scene::parse(&path, &untidy(&read(&path))).unwrap().with_files(
+            |path: &Path| match path.extension().and_then(|extension| extension.to_str()) {
                 Some("fs" | "hex" | "sprite") => Ok(untidy(&read(path)).into()),
-                _ => read_file(path),
-            }
-        });
+                _ => fs::read(path),
+            },
+        );
         assert!(frames(scene.start().unwrap()) == frames(load(name).start().unwrap()), "{name}");
     }
 }

@@ -1,6 +1,9 @@
 //! A scene that would check less than its author thinks gets a warning.
 
-use blitbob::art::{Format, read_file};
+use std::fs;
+use std::path::Path;
+
+use blitbob::art::Format;
 use blitbob::{Picture, Scene};
 use blitbob_tests::read;
 use libtest_mimic::Trial;
@@ -26,16 +29,16 @@ fn art_that_changes_colour_is_named_unless_that_is_meant() {
     // The slice is black and white.
     let of = |keys: &str| {
         let text = format!("slice.size = [16, 4]\nsets.a = {{ {keys} }}");
-        warnings(&Scene::parse("a.toml", &text).unwrap().with_reader(|path| {
+        warnings(&Scene::parse("a.toml", &text).unwrap().with_files(|path: &Path| {
             let picture = match path.to_str().unwrap() {
                 "pale.png" => Picture::from_rgb(1, 1, vec![[255, 240, 240]]),
                 "red.png" => Picture::from_rgb(2, 1, vec![[255; 3], [200, 0, 0]]),
                 "indexed.png" => {
                     Picture::from_indices(2, 1, vec![0, 1], vec![[255; 3], [0, 0, 99]])
                 }
-                _ => return read_file(path),
+                _ => return fs::read(path),
             };
-            picture?.to_bytes(Format::Png)
+            Ok(picture.unwrap().to_bytes(Format::Png).unwrap())
         }))
     };
     assert_mentions(

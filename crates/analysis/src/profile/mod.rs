@@ -1,6 +1,7 @@
 //! Where the time goes: by instruction, by sprite and by frame.
 
 mod loads;
+mod pace;
 mod swaps;
 mod waits;
 
@@ -10,7 +11,8 @@ use std::ops::Range;
 use blitbob_blitter::{Activity, Channel, ChipAddr, Reg, Registers, Slots};
 use blitbob_chipset::{Chipset, Event, Origin, Owner, SlotRecord};
 
-pub use self::loads::{Loads, OwnFrame};
+pub use self::loads::{OwnFrame, OwnFrames};
+use self::pace::Pace;
 use self::swaps::Swaps;
 pub use self::waits::Doing;
 use self::waits::{Judged, Waits};
@@ -80,12 +82,9 @@ costs! {
 /// Adds up a run's log. Blits' words and slots are counted only from a log of every slot.
 #[derive(Clone, Debug)]
 pub struct Profiler {
-    /// The program's own frames.
-    pub loads: Loads,
     /// The 68000's waits, since this was last cleared.
     pub waited: Vec<(Doing, Range<Slots>)>,
-    /// The length of a video frame.
-    pub field: Slots,
+    pace: Pace,
     places: BTreeMap<Payer, u32>,
     costs: Vec<Costs>,
     /// Who pays for the latest blit, and the channels that it ignores.
@@ -98,27 +97,30 @@ pub struct Profiler {
     swaps: Swaps,
     ran_until: Option<Slots>,
     judged: Vec<Judged>,
+    /// The end of the last instruction whose kind is known.
+    judged_until: Slots,
     /// When the 68000 last left an idle loop.
     woke: Slots,
 }
 
 impl Profiler {
-    /// For a machine with these chips.
-    pub fn new(chips: &Chipset) -> Self {
+    /// For a machine with these chips, whose next frame is `frame`. Unless its program
+    /// `has_taken_over` the display, it is still starting up.
+    pub fn new(chips: &Chipset, frame: u64, has_taken_over: bool) -> Self {
         Self {
-            loads: Loads::default(),
             waited: Vec::new(),
-            field: chips.next_vertical_blank() - chips.frame_start(),
+            pace: Pace::new(frame, chips.frame_start()..chips.next_vertical_blank()),
             places: BTreeMap::from([(Payer::Host, 0)]),
             costs: vec![Costs::default()],
             blit: (0, [false; 4]),
             is_blitting: false,
-            has_taken_over: false,
+            has_taken_over,
             unread: vec![None; chips.ram().len() / 2],
             waits: Waits::default(),
             swaps: Swaps::default(),
             ran_until: None,
             judged: Vec::new(),
+            judged_until: chips.now(),
             woke: chips.now(),
         }
     }
@@ -136,19 +138,20 @@ impl Profiler {
         })
     }
 
-    /// Takes the next entry of the log, in the run's frame `frame`. A blit may be a `sprite`'s.
-    pub fn feed(&mut self, event: &Event, frame: u64, sprite: Option<&str>) {
+    /// Takes the next entry of the log. A blit may be a `sprite`'s.
+    pub fn feed(&mut self, event: &Event, sprite: Option<&str>) {
         match *event {
             Event::BlitStarted { origin, ref registers, callers, .. } => {
                 let place = self.place_of(match (origin, sprite) {
                     (Origin::Cpu(at) | Origin::Copper(at), _) => {
-                        Payer::Blit { at, caller: callers[0] }
+                        Payer::Blit { at, caller: callers.first().unwrap_or_default() }
                     }
                     (_, Some(name)) => Payer::Sprite(name.into()),
                     _ => Payer::Host,
                 });
                 self.blit = (place, Channel::ALL.map(|channel| ignores(registers, channel)));
                 self.is_blitting = true;
+                self.pace.totals.blits += 1;
                 self.costs[place as usize].blits += 1;
                 self.costs[place as usize].words_spare += spare_words(registers);
             }
@@ -158,14 +161,14 @@ impl Profiler {
                 if !self.has_taken_over =>
             {
                 self.has_taken_over = true;
-                self.loads.start = None;
+                self.pace.begin_again();
             }
             Event::Slot(ref slot) => self.slot(slot),
             Event::PlaneFetched { at, line, plane, address, bytes, .. } => {
                 let since = self.swaps.fetched(at, line, plane, address);
                 // Between two swaps with no idle wait, the swaps are all there is to go by.
                 if since.is_some_and(|since| self.woke < since) && self.is_never_idle() {
-                    self.loads.cut(at, self.field, frame);
+                    self.pace.swapped(at);
                 }
                 (0..bytes).step_by(2).for_each(|offset| *self.word(address + offset) = None);
             }
@@ -176,14 +179,14 @@ impl Profiler {
                 instruction.unhindered += instruction.start - start;
                 instruction.start = start;
                 self.waits.feed(instruction, &mut self.judged);
-                self.charge_judged(frame);
+                self.charge_judged();
             }
             _ => {}
         }
     }
 
     fn is_never_idle(&self) -> bool {
-        self.ran_until.is_some() && self.loads.allowed.is_none() && !self.waits.is_idling()
+        self.ran_until.is_some() && !self.pace.has_passes() && !self.waits.is_idling()
     }
 
     fn word(&mut self, address: ChipAddr) -> &mut Option<u32> {
@@ -210,28 +213,37 @@ impl Profiler {
         }
     }
 
-    fn charge_judged(&mut self, frame: u64) {
+    fn charge_judged(&mut self) {
         let mut judged = std::mem::take(&mut self.judged);
         for Judged { instruction, doing, ends_idling } in judged.drain(..) {
             let (start, end) = (instruction.start, instruction.end);
+            self.judged_until = end;
             if ends_idling {
                 self.woke = start;
-                self.loads.cut(start, self.field, frame);
+                self.pace.wakes(start);
+            } else if instruction.interrupts && self.waits.idles_at(instruction.depth - 1) {
+                self.pace.interrupted(start);
             }
             let (place, slots) =
                 (self.place_of(Payer::Instruction(instruction.address)), end - start);
             let costs = &mut self.costs[place as usize];
             match doing {
                 Doing::Work => {
+                    if instruction.depth == 0 {
+                        self.pace.totals.main_work += slots;
+                    }
                     costs.cpu_working += instruction.unhindered.min(slots).0;
                     costs.cpu_waiting_for_bus += (slots - instruction.unhindered).0;
                     continue;
                 }
                 Doing::BlitterWait => costs.cpu_waiting_for_blitter += slots.0,
-                Doing::Idle => costs.cpu_idle += slots.0,
+                Doing::Idle => {
+                    costs.cpu_idle += slots.0;
+                    self.pace.waits(start);
+                }
             }
             if doing == Doing::Idle && !self.is_blitting {
-                self.loads.idle += slots;
+                self.pace.totals.idle += slots;
             }
             match self.waited.last_mut() {
                 Some((kind, span)) if *kind == doing && span.end == start => span.end = end,
@@ -241,24 +253,26 @@ impl Profiler {
         self.judged = judged;
     }
 
-    /// Ends a frame of a program. One that works only in interrupts never leaves its idle loop, so
-    /// its frames are the video's.
-    pub fn end_frame(&mut self, now: Slots, frame: u64) {
-        if self.waits.is_idling() && now - self.woke > self.field {
-            self.loads.cut(now, self.field, frame);
-        }
+    /// Ends a frame of a program.
+    pub fn end_frame(&mut self, chips: &Chipset) {
+        let is_idle = self.waits.is_idling();
+        self.pace.end_frame(self.judged_until, chips.frame_start(), is_idle);
     }
 
     /// Ends a frame of the sprite handler's, which was `allowed` so many video frames.
-    pub fn end_pass(&mut self, pass: OwnFrame, allowed: u32) {
-        self.loads.allowed = Some(allowed);
-        self.loads.frames.push(pass);
+    pub fn end_pass(&mut self, pass: OwnFrame, allowed: u32, chips: &Chipset) {
+        self.pace.end_pass(pass, allowed, chips.next_vertical_blank());
+    }
+
+    /// The program's own frames so far.
+    pub fn own_frames(&self) -> OwnFrames {
+        self.pace.frames(self.judged_until)
     }
 
     /// Charges the last few instructions, of which it is too early to tell, as work.
-    pub fn settle(&mut self, frame: u64) {
+    pub fn settle(&mut self) {
         self.waits.end_turn(Doing::Work, &mut self.judged);
-        self.charge_judged(frame);
+        self.charge_judged();
     }
 }
 

@@ -1,7 +1,7 @@
 //! Telling the 68000's waiting from its work.
 //!
 //! A wait is a turn of a short loop that stores nothing, and that either polls the chips or ends
-//! with the registers that it began with.
+//! with the registers that it began with and has left its stack as the turn before did.
 
 use blitbob_blitter::{ChipAddr, Reg};
 use blitbob_chipset::wiring::Instruction;
@@ -24,6 +24,8 @@ pub enum Doing {
 pub(super) struct Waits {
     /// The instructions since the last branch back, whose kind is not known yet.
     turn: Vec<Instruction>,
+    /// A digest of what the turn before wrote.
+    written: u32,
     /// The loop in which it idles, and in how many interrupts.
     idling: Option<(Vec<ChipAddr>, u8)>,
 }
@@ -42,6 +44,11 @@ impl Waits {
         self.idling.is_some()
     }
 
+    /// Whether it idles in so many interrupts.
+    pub fn idles_at(&self, depth: u8) -> bool {
+        self.idling.as_ref().is_some_and(|idling| idling.1 == depth)
+    }
+
     pub fn feed(&mut self, next: Instruction, judged: &mut Vec<Judged>) {
         if let (Some(first), Some(last)) = (self.turn.first(), self.turn.last()) {
             let branches_back = last.address.0.wrapping_sub(next.address.0) < LONGEST_BRANCH
@@ -49,7 +56,12 @@ impl Waits {
             if last.stopped {
                 self.end_turn(Doing::Idle, judged);
             } else if branches_back && first.address == next.address && !next.stopped {
-                self.end_turn(self.kind_of_turn(first.state == next.state), judged);
+                let written =
+                    self.turn.iter().fold(0, |all: u32, it| all.rotate_left(5) ^ it.written);
+                let repeats =
+                    first.state == next.state && (written == 0 || written == self.written);
+                self.written = written;
+                self.end_turn(self.kind_of_turn(repeats), judged);
             } else if branches_back
                 || next.stopped
                 || last.depth != next.depth
@@ -65,7 +77,7 @@ impl Waits {
         let polls = |regs: &[Reg]| {
             self.turn.iter().any(|it| it.polled.is_some_and(|reg| regs.contains(&reg)))
         };
-        if self.turn.iter().any(|it| it.stores) {
+        if self.turn.iter().any(|it| it.stores.is_some()) {
             Doing::Work
         } else if polls(&[Reg::DMACONR]) {
             Doing::BlitterWait

@@ -148,6 +148,9 @@ fn check_layout(blit: &Blit, target: &Bitmap, world: &World, findings: &mut Find
             }
             continue;
         }
+        if is_image_in_its_mask(blit, channel, world.chips.ram()) {
+            continue;
+        }
         let step = blit.stride(channel);
         let Some(actual) =
             roughness(blit, channel, step, planes, world.chips.ram()).filter(|&it| it > 45)
@@ -160,6 +163,8 @@ fn check_layout(blit: &Blit, target: &Bitmap, world: &World, findings: &mut Find
         };
         let near =
             [-2, 2, -4, 4].into_iter().filter(|more| step + more >= (blit.row_bytes() - 2).max(2));
+        let near =
+            near.filter(|more| could_have_rows(blit, channel, step + more, world.chips.ram()));
         if let Some((_, more)) =
             near.filter_map(|more| Some((is_smooth(step + more, planes)?, more))).min()
         {
@@ -173,6 +178,31 @@ fn check_layout(blit: &Blit, target: &Bitmap, world: &World, findings: &mut Find
             findings.hint(blit, interleaving(None, true));
         }
     }
+}
+
+/// Whether a channel is a cookie cut's image, and lies inside a mask that has a shape. Its rows
+/// then line up as well as the mask's do, however rough its colours are.
+fn is_image_in_its_mask(blit: &Blit, channel: Channel, ram: &ChipRam) -> bool {
+    let (registers, mask) = (&blit.registers, blit.mask_channel());
+    if !blit.is_cookie_cut() || channel == mask {
+        return false;
+    }
+    let width = u32::from(registers.width);
+    let drawn = words(registers).filter(|n| registers.last_mask != 0 || n % width != width - 1);
+    let mut pairs = drawn.map(|n| [mask, channel].map(|it| fetched(registers, it, ram, n)));
+    pairs.clone().any(|[mask, _]| mask != 0xFFFF) && pairs.all(|[mask, image]| image & !mask == 0)
+}
+
+/// Art that is read with its spare word, which BLTALWM masks, keeps that word clear.
+fn could_have_rows(blit: &Blit, channel: Channel, step: i32, ram: &ChipRam) -> bool {
+    let registers = &blit.registers;
+    let spare = |row: u32| {
+        registers.pointers[channel as usize] + (row * step as u32 + blit.row_bytes() as u32 - 2)
+    };
+    let holds_spare = registers.last_mask == 0 && step == blit.row_bytes();
+    !holds_spare
+        || registers.is_descending()
+        || (0..registers.height.into()).all(|row| ram.word(spare(row)) == 0)
 }
 
 /// Of the pixels that are set in two rows `apart`, the percentage that is set in only one, if the

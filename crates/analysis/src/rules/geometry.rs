@@ -18,6 +18,8 @@ use crate::{Bitmap, Found, World};
 const DESTINATION_FIRST: [Channel; 4] = [Channel::D, Channel::C, Channel::A, Channel::B];
 /// How long a blit waits to be shown, in video frames, and how many of a site do.
 const LONGEST_WAIT: u64 = 100;
+/// What is drawn for the present screen is shown within so many video frames.
+const SOON: u64 = 10;
 const MOST_WAITING: usize = 3;
 const MOST_SITES: usize = 256;
 
@@ -29,6 +31,8 @@ struct Waiting {
     one_of_planes: Option<u32>,
     /// It did not fit the bitmap that was last shown there.
     suspect: bool,
+    /// The strides of what was on show as it was made, or else of what was shown first.
+    strides_shown: Vec<u32>,
     /// How many blits it stands for.
     count: u32,
 }
@@ -47,8 +51,13 @@ impl Geometry {
     ) {
         let frame = world.chips.position().frame;
         self.0.retain(|_, waiting| {
-            waiting.retain(|it| {
-                frame - it.since < LONGEST_WAIT && !check_shown(it, display, found, world, findings)
+            waiting.retain_mut(|it| {
+                let waits = frame - it.since < LONGEST_WAIT
+                    && !check_shown(it, display, found, world, findings);
+                if it.strides_shown.is_empty() {
+                    it.strides_shown.extend(display.views.iter().map(|view| view.stride));
+                }
+                waits
             });
             !waiting.is_empty()
         });
@@ -80,6 +89,7 @@ impl Geometry {
                     since: frame,
                     one_of_planes,
                     suspect,
+                    strides_shown: display.views.iter().map(|view| view.stride).collect(),
                     count: 1,
                 });
             }
@@ -131,10 +141,16 @@ fn check_shown(
         let last = wiring::last_write(world.chips, ChipAddr(pointer));
         let still_there = last.is_none_or(|write| write.blitted && write.origin == blit.origin)
             && channel == Channel::D;
+        // The display has since taken another shape, and the blit may have served the old one.
+        let earlier = &waiting.strides_shown;
+        let is_reshaped = !earlier.is_empty() && !earlier.contains(&bitmap.stride);
+        let fitted = is_reshaped && earlier.contains(&blit.stride(channel).unsigned_abs());
+        let is_old = is_reshaped && world.chips.position().frame - waiting.since > SOON;
         let cause = misfit(blit, channel, bitmap, waiting.one_of_planes, world.chips.ram());
-        if let Some(cause) = cause.filter(|_| waiting.suspect || still_there) {
-            let is_sure =
-                matches!(cause, Cause::Askew { .. }) && is_near_miss(blit, channel, bitmap);
+        if let Some(cause) = cause.filter(|_| (waiting.suspect || still_there) && !fitted) {
+            let is_sure = matches!(cause, Cause::Askew { .. })
+                && is_near_miss(blit, channel, bitmap)
+                && !is_old;
             let certainty = if is_sure { Certainty::Warning } else { Certainty::Hint };
             let pixel = bitmap.pixel(pointer, !0);
             let cause = below_another(blit, channel, found, world).unwrap_or(cause);

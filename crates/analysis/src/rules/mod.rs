@@ -3,6 +3,7 @@
 mod art;
 mod beam;
 mod buffers;
+mod copper;
 mod geometry;
 mod races;
 mod registers;
@@ -13,6 +14,7 @@ mod trails;
 pub(crate) use self::art::Art;
 pub(crate) use self::beam::check_beam;
 pub(crate) use self::buffers::Buffers;
+pub(crate) use self::copper::{CopperEnds, CopperRun};
 pub(crate) use self::geometry::Geometry;
 pub(crate) use self::races::Races;
 pub(crate) use self::registers::{check_set_up, check_unstarted};

@@ -8,7 +8,7 @@ use crate::blit::Blit;
 use crate::finding::{Cause, Certainty, Finding, Findings};
 use crate::set_up::{SetUp, matters};
 
-/// A program may start a blit a moment before it turns DMA on.
+/// The blit that an early write belongs to starts within this time.
 const PATIENCE: Slots = Slots(100 * 227);
 const MOST_KEPT: usize = 64;
 
@@ -17,6 +17,8 @@ pub(crate) struct Races {
     /// The latest blit, without what it covered, and whether it has yet to end.
     latest: Option<Blit>,
     running: bool,
+    /// DMACON, if the latest blit had not begun for want of DMA as the last frame ended.
+    held_by: Option<u16>,
     /// The write that the log has just said came too early.
     disturbing: Option<Reg>,
     /// The first harmful such write since the blit started, or else the first.
@@ -32,7 +34,7 @@ impl Races {
                 self.write_early(Certainty::Warning, reg, Origin::Host);
             }
             (&Event::BlitDisturbed { reg, .. }, _) => self.disturbing = Some(reg),
-            (&Event::EarlyAccess { address, channel, writes, origin, .. }, Some(blit)) => {
+            (&Event::EarlyAccess { address, channel, writes, origin, callers, .. }, Some(blit)) => {
                 // What it reads is not the result, whereas a write may be kept, or be the same.
                 let certainty = if writes || blit.uses(Channel::C) {
                     Certainty::Hint
@@ -42,16 +44,17 @@ impl Races {
                 let cause = Cause::EarlyAccess { address, channel, writes, running: blit.site() };
                 self.keep(Finding {
                     blit: Some(blit.start),
+                    callers,
                     ..Finding::at(origin, certainty, cause)
                 });
             }
             // Strobes answer to any access, and the others store nothing.
-            (&Event::WriteOnlyRead { reg, origin: origin @ Origin::Cpu(_), .. }, _)
+            (&Event::WriteOnlyRead { reg, origin: origin @ Origin::Cpu(_), callers, .. }, _)
                 if (0x020..0x1C0).contains(&reg.0)
                     && !matches!(reg, Reg::COPJMP1 | Reg::COPJMP2) =>
             {
                 let cause = Cause::WriteOnly { reg, writes: false };
-                self.keep(Finding::at(origin, Certainty::Hint, cause));
+                self.keep(Finding { callers, ..Finding::at(origin, Certainty::Hint, cause) });
             }
             (&Event::RanBlitted { runner, origin, replaced: true, .. }, _) => {
                 findings.add(Finding::at(origin, Certainty::Warning, Cause::Overwrote { runner }));
@@ -77,6 +80,9 @@ impl Races {
                 read.certainty = Certainty::Warning;
             }
         }
+        if reg == Reg::DMACON {
+            self.held_by = None;
+        }
         if let (Some(_), Some(blit)) = (self.disturbing.take_if(|it| *it == reg), &self.latest) {
             // A pointer has moved on, and a size starts again, whatever their values.
             let stays = matches!(reg.0, 0x040..0x048 | 0x060..0x068) && !blit.registers.is_line();
@@ -94,6 +100,8 @@ impl Races {
 
     /// Says whether the blit's set-up spoilt the one before.
     pub fn started(&mut self, blit: &Blit, findings: &mut Findings) -> bool {
+        // A blit that waited for DMA will now never run.
+        self.take_unrun().into_iter().for_each(|finding| findings.add(finding));
         let spoilt = self.report_early_write(Some(blit), findings);
         self.latest = Some(Blit::new(
             blit.start,
@@ -109,6 +117,19 @@ impl Races {
 
     pub fn ended(&mut self) {
         self.running = false;
+        self.held_by = None;
+    }
+
+    /// When the blit that waits for DMA started, if one does.
+    pub fn unrun(&self) -> Option<Slots> {
+        self.held_by.and(self.latest.as_ref()).map(|blit| blit.start)
+    }
+
+    /// Gives up on the blit that waits for DMA.
+    pub fn take_unrun(&mut self) -> Option<Finding> {
+        let dmacon = self.held_by.take()?;
+        self.running = false;
+        Some(Finding::of(self.latest.as_ref()?, Certainty::Warning, Cause::DmaOff { dmacon }))
     }
 
     /// The wait that is missing belongs to the `next` blit, so that tells one cause from another.
@@ -132,15 +153,8 @@ impl Races {
         }
         let unmoved =
             |blit: &&Blit| world.chips.blitter().registers().pointers == blit.registers.pointers;
-        let stuck = self
-            .latest
-            .as_ref()
-            .filter(|blit| self.running && now - blit.start > PATIENCE)
-            .filter(unmoved);
-        if let Some(blit) = stuck.filter(|_| dmacon & 0x0240 != 0x0240) {
-            findings.warn(blit, Cause::DmaOff { dmacon });
-            self.running = false;
-        }
+        let waiting = self.latest.as_ref().filter(|_| self.running).filter(unmoved);
+        self.held_by = (waiting.is_some() && dmacon & 0x0240 != 0x0240).then_some(dmacon);
         for mut finding in self.accesses.drain(..) {
             // CLR, Scc and a move from SR read only because a 68000 does.
             let Origin::Cpu(address) = finding.instruction else { continue };

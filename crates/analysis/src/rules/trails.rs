@@ -18,6 +18,8 @@ use crate::{Bitmap, Found, World};
 const ROUNDS_OF_GRACE: u64 = 2;
 /// A site that leaves all that it draws is told of after this many rounds of that.
 const ROUNDS_OF_STAMPING: u64 = 8;
+/// A copy or clear of so many times a BOB's words draws the background anew.
+const REPAINT: u32 = 8;
 const MOST_KEPT: usize = 2048;
 
 /// A word of chip RAM: what it held before BOBs covered it, and the number of the last that did,
@@ -248,6 +250,13 @@ impl Watch {
                 .count()
         };
         let later = self.erasers.iter().map(|it| &it.1).filter(|eraser| eraser.start > draw.start);
+        // What is painted over together with all around it was no BOB's background to put back.
+        let words =
+            |blit: &Blit| u32::from(blit.registers.width) * u32::from(blit.registers.height);
+        let repaints = |it: &Arc<Blit>| it.writes(address) && words(it) >= REPAINT * words(draw);
+        if later.clone().any(repaints) {
+            return;
+        }
         let restore = later
             .map(|eraser| (overlap(eraser), eraser))
             .filter(|it| it.0 > 0)
@@ -269,7 +278,7 @@ impl Watch {
                 if remains.untouched > 0 || remains.count >= 3 {
                     let cause = Cause::Trail {
                         draw: draw.site(),
-                        caller: Some(draw.callers[0]).filter(|_| draw.site() == restore.site()),
+                        caller: draw.callers.first().filter(|_| draw.site() == restore.site()),
                         size: draw.size(),
                         corners: [&**restore, draw].map(|it| corner(it, bitmap)),
                     };

@@ -1,12 +1,13 @@
 //! From a `[SPRITE]` file and the files that it names to an animation.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
+
+use blitbob_files::Inputs;
 
 use super::syntax::{self, Line};
 use super::{Animation, check_pixels};
-use crate::{Error, ErrorKind, Format, Picture, Result, Sound, read_file};
+use crate::{Error, ErrorKind, Format, Picture, Result, Sound};
 
 impl Animation {
     /// Whether a file's content starts like a `[SPRITE]` file.
@@ -19,54 +20,41 @@ impl Animation {
     /// for in other letter case.
     #[doc(alias("vg_sprite_createfromfile", "createfromfile"))]
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Loader::load(path.as_ref(), &mut |path| read_file(path), find_on_disk)
+        Self::load_from(path, &Inputs::default())
     }
 
-    /// Like [`load`](Self::load), with every file fetched by `read`, the `[SPRITE]` file first.
-    ///
-    /// `read` is given paths that are joined to the folder of `path`, with `.` and `..` worked out.
+    /// Like [`load`](Self::load), with every file read through `inputs`.
     ///
     /// ```
     /// use blitbob_art::Animation;
+    /// use blitbob_files::{InMemory, Inputs};
     ///
-    /// let dot = Animation::load_with("sprites/dot.sprite", |path| {
-    ///     Ok(match path.to_str() {
-    ///         Some("dot.ppm") => b"P3 1 1 255 255 0 0".to_vec(),
-    ///         _ => b"[SPRITE]\n../dot.ppm LOOP=3 ZOOM=4,2".to_vec(),
-    ///     })
-    /// })?;
+    /// let files = InMemory::from_iter([
+    ///     ("dot.ppm", "P3 1 1 255 255 0 0"),
+    ///     ("sprites/dot.sprite", "[SPRITE]\n../DOT.PPM LOOP=3 ZOOM=4,2"),
+    /// ]);
+    /// let dot = Animation::load_from("sprites/dot.sprite", &Inputs::new(files))?;
     /// assert_eq!((dot.size(), dot.cycle_ticks()), ((4, 2), 3));
     /// # Ok::<(), blitbob_art::Error>(())
     /// ```
-    pub fn load_with(
-        path: impl AsRef<Path>,
-        mut read: impl FnMut(&Path) -> Result<Vec<u8>>,
-    ) -> Result<Self> {
-        Loader::load(path.as_ref(), &mut read, |folder, name| tidy(&folder.join(name)))
+    pub fn load_from(path: impl AsRef<Path>, inputs: &Inputs) -> Result<Self> {
+        let path = path.as_ref();
+        let folder = path.parent().unwrap_or(path);
+        let loader = Loader { folder, inputs, bitmaps: BTreeMap::new(), animation: Self::new() };
+        let bytes = inputs.read(path).map_err(Error::from);
+        let parsed = bytes.and_then(|bytes| loader.parse(&String::from_utf8_lossy(&bytes)));
+        parsed.map_err(|error| error.in_file(path))
     }
 }
 
-type Read<'a> = &'a mut dyn FnMut(&Path) -> Result<Vec<u8>>;
-/// From the sprite file's folder and a name in the file to a path.
-type Find = fn(&Path, &Path) -> PathBuf;
-
 struct Loader<'a> {
     folder: &'a Path,
-    read: Read<'a>,
-    find: Find,
+    inputs: &'a Inputs,
     bitmaps: BTreeMap<PathBuf, Picture>,
     animation: Animation,
 }
 
-impl<'a> Loader<'a> {
-    fn load(path: &'a Path, read: Read<'a>, find: Find) -> Result<Animation> {
-        let bytes = read(path).map_err(|error| error.in_file(path))?;
-        let folder = path.parent().unwrap_or(path);
-        let loader =
-            Self { folder, read, find, bitmaps: BTreeMap::new(), animation: Animation::new() };
-        loader.parse(&String::from_utf8_lossy(&bytes)).map_err(|error| error.in_file(path))
-    }
-
+impl Loader<'_> {
     fn parse(mut self, text: &str) -> Result<Animation> {
         let mut lines = syntax::lines(text);
         match lines.next() {
@@ -104,13 +92,16 @@ impl<'a> Loader<'a> {
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        (self.find)(self.folder, Path::new(&name.replace('\\', "/")))
+        self.inputs.walk(self.folder, Path::new(&name.replace('\\', "/")))
     }
 
     fn bitmap(&mut self, name: &str) -> Result<Picture> {
         let path = self.path(name);
         if !self.bitmaps.contains_key(&path) {
-            let picture = (self.read)(&path)
+            let picture = self
+                .inputs
+                .read(&path)
+                .map_err(Error::from)
                 .and_then(|bytes| Picture::from_bytes(&bytes, &path))
                 .and_then(key_out_black)
                 .map_err(|error| ErrorKind::Bitmap(Box::new(error.in_file(&path))))?;
@@ -131,31 +122,4 @@ fn key_out_black(picture: Picture) -> Result<Picture> {
     let mask =
         picture.to_rgb().into_iter().map(|colour| colour.map(|it| it / 4) != [0; 3]).collect();
     picture.with_mask(mask)
-}
-
-fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if tidy.file_name().is_some() => _ = tidy.pop(),
-            _ => tidy.push(part),
-        }
-    }
-    tidy
-}
-
-/// Files from the Amiga and from Windows are named with no regard to letter case.
-fn find_on_disk(folder: &Path, name: &Path) -> PathBuf {
-    name.components().fold(folder.to_owned(), |folder, part| {
-        let exact = folder.join(part);
-        if exact.exists() {
-            return exact;
-        }
-        let wanted = part.as_os_str().to_string_lossy().to_lowercase();
-        let entries = fs::read_dir(Path::new(".").join(&folder)).into_iter().flatten().flatten();
-        let names = entries.map(|entry| entry.file_name());
-        let found = names.filter(|name| name.to_string_lossy().to_lowercase() == wanted).min();
-        found.map_or(exact, |name| folder.join(name))
-    })
 }

@@ -167,7 +167,8 @@ fn errors_name_the_file_the_chunk_and_the_cause() {
 fn a_huge_file_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(blitbob_art::limits::MAX_FILE_BYTES + 1).unwrap();
-    assert!(matches!(Picture::load(file.path()).unwrap_err().kind(), ErrorKind::TooLarge { .. }));
+    let error = Picture::load(file.path()).unwrap_err().to_string();
+    assert!(error.contains("is 67108865, and the limit is 67108864"), "{error}");
 }
 
 fn samples() -> Vec<Vec<u8>> {

@@ -4,19 +4,21 @@ use std::fmt::Write;
 use std::path::Path;
 
 use blitbob_art::{Animation, Axis, Error, ErrorKind, Format, Place, Sound, Zoom};
+use blitbob_files::{InMemory, Inputs};
 use proptest::prelude::*;
 
 use crate::common::{drawn, rows, seeded};
 
 fn parse(text: &str) -> Result<Animation, Error> {
-    Animation::load_with("sprites/x.sprite", |path| match path.to_str().unwrap() {
-        "sprites/x.sprite" => Ok(text.into()),
-        "bitmaps/a.vga" | "sprites/a" | "sprites/my a#1" => {
-            drawn(&["123", "456"]).to_bytes(Format::Vga)
-        }
-        "sprites/dots.ppm" => Ok(b"P3 2 1 255 0 0 0 9 9 9".to_vec()),
-        _ => Err(std::io::Error::from(std::io::ErrorKind::NotFound).into()),
-    })
+    let vga = drawn(&["123", "456"]).to_bytes(Format::Vga)?;
+    let files = InMemory::from_iter([
+        ("sprites/x.sprite", text.as_bytes()),
+        ("bitmaps/a.vga", &vga),
+        ("sprites/a", &vga),
+        ("sprites/my a#1", &vga),
+        ("sprites/dots.ppm", b"P3 2 1 255 0 0 0 9 9 9"),
+    ]);
+    Animation::load_from("sprites/x.sprite", &Inputs::new(files))
 }
 
 #[test]
@@ -55,7 +57,7 @@ fn a_sound_starts_on_its_elements_first_tick() {
     let sounds = [(); 3].map(|()| animation.advance().unwrap().sound.cloned());
     assert_eq!(
         sounds,
-        [Some(Sound::new("x.wav", 100)), None, Some(Sound::new("sprites/y.mid", 50))]
+        [Some(Sound::new("sprites/../x.wav", 100)), None, Some(Sound::new("sprites/y.mid", 50))]
     );
 }
 

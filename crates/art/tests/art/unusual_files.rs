@@ -1,6 +1,7 @@
 //! Files that other programs write in unusual ways, and VgaGames' colours.
 
 use blitbob_art::{Animation, FrameRate, Mixer, Movie, Picture, Sound};
+use blitbob_files::{InMemory, Inputs};
 
 /// The first sample of a mix of this file, on the left.
 fn first_sample(file: &[u8]) -> i16 {
@@ -74,10 +75,8 @@ fn a_gif_of_256_colours_stays_exact_where_pixels_do_not_change() {
 #[test]
 fn a_bitmaps_own_palette_does_not_decide_what_is_transparent() {
     let mask = |bitmap: Vec<u8>| {
-        let read = |path: &std::path::Path| {
-            Ok(if path.ends_with("a.sprite") { b"[SPRITE]\nb".to_vec() } else { bitmap.clone() })
-        };
-        Animation::load_with("a.sprite", read).unwrap().frames().unwrap()[0].mask()
+        let files = InMemory::from_iter([("a.sprite", &b"[SPRITE]\nb"[..]), ("b", &bitmap)]);
+        Animation::load_from("a.sprite", &Inputs::new(files)).unwrap().frames().unwrap()[0].mask()
     };
     let vga = |first: &[u8]| [&b"VG0000200001"[..], first, &[63; 762], &[0, 1]].concat();
     assert_eq!(mask(vga(&[63, 0, 0, 63, 63, 63])), [true, true]);

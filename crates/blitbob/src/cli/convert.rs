@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use blitbob::Picture;
-use blitbob::art::{Animation, Format, FrameRate, PlaneLayout, Rgb, read_file, write_file};
+use blitbob::art::{Animation, Format, FrameRate, PlaneLayout, Rgb, write_file};
+use blitbob::harness::Inputs;
 
 use crate::arguments::{ConvertOptions, RawOptions};
 use crate::{Result, Status, say, with_folder};
@@ -21,15 +22,19 @@ impl RawOptions {
     }
 }
 
-fn load(path: &Path, raw: &RawOptions, palette: &[Rgb]) -> Result<Art> {
-    let bytes = read_file(path)?;
+fn read(path: &Path, inputs: &Inputs) -> Result<Vec<u8>> {
+    Ok(inputs.read(path).map_err(|error| blitbob::art::Error::from(error).in_file(path))?)
+}
+
+fn load(path: &Path, inputs: &Inputs, raw: &RawOptions, palette: &[Rgb]) -> Result<Art> {
+    let bytes = read(path, inputs)?;
     let picture = match raw.size {
         Some((width, height)) => {
             Picture::from_planar(&bytes, width, height, raw.layout(1), palette)
                 .map_err(|error| error.in_file(path))?
         }
         None if Animation::is_sprite_file(&bytes) => {
-            return Ok(Art::Animation(Animation::load(path)?));
+            return Ok(Art::Animation(Animation::load_from(path, inputs)?));
         }
         None => Picture::from_bytes(&bytes, path)?,
     };
@@ -39,18 +44,18 @@ fn load(path: &Path, raw: &RawOptions, palette: &[Rgb]) -> Result<Art> {
 pub fn convert(options: &ConvertOptions) -> Result {
     let ConvertOptions { input, output, raw, .. } = options;
     let format = Format::from_extension(output)?;
-    let inputs = crate::inputs::Inputs::default();
-    options.palette.iter().chain([input]).for_each(|path| inputs.add(path));
-    inputs.spare([output])?;
+    let inputs = Inputs::default();
     let palette = match &options.palette {
-        Some(path) => Picture::load(path)?
+        Some(path) => Picture::from_bytes(&read(path, &inputs)?, path)?
             .to_indexed()
             .map_err(|error| error.in_file(path))?
             .palette()
             .to_vec(),
         None => Vec::new(),
     };
-    let mut picture = match load(input, raw, &palette)? {
+    let art = load(input, &inputs, raw, &palette)?;
+    inputs.spare([output])?;
+    let mut picture = match art {
         Art::Picture(picture) => picture,
         Art::Animation(animation) => {
             animation.save_preview(with_folder(output)?, FrameRate::Pal)?;
@@ -95,7 +100,7 @@ pub fn convert(options: &ConvertOptions) -> Result {
 pub fn info(files: &[PathBuf], raw: &RawOptions) -> Status {
     let mut status = Status::Good;
     for path in files {
-        match load(path, raw, &[]) {
+        match load(path, &Inputs::default(), raw, &[]) {
             Ok(Art::Picture(picture)) => say!("{}: {picture}", path.display()),
             Ok(Art::Animation(animation)) => say!("{}: {animation}", path.display()),
             Err(error) => {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use blitbob::Scene;
 use blitbob::art::write_file;
+use blitbob::harness::{InMemory, Inputs};
 
 use crate::arguments::RunOptions;
 use crate::{Result, make_folder, run};
@@ -39,15 +40,13 @@ pub fn run(out: &Path) -> Result {
     for (name, bytes) in FILES.into_iter().filter(|(name, _)| !folder.join(name).exists()) {
         write_file(folder.join(name), bytes)?;
     }
-    let embedded = |path: &Path| {
-        let found = FILES.into_iter().find(|(name, _)| path.ends_with(name));
-        Ok(found.ok_or(std::io::Error::from(std::io::ErrorKind::NotFound))?.1.to_vec())
-    };
-    let text = String::from_utf8(embedded(Path::new(SCENE))?)?;
+    let embedded: InMemory =
+        FILES.into_iter().map(|(name, bytes)| (folder.join(name), bytes)).collect();
+    let scene = Scene::load_from(folder.join(SCENE), &Inputs::new(embedded))?;
     let options = RunOptions {
         movie: vec![out.join("demo.png")],
         report: Some(out.join("report.html")),
         ..RunOptions::default()
     };
-    run::play(Scene::parse(folder.join(SCENE), &text)?.with_reader(embedded), &options)
+    run::play(scene, &options)
 }

@@ -1,11 +1,52 @@
 //! `init`: a first scene for a program, with its goldens.
 
-use blitbob::Scene;
 use blitbob::art::write_file;
-use blitbob::harness::{ProgramOptions, TestOptions};
+use blitbob::harness::{Needs, Play, ProgramOptions, Sink, TestOptions, Waiting, evidence_folder};
+use blitbob::{Error, Scene};
 
 use crate::arguments::InitOptions;
 use crate::{Result, Status, complain, say};
+
+/// Looks for the first picture that has more than one colour.
+#[derive(Default)]
+struct FirstPicture(Option<u64>);
+
+impl Sink for FirstPicture {
+    fn needs(&self, frame: u64) -> Needs {
+        Needs { next_picture: self.0.is_none().then_some(frame), ..Needs::default() }
+    }
+
+    fn frame(&mut self, play: &mut Play) -> std::result::Result<(), Error> {
+        if self.0.is_none() {
+            let colours = play.picture()?.to_rgb();
+            let shows = colours.iter().any(|colour| *colour != colours[0]);
+            self.0 = shows.then_some(play.machine().frame().number);
+        }
+        Ok(())
+    }
+}
+
+/// The assertion that keeps how a trial ended, if it did. A program that has failed is refused.
+fn ending(play: &Play, has_shown: bool) -> std::result::Result<Option<String>, String> {
+    let (machine, frame) = (play.machine(), play.machine().frame().number);
+    match (machine.exit(), machine.waiting().filter(Waiting::is_hang)) {
+        (Some(result), _) if result != 0 && !has_shown => Err(format!(
+            "the program exited with result {result} in frame {frame}, and had shown nothing"
+        )),
+        (Some(result), _) => {
+            say!(
+                "The program exited with result {result} in frame {frame}; the scene asserts that."
+            );
+            Ok(Some(format!("exit = {result}")))
+        }
+        (None, Some(hang)) if !hang.is_closing_loop() => Err(hang.to_string()),
+        (None, Some(hang)) if !machine.runs_raw_code() => {
+            complain!("warning: {hang}; the scene asserts that");
+            Ok(Some("hangs = true".into()))
+        }
+        _ => Ok(None),
+    }
+}
 
 pub fn run(options: &InitOptions) -> Result {
     let &InitOptions { ref program, frames, slow, fast } = options;
@@ -13,18 +54,27 @@ pub fn run(options: &InitOptions) -> Result {
     if let Some(taken) = [&path, &path.with_extension("golden")].iter().find(|it| it.exists()) {
         return Err(format!("{} is there already", taken.display()).into());
     }
-    // A trial says whether it runs at all, and whether it exits early.
     let mut fitted = ProgramOptions::default();
     (fitted.slow, fitted.fast) = (slow, fast);
     let trial = Scene::of_program_with(program, &fitted)?.with_frames(frames)?;
-    let mut play = trial.start()?;
-    while play.run_frame()? {}
-    let last = play.machine().frame().number;
+    let (mut play, mut first) = (trial.start()?, FirstPicture::default());
+    play.run(&mut first)?;
+    let ending = match play.unmet_need() {
+        Some(need) => Err(need.to_string()),
+        None => ending(&play, first.0.is_some()),
+    };
+    let ending = ending.map_err(|why| {
+        play.hints().iter().for_each(|hint| complain!("hint: {hint}"));
+        format!("{}: {why}; so no scene was written", program.display())
+    })?;
 
+    let last = play.machine().frame().number;
     let mut pictured = [last / 4, last / 2, last * 3 / 4].map(|frame| frame.max(1)).to_vec();
     pictured.dedup();
     // A JSON string is also a TOML one.
     let name = serde_json::json!(program.file_name().unwrap_or_default().to_string_lossy());
+    let warned: Vec<_> = play.kinds_warned_of().map(|kind| kind.to_string()).collect();
+    let ending = ending.map(|key| format!("assert = [{{ {key} }}]\n")).unwrap_or_default();
     let text = format!(
         "frames = {last}\n\
          program.file = {name}\n\
@@ -33,17 +83,22 @@ pub fn run(options: &InitOptions) -> Result {
          machine = {{ slow = {slow}, fast = {fast} }}\n\
          \n\
          # events = [{{ frame = 50, joystick = [\"fire\"] }}, {{ frame = 55, joystick = [] }}]\n\
-         # diagnostics.deny = [\"stray\", \"busy_write\"]\n\
+         {ending}\
+         # A kind of warning that this build does not give fails the test.\n\
+         diagnostics.deny_warnings_except = {warned:?}\n\
          \n\
          # Pictures of these frames, and a hash of every one.\n\
          golden = {{ frames = {pictured:?}, hashes = true }}\n"
     );
-    let mut blessing = TestOptions::new("blitbob-out");
+    let mut blessing = TestOptions::new(evidence_folder("blitbob-out".as_ref(), &path));
     blessing.bless = true;
     let verdict = Scene::parse(&path, &text)?.test(&blessing)?;
-    write_file(&path, text)?;
     verdict.warnings.iter().for_each(|warning| complain!("warning: {warning}"));
+    if let Some(failure) = verdict.failures.first() {
+        return Err(format!("{}: {failure}; so no scene was written", program.display()).into());
+    }
+    write_file(&path, text)?;
     [&path].into_iter().chain(&verdict.blessed).for_each(|path| say!("wrote {}", path.display()));
     say!("Look at the pictures. From now on, `blitbob test {}` compares them.", path.display());
-    Ok(Status::failed_if(!verdict.failures.is_empty()))
+    Ok(Status::Good)
 }

@@ -5,13 +5,13 @@ mod convert;
 mod demo;
 mod frame_files;
 mod init;
-mod inputs;
 mod outputs;
 mod run;
 mod test;
 mod test_output;
 mod vectors;
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
@@ -38,28 +38,39 @@ impl Status {
 
 type Result<T = Status> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
-/// Prints to standard output. A reader that has gone away does not change the exit status.
+/// Messages quote names that users and programs chose, which must not steer the terminal.
+fn as_text(message: &str) -> Cow<'_, str> {
+    let steers = |it: char| it.is_control() && !matches!(it, '\n' | '\t');
+    if !message.contains(steers) {
+        return message.into();
+    }
+    let escaped = |it: char| if steers(it) { it.escape_debug().to_string() } else { it.into() };
+    message.chars().map(escaped).collect()
+}
+
+/// Writes a line. A reader that has gone away does not change the exit status.
+fn write_line(mut stream: impl Write, message: &str) {
+    let _ = writeln!(stream, "{}", as_text(message));
+}
+
+/// Prints a line to standard output.
 macro_rules! say {
-    ($($text:tt)*) => {{
-        let _ = std::io::Write::write_fmt(&mut std::io::stdout(), format_args!("{}\n", format_args!($($text)*)));
-    }};
+    ($($text:tt)*) => { $crate::write_line(std::io::stdout(), &format!($($text)*)) };
 }
 pub(crate) use say;
 
-/// The same to standard error.
+/// Prints a line to standard error.
 macro_rules! complain {
-    ($($text:tt)*) => {{
-        let _ = std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("{}\n", format_args!($($text)*)));
-    }};
+    ($($text:tt)*) => { $crate::write_line(std::io::stderr(), &format!($($text)*)) };
 }
 pub(crate) use complain;
 
-fn make_folder(path: &Path) -> Result<()> {
-    Ok(std::fs::create_dir_all(path).map_err(|error| format!("{}: {error}", path.display()))?)
+fn make_folder(path: &Path) -> std::result::Result<(), blitbob::art::Error> {
+    std::fs::create_dir_all(path).map_err(|error| blitbob::art::Error::from(error).in_file(path))
 }
 
 /// Makes the folder that an output file goes into, and gives the file's path back.
-fn with_folder(path: &Path) -> Result<&Path> {
+fn with_folder(path: &Path) -> std::result::Result<&Path, blitbob::art::Error> {
     path.parent().map_or(Ok(()), make_folder).map(|()| path)
 }
 

@@ -5,9 +5,8 @@ use std::path::Path;
 use blitbob::Scene;
 use blitbob::harness::{Play, ProgramOptions, Source};
 
-use crate::arguments::{ExecOptions, RunOptions};
-use crate::inputs::Inputs;
-use crate::outputs::Outputs;
+use crate::arguments::{EngineName, ExecOptions, RunOptions};
+use crate::outputs::{Outputs, Tally, print_output};
 use crate::{Result, Status, complain, say};
 
 const BITMAPS_LISTED: usize = 8;
@@ -35,16 +34,20 @@ pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
     if let Some(frames) = options.frames {
         scene = scene.with_frames(frames)?;
     }
-    let inputs = Inputs::default();
-    let scene = inputs.watch(scene.with_engine(options.engine.into()));
+    let scene = scene.with_engine(options.engine.into());
     let mut play = scene.start()?;
     let prints_profile = options.profile.is_some() || options.what_if;
     if prints_profile || options.perfetto.is_some() || options.report.is_some() {
         play.machine_mut().start_profile();
+        if matches!(options.engine, EngineName::Instant) {
+            complain!(
+                "warning: blits take no time on the `instant` engine, so the loads are too low"
+            );
+        }
     }
-    let mut outputs = Outputs::create(&scene, &play, options, &inputs)?;
-    let mut tally = Tally::default();
-    let ran = run_frames(&mut play, &mut outputs, &mut tally);
+    let mut outputs = Outputs::create(&scene, &play, options)?;
+    let ran = play.run(&mut outputs);
+    print_output(&mut play);
     // They come last, when their counts are known.
     let hints = play.hints().iter().filter(|_| options.hints);
     play.warnings().iter().for_each(|warning| complain!("warning: {warning}"));
@@ -52,18 +55,21 @@ pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
     play.failures().iter().for_each(|failure| say!("FAILED {failure}"));
     let mut profile = play.machine().profile();
     if let Err(error) = ran {
-        outputs
-            .write_report(&play, profile.as_ref())
-            .unwrap_or_else(|more| complain!("error: {more}"));
-        return Err(error);
+        // If the run did not break off, an output has.
+        if play.is_broken() {
+            outputs
+                .finish(&play, profile.as_ref())
+                .unwrap_or_else(|more| complain!("error: {more}"));
+        }
+        return Err(error.into());
     }
-    summarise(&scene, &play, &tally);
+    summarise(&scene, &play, outputs.tally);
     if !options.hints && !play.hints().is_empty() {
         say!("{}: something is legal but looks wrong; --hints says what", scene.path().display());
     }
     if let Some(profile) = profile.as_mut().filter(|_| prints_profile) {
         if options.what_if {
-            scene.add_what_ifs(profile)?;
+            play.add_what_ifs(profile);
         }
         say!("{profile}");
     }
@@ -71,35 +77,14 @@ pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
     Ok(Status::failed_if(!play.failures().is_empty()))
 }
 
-/// The handler's passes that overran, and the most raster lines that a frame's work took.
-#[derive(Default)]
-struct Tally {
-    overruns: u64,
-    longest: u64,
-}
-
-fn run_frames(play: &mut Play, outputs: &mut Outputs, tally: &mut Tally) -> Result<()> {
-    loop {
-        outputs.prepare(play);
-        let more = play.run_frame();
-        crate::print(play.take_output().as_bytes())?;
-        if !more? {
-            return Ok(());
-        }
-        let frame = play.machine().frame();
-        tally.overruns += u64::from(frame.overran);
-        tally.longest = tally.longest.max(frame.lines());
-        outputs.add_frame(play)?;
-    }
-}
-
-fn summarise(scene: &Scene, play: &Play, &Tally { overruns, longest }: &Tally) {
+fn summarise(scene: &Scene, play: &Play, Tally { overruns, longest, .. }: Tally) {
     let (machine, name) = (play.machine(), scene.path().display());
     let frames = machine.frame().number;
     let plural = if frames == 1 { "" } else { "s" };
     let overruns = if overruns == 0 { String::new() } else { format!("; {overruns} overran") };
     // A program need not begin its frame at the vertical blank: its figure is the profile's.
     let work = match machine.cpu() {
+        Some(_) if machine.runs_raw_code() => " of raw code".into(),
         Some(_) => String::new(),
         None => format!("; work ended at most {longest} raster lines into a frame"),
     };

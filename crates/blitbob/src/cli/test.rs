@@ -2,16 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use blitbob::harness::{self, Verdict, find_scenes};
+use blitbob::harness::{self, Failure, Inputs, Verdict, evidence_folder, find_scenes};
 use blitbob::{Error, Scene};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use crate::arguments::TestOptions;
-use crate::inputs::Inputs;
 use crate::{Result, Status, complain, say, test_output};
 
 /// Failures printed for one scene. The report has them all.
@@ -61,15 +60,15 @@ pub fn run(options: &TestOptions) -> Result {
     let (mut scenes, mut orphans, mut seen) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
     for path in &options.paths {
         let (found, unused) = find_scenes(path)?;
+        if found.is_empty() {
+            return Err(format!("no scene files (*.toml) in {}", path.display()).into());
+        }
         scenes.extend(
             found
                 .into_iter()
                 .filter(|scene| seen.insert(scene.canonicalize().unwrap_or(scene.clone()))),
         );
         orphans.extend(unused);
-    }
-    if scenes.is_empty() {
-        return Err(format!("no scene files (*.toml) in {}", options.paths[0].display()).into());
     }
     scenes.sort();
     let (inputs, outputs) = (Inputs::default(), || options.junit.iter().chain(&options.json));
@@ -91,8 +90,9 @@ pub fn run(options: &TestOptions) -> Result {
 
     for outcome in &outcomes {
         let word = ["ok", "FAILED", "ERROR"][outcome.status() as usize];
-        let Verdict { frames, checks, goldens, .. } = outcome.verdict;
-        let checked = format!("frames: {frames}, checks: {checks}, goldens: {goldens}");
+        let Verdict { frames, checks, goldens, exit, .. } = outcome.verdict;
+        let exit = exit.map(|result| format!(", exit: {result}")).unwrap_or_default();
+        let checked = format!("frames: {frames}, checks: {checks}, goldens: {goldens}{exit}");
         say!("{word:<6} {} ({checked})", outcome.scene.display());
         outcome.details().lines().for_each(|line| say!("    {line}"));
     }
@@ -110,11 +110,13 @@ pub fn run(options: &TestOptions) -> Result {
         bad.unwrap_or_default()
     );
     let verdicts = || outcomes.iter().map(|outcome| &outcome.verdict);
-    if verdicts()
-        .flat_map(|verdict| &verdict.failures)
-        .any(|failure| failure.to_string().contains(".golden"))
-    {
+    let is_blessable = |verdict: &Verdict| {
+        !verdict.failures.is_empty() && verdict.failures.iter().all(Failure::is_of_golden)
+    };
+    if verdicts().any(is_blessable) {
         say!("If the new frames are right, run again with --bless.");
+    } else if options.bless && count(Status::Good) < outcomes.len() {
+        say!("Nothing was blessed for the scenes that did not pass.");
     }
     inputs.spare(outputs())?;
     options.junit.as_ref().map_or(Ok(()), |path| test_output::junit(&outcomes, path))?;
@@ -129,23 +131,11 @@ pub fn run(options: &TestOptions) -> Result {
 
 fn judge(scene: PathBuf, options: &TestOptions, inputs: &Inputs) -> Outcome {
     let started = Instant::now();
-    let mut test = harness::TestOptions::new(options.out.join(folder_for(&scene)));
+    let mut test = harness::TestOptions::new(evidence_folder(&options.out, &scene));
     test.bless = options.bless;
-    let mut verdict = Verdict::default();
-    let judged = Scene::load(&scene).and_then(|scene| {
-        inputs.watch(scene.with_engine(options.engine.into())).test_into(&test, &mut verdict)
-    });
-    Outcome { scene, time: started.elapsed(), verdict, error: judged.err() }
-}
-
-/// A relative path of the scene's own, however its path was written.
-fn folder_for(scene: &Path) -> PathBuf {
-    let here = std::env::current_dir().unwrap_or_default();
-    let bare = scene.strip_prefix(here).unwrap_or(scene).with_extension("");
-    let name = |part| match part {
-        Component::Normal(name) => Some(name),
-        Component::ParentDir => Some("_".as_ref()),
-        _ => None,
+    let harness::Outcome { verdict, error, .. } = match Scene::load_from(&scene, inputs) {
+        Ok(scene) => scene.with_engine(options.engine.into()).outcome(&test),
+        Err(error) => harness::Outcome::unloaded(error, &test, inputs),
     };
-    bare.components().filter_map(name).collect()
+    Outcome { scene, time: started.elapsed(), verdict, error }
 }

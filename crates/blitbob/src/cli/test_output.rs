@@ -56,6 +56,7 @@ pub fn json(outcomes: &[Outcome], orphans: &BTreeSet<PathBuf>, path: &Path) -> R
             "frames": verdict.frames,
             "checks": verdict.checks,
             "goldens": verdict.goldens,
+            "exit": verdict.exit,
             "failures": failures.collect::<Vec<_>>(),
             "warnings": verdict.warnings,
             "orphans": names(&verdict.orphans),

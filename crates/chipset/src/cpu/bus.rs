@@ -40,6 +40,8 @@ pub(super) struct Bus<'a> {
     pub first_write: Option<(Slots, u16)>,
     /// Where it last wrote.
     pub written: u32,
+    /// A digest of the words that the interpreter has written, until that is taken.
+    pub digest: u32,
     /// The register that was last read.
     pub polled: Option<Reg>,
 }
@@ -77,6 +79,7 @@ impl<'a> Bus<'a> {
             first_write: None,
             polled: None,
             written: 0,
+            digest: 0,
         };
         bus.look_ahead();
         bus
@@ -282,7 +285,6 @@ impl<'a> Bus<'a> {
         let merge = |old: &mut [u8; 2]| {
             *old = (u16::from_be_bytes(*old) & !lanes | word & lanes).to_be_bytes();
         };
-        self.chips.log.access.0 |= 1 << self.chips.log.calls.interrupts().min(7);
         if at < CHIP_SPACE && self.take_quiet_slot() {
             // The write is made in its slot, which the beam has just left.
             self.chips.beam.now.0 -= 1;
@@ -318,6 +320,7 @@ impl<'a> Bus<'a> {
     #[inline]
     fn write(&mut self, address: u32, word: u16, lanes: u16) {
         self.written = address;
+        self.digest = self.digest.rotate_left(16) ^ u32::from(word);
         self.first_write.get_or_insert((self.chips.cpu_ready, self.chips.last_bus_word));
         self.begin_access();
         self.store(address, word, lanes);

@@ -4,6 +4,7 @@ mod board;
 mod bus;
 mod context;
 mod error;
+mod later;
 mod mend;
 mod quick;
 mod spin;
@@ -18,6 +19,7 @@ pub use self::board::Board;
 use self::bus::{Bare, Bus, CHIP_SPACE};
 pub use self::context::Context;
 pub use self::error::CpuError;
+pub use self::later::LaterInstruction;
 use crate::beam::NEVER;
 use crate::interrupts::PIN_DELAY;
 use crate::log::Instruction;
@@ -35,8 +37,8 @@ const TRACE: u16 = 1 << 15;
 pub enum Pause {
     /// It has run a line-A instruction at this address, which the [`Board`] calls a trap.
     Trap(ChipAddr),
-    /// It is about to run the instruction that it was to stop at.
-    Reached,
+    /// It is about to run an instruction that it was to stop at.
+    Reached(ChipAddr),
 }
 
 /// A subroutine for [`Cpu::call`], and what it is given.
@@ -118,24 +120,24 @@ impl Cpu {
     /// Runs the 68000 and the chips until the first instruction that ends at or after `time`.
     pub fn run_until(&mut self, chips: &mut Chipset, time: Slots) -> Result<(), CpuError> {
         while chips.cpu_ready() < time {
-            self.run_on(chips, &mut Bare, time, None)?;
+            self.run_on(chips, &mut Bare, time, &[])?;
             chips.run_until(chips.cpu_ready().min(time));
         }
         chips.run_until(time);
         Ok(())
     }
 
-    /// The same on a board, and no further than the end of the frame or the instruction `stop_at`.
+    /// The same on a board, and no further than the end of the frame or an instruction of `stop_at`.
     #[doc(hidden)]
     pub fn run_on(
         &mut self,
         chips: &mut Chipset,
         board: &mut dyn Board,
         time: Slots,
-        stop_at: Option<ChipAddr>,
+        stop_at: &[ChipAddr],
     ) -> Result<Option<Pause>, CpuError> {
         let (frame, mut bus) = (chips.beam.frame, Bus::new(chips, board, time));
-        let (watched, hurries) = (bus.chips.log.profiles, bus.hurries && stop_at.is_none());
+        let (watched, hurries) = (bus.chips.log.profiles, bus.hurries && stop_at.is_empty());
         let mut outcome = Ok(None);
         while bus.chips.cpu_ready < bus.end {
             let (pc, end) = (self.core.pc, bus.end);
@@ -168,7 +170,7 @@ impl Cpu {
         &mut self,
         bus: &mut Bus,
         end: Slots,
-        stop_at: Option<ChipAddr>,
+        stop_at: &[ChipAddr],
     ) -> Result<Option<Pause>, CpuError> {
         if self.is_interrupted() {
             self.take_interrupt(bus).map(|()| None)
@@ -176,8 +178,8 @@ impl Cpu {
             self.sleep(bus.chips, end);
             bus.look_ahead();
             Ok(None)
-        } else if stop_at == Some(self.pc()) {
-            Ok(Some(Pause::Reached))
+        } else if stop_at.contains(&self.pc()) {
+            Ok(Some(Pause::Reached(self.pc())))
         } else {
             self.step(bus)
         }
@@ -189,7 +191,7 @@ impl Cpu {
         &mut self,
         bus: &mut Bus,
         end: Slots,
-        stop_at: Option<ChipAddr>,
+        stop_at: &[ChipAddr],
     ) -> Result<Option<Pause>, CpuError> {
         let (start, stack, pc) = (bus.chips.cpu_ready(), self.core.sp(), self.pc());
         let (interrupts, depth) = (self.is_interrupted(), bus.chips.log.calls.interrupts());
@@ -197,7 +199,13 @@ impl Cpu {
         let state = self.core.dar.iter().fold(0, |state: u32, word| state.rotate_left(5) ^ word);
         bus.begin_instruction();
         bus.polled = None;
+        bus.digest = 0;
+        bus.chips.log.device = None;
         let outcome = self.go_on(bus, end, stop_at);
+        if matches!(outcome, Ok(Some(Pause::Reached(_)))) {
+            return outcome;
+        }
+        let stores = bus.first_write.is_some() && bus.written.abs_diff(stack) > STACK_FRAME;
         bus.chips.log.events.push(Event::Ran(Instruction {
             address: if interrupts {
                 self.pc()
@@ -210,8 +218,11 @@ impl Cpu {
             end: bus.chips.cpu_ready(),
             unhindered: Slots((bus.clocks / 2).into()),
             polled: bus.polled,
-            stores: bus.first_write.is_some() && bus.written.abs_diff(stack) > STACK_FRAME,
+            device: bus.chips.log.device,
+            stores: stores.then_some(ChipAddr(bus.written & 0xFF_FFFF)),
+            written: bus.digest,
             stopped,
+            interrupts,
             stack: ChipAddr(stack),
             state,
             depth: depth.saturating_add(interrupts.into()),
@@ -315,6 +326,11 @@ impl Cpu {
         if pc.0 < CHIP_SPACE {
             bus.chips.note_instruction(pc, Origin::Cpu(pc));
         }
+        let opcode = match core.prefetch_count {
+            0 => bus.peek_settled(pc.0).unwrap_or(0),
+            _ => core.prefetch_queue[0],
+        };
+        later::check_operands(bus, pc.0, opcode, &core.dar);
         bus.begin_instruction();
         let clocks = match core.step(bus) {
             StepResult::Ok { cycles } => cycles,

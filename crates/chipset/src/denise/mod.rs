@@ -7,6 +7,7 @@
 //! and the ECS border bits.
 
 mod colours;
+mod record;
 mod screen;
 mod shifters;
 mod sprites;
@@ -18,6 +19,8 @@ use blitbob_blitter::Reg;
 use serde::{Deserialize, Serialize};
 
 use self::colours::Palette;
+pub(crate) use self::record::LineRecord;
+pub use self::record::Painted;
 pub use self::screen::Screen;
 use self::screen::{Raster, Window};
 pub(crate) use self::shifters::position;

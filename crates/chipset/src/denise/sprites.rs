@@ -47,6 +47,31 @@ pub(super) fn chooses_planes(clxcon: u16) -> bool {
     clxcon & 0x0FC0 != 0
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct SpritePixel {
+    pub number: u8,
+    /// Its colour register.
+    pub register: u8,
+}
+
+impl SpritePixel {
+    /// The foremost of the sprites that have bits in `pixel`, unless the `planes` hide it.
+    #[inline]
+    fn over(planes: u8, pixel: u16, registers: &Registers) -> Option<Self> {
+        let number = pixel.trailing_zeros() as u8 / 2;
+        let pair = number / 2;
+        let both = (pixel >> (4 * pair)) as u8 & 15;
+        let attached = registers.sprites[usize::from(2 * pair + 1)].control & 0x80 != 0;
+        let colour = match both & 3 {
+            _ if attached => both,
+            0 => 4 * pair + (both >> 2),
+            even => 4 * pair + even,
+        };
+        let behind = playfield(registers.mode, registers.priority, planes);
+        behind.is_none_or(|(_, code)| pair < code).then_some(Self { number, register: 16 + colour })
+    }
+}
+
 /// The sprites' pixels in one line.
 pub(super) struct SpriteLine {
     /// Two bits for each sprite at each position, once any has started.
@@ -100,21 +125,18 @@ impl SpriteLine {
         row: &mut [Rgb],
     ) {
         for (x, pixel) in self.in_span(span) {
-            let pair = pixel.trailing_zeros() as u8 / 4;
-            let both = (pixel >> (4 * pair)) as u8 & 15;
-            let attached = registers.sprites[usize::from(2 * pair + 1)].control & 0x80 != 0;
-            let colour = match both & 3 {
-                _ if attached => both,
-                0 => 4 * pair + (both >> 2),
-                even => 4 * pair + even,
-            };
             for place in x << u8::from(hires)..(x + 1) << u8::from(hires) {
-                let behind = playfield(registers.mode, registers.priority, planes[place]);
-                if behind.is_none_or(|(_, code)| pair < code) {
-                    row[place] = registers.palette.rgb(16 + colour);
+                if let Some(sprite) = SpritePixel::over(planes[place], pixel, registers) {
+                    row[place] = registers.palette.rgb(sprite.register);
                 }
             }
         }
+    }
+
+    /// The sprite that shows at position `x`, over these bits of the planes.
+    pub fn in_front(&self, registers: &Registers, x: usize, planes: u8) -> Option<SpritePixel> {
+        let (_, pixel) = self.in_span(&(x..x + 1)).next()?;
+        SpritePixel::over(planes, pixel, registers)
     }
 
     /// The bits of CLXDAT that a span inside the window sets.

@@ -6,6 +6,7 @@ use blitbob_art::{Picture, Rgb};
 
 use crate::Result;
 
+#[derive(Clone, Copy)]
 pub(super) enum Difference {
     Size { expected: [usize; 2], actual: [usize; 2] },
     NoIndices,
@@ -56,10 +57,6 @@ impl Difference {
         let shared = expected.palette().iter().zip(actual.palette());
         let (index, (&expected, &actual)) = shared.enumerate().find(|(_, (a, b))| a != b)?;
         Some(Self::Palette { index, expected, actual })
-    }
-
-    pub fn first_pixel(&self) -> Option<[i32; 2]> {
-        if let Self::Pixels { first, .. } = self { Some(first.map(|n| n as i32)) } else { None }
     }
 
     /// A bit for each plane in which the first pixel may be wrong.

@@ -9,10 +9,12 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use blitbob_art::{Format, Picture, read_file, write_file};
+use blitbob_blitter::Engine;
 
 pub(crate) use self::blits::BlitList;
-use self::difference::Difference;
+use self::difference::{Difference, Pixel};
 pub use self::hashes::FrameHash;
+use crate::failure::Subject;
 use crate::{Error, Failure, Machine, Result, Source};
 
 /// A PNG file that a frame must equal, in its indices and, apart from them, in its palette.
@@ -42,10 +44,15 @@ pub struct Golden {
 /// A file that blessing would write.
 pub(crate) struct Update {
     pub path: PathBuf,
-    bytes: Vec<u8>,
+    bytes: Box<[u8]>,
 }
 
 impl Update {
+    /// Thousands may wait for the end of a run, so each keeps no more than its bytes.
+    pub fn new(path: PathBuf, bytes: &[u8]) -> Self {
+        Self { path, bytes: bytes.into() }
+    }
+
     pub fn apply(&self) -> Result {
         write_into_folder(&self.path, &self.bytes)
     }
@@ -85,7 +92,7 @@ impl Golden {
     /// Compares the latest frame. On a mismatch, expected, actual and difference pictures go into
     /// the folder `out`. The golden itself is never changed.
     pub fn check(&self, machine: &Machine, out: &Path) -> Result<Option<Failure>> {
-        let fail = |text: String| Failure::new(machine.frame().number, text);
+        let fail = |text: String| Failure::new(Subject::Golden, machine.frame().number, text);
         let actual = machine.picture(&self.source)?;
         if let Some(missing) = self.files().find(|file| !file.exists()) {
             let failure = fail(format!("the golden {} is missing", missing.display()));
@@ -94,21 +101,30 @@ impl Golden {
         let expected = Picture::load(&self.path)?;
         if let Some(difference) = Difference::between(&expected, &actual) {
             let mut failure = fail(format!("differs from {}: {difference}", self.path.display()));
-            if let Some([x, y]) = difference.first_pixel() {
-                let words = machine.words_behind(&self.source, x, y)?;
-                if let Some([old, new]) = difference::recolouring(&expected, &actual) {
+            if let Difference::Pixels { first, expected: wanted, .. } = difference {
+                let at @ [x, y] = first.map(|n| n as i32);
+                let recolouring = difference::recolouring(&expected, &actual);
+                if let Some([old, new]) = recolouring {
                     let _ = write!(
                         failure.text,
                         "\n  every {old} became {new} and nothing else differs, as when a colour register changes"
                     );
                 }
-                let _ =
-                    write!(failure.text, "\n  {}", machine.culprit(&words, difference.planes()));
-                failure.pixel = match &self.source {
-                    Source::Named(name) => Some(([x, y], Some(name.clone()))),
-                    Source::Screen => Some(([x, y], Some("screen".into()))),
-                    _ => Some(([x, y], None)),
+                let name = match &self.source {
+                    Source::Named(name) => Some(name.as_str()),
+                    Source::Screen => Some("screen"),
+                    Source::View => None,
                 };
+                let blame = match (&self.source, wanted) {
+                    (Source::Screen, Pixel::Colour(colour)) => {
+                        machine.blame_screen(at, colour, recolouring.is_some())
+                    }
+                    _ => {
+                        machine.blame_words(&machine.words_behind(name, x, y)?, difference.planes())
+                    }
+                };
+                let _ = write!(failure.text, "\n  {blame}");
+                failure.pixel = Some((at, name.map(String::from)));
             }
             let marked = difference::picture(&expected, &actual)?;
             let pictures = [("expected", &expected), ("actual", &actual), ("difference", &marked)];
@@ -145,6 +161,9 @@ impl Golden {
 
     /// Makes the latest frame the golden, and lists the files that this changed.
     pub fn bless(&self, machine: &Machine) -> Result<Vec<PathBuf>> {
+        if machine.chips().config().engine == Engine::Instant {
+            return Err(Error::InstantBlessing);
+        }
         self.updates(machine)?
             .into_iter()
             .map(|update| update.apply().map(|()| update.path))
@@ -182,13 +201,13 @@ impl Golden {
         if !Picture::load(&self.path)
             .is_ok_and(|expected| Difference::between(&expected, &actual).is_none())
         {
-            updates.push(Update { path: self.path.clone(), bytes: actual.to_bytes(Format::Png)? });
+            updates.push(Update::new(self.path.clone(), &actual.to_bytes(Format::Png)?));
         }
         if self.timing {
             let (path, actual) = (self.timing_path(), timing::describe(machine)?);
             if !read_file(&path).is_ok_and(|expected| timing::compare(&expected, &actual).is_none())
             {
-                updates.push(Update { path, bytes: actual.into_bytes() });
+                updates.push(Update::new(path, actual.as_bytes()));
             }
         }
         Ok(updates)

@@ -24,7 +24,9 @@ impl Machine {
             )));
         }
         let text = text.trim();
-        if let Some(address) = number(text).map(ChipAddr).or_else(|| self.named_address(text)) {
+        if let Some(address) = number(text) {
+            return Ok(ChipAddr(address));
+        } else if let Some(address) = self.named_address(text)? {
             return Ok(address);
         }
         if let Some(inner) = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
@@ -56,12 +58,21 @@ impl Machine {
         ))
     }
 
-    fn named_address(&self, name: &str) -> Option<ChipAddr> {
-        let declared =
-            self.declared.iter().find(|buffer| buffer.name == name).map(|buffer| buffer.planes[0]);
-        declared
-            .or_else(|| self.symbol(name))
-            .or_else(|| Some(self.buffer(Some(name)).ok()?.planes[0]))
+    fn named_address(&self, name: &str) -> Result<Option<ChipAddr>> {
+        if let Some(declared) = self.declared.iter().find(|buffer| buffer.name == name) {
+            return Ok(Some(declared.planes[0]));
+        }
+        let symbol = self.symbols().map_or(Ok(None), |symbols| symbols.find(name))?;
+        Ok(symbol.or_else(|| Some(self.buffer(Some(name)).ok()?.planes[0])))
+    }
+
+    /// Refuses a name that is not a routine's own, and so would match no instruction.
+    pub(crate) fn check_routine(&self, name: &str) -> Result {
+        let address = self.address(name)?;
+        match self.place(address).symbol {
+            Some((_, 0)) if self.symbol(name) == Some(address) => Ok(()),
+            _ => Err(Error::Argument(format!("`{name}` is not the symbol of a routine"))),
+        }
     }
 
     /// The unsigned number in `bytes` bytes of any memory.

@@ -137,29 +137,15 @@ impl Machine {
         })
     }
 
-    /// The word in each plane that holds a pixel of a [`picture`](Self::picture), and its bit.
+    /// The word in each plane that holds a pixel of a named raster or else of the view, and its bit.
     pub(crate) fn words_behind(
         &self,
-        source: &Source,
+        name: Option<&str>,
         x: i32,
         mut y: i32,
     ) -> Result<Vec<(ChipAddr, u16)>> {
-        match (source, self.chips.screen()) {
-            (Source::Named(name), _) => return Ok(self.buffer(Some(name))?.words_of(x, y)),
-            (Source::Screen, Some(screen)) => {
-                let place =
-                    2 * i32::from(screen.first_column) + if screen.hires { x } else { 2 * x };
-                let line = i32::from(screen.first_line) + y;
-                let words = self.frame().fetches.iter().filter_map(|fetch| {
-                    let (bytes, from_left) =
-                        (fetch.bytes_in(line)?, place - i32::from(fetch.place));
-                    let bit = u32::try_from(from_left).ok()? >> u8::from(!fetch.hires);
-                    let address = bytes.start.wrapping_add(bit / 16 * 2);
-                    bytes.contains(&address).then_some((ChipAddr(address), 0x8000 >> (bit % 16)))
-                });
-                return Ok(words.collect());
-            }
-            _ => {}
+        if name.is_some() {
+            return Ok(self.buffer(name)?.words_of(x, y));
         }
         for (buffer, view) in self.views()? {
             if y < view.height {

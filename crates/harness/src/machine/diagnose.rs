@@ -1,18 +1,21 @@
 //! Showing the analysis the machine, and putting its findings into words.
 
-use blitbob_analysis::{Bitmap, Census, Certainty, Finding, Site, World};
+use blitbob_analysis::{Awaited, Bitmap, Census, Certainty, Finding, Site, World};
 use blitbob_blitter::ChipAddr;
 use blitbob_chipset::{Origin, wiring};
 use blitbob_os::Resource;
 use blitbob_program::Symbols;
 
 use super::Machine;
+use super::program::Ran;
 use crate::diagnostic::Cause;
 use crate::limits::MAX_FINDINGS;
 use crate::{Buffer, Diagnostic, DiagnosticKind};
 
 /// The callers that a message names.
 const CALLERS_NAMED: usize = 2;
+/// How long after the end of a run a blit may yet get its DMA, in video frames.
+const DMA_GRACE: u64 = 250;
 
 fn registered(resource: &Resource) -> Option<Bitmap> {
     let Resource { name, address, size, depth, interleaved, masked } = resource;
@@ -56,21 +59,72 @@ impl Machine {
         }
     }
 
+    /// A blit without DMA never runs if the program does nothing but wait for it.
+    pub(super) fn look_for_hang_on_unrun_blit(&mut self) {
+        let unrun = self.recorder.analysis.unrun_blit();
+        if unrun.is_some()
+            && std::mem::replace(&mut self.recorder.unrun_blit, unrun) != unrun
+            && self.waiting().is_some_and(|it| it.is_hang())
+            && let Some(finding) = self.recorder.analysis.give_up_unrun_blit()
+        {
+            let diagnostic = self.put_into_words(&finding);
+            self.recorder.finished.diagnostics.push(diagnostic);
+        }
+    }
+
+    /// Whether the blit that waits for DMA would get it, or could if the player did something.
+    fn may_yet_blit(&self) -> bool {
+        let is_for_player =
+            |it: super::Waiting| matches!(it.awaited, Awaited::Ports | Awaited::Key);
+        let Some(mut copy) = self.copy_for_trial() else { return false };
+        let end = copy.chips.position().frame + DMA_GRACE;
+        while copy.chips.position().frame < end && copy.chips.blitter().is_stuck() {
+            if !matches!(copy.run_cpu(wiring::NEVER, &[]), Ok(Ran::On)) {
+                return false;
+            }
+            copy.board.begin_frame(&mut copy.chips);
+            copy.chips.drain_log().for_each(drop);
+        }
+        !copy.chips.blitter().is_stuck() || copy.waiting().is_some_and(is_for_player)
+    }
+
+    /// The warnings that can be given only once the run is over.
+    pub(crate) fn last_diagnostics(&mut self) -> Vec<Diagnostic> {
+        let never_runs = self.recorder.analysis.unrun_blit().is_some() && !self.may_yet_blit();
+        let unrun = never_runs.then(|| self.recorder.analysis.give_up_unrun_blit()).flatten();
+        let unrun = unrun.map(|finding| self.put_into_words(&finding));
+        // Many programs can do without a library. One that cannot goes no further.
+        let has_begun = self.recorder.has_taken_over;
+        let missing = self.missing_library().filter(|missing| match self.exit() {
+            Some(result) => !has_begun || result != 0 && missing.is_recent,
+            None => !has_begun && self.waiting().is_some(),
+        });
+        let missing = missing.map(|missing| {
+            let text = format!("the program has given up, after {}", missing.text);
+            let plain = Diagnostic::plain(DiagnosticKind::Lacking, Origin::Host, text);
+            Diagnostic { is_unmet_need: true, ..plain }
+        });
+        unrun.into_iter().chain(missing).collect()
+    }
+
     fn put_into_words(&self, finding: &Finding) -> Diagnostic {
         let blits = &self.recorder.frame.blits;
         let blit = finding.blit.and_then(|start| blits.iter().position(|blit| blit.start == start));
         let advice = finding.advice(&|origin| self.describe_origin(origin));
         let callers = finding
             .callers
-            .iter()
+            .all()
             .take(CALLERS_NAMED)
-            .filter(|&&at| !blitbob_os::Os::addresses().contains(&at));
+            .filter(|at| !blitbob_os::Os::addresses().contains(at));
         let callers: Vec<_> =
-            callers.map(|&caller| format!(", from {}", self.place(caller))).collect();
+            callers.map(|caller| format!(", from {}", self.place(caller))).collect();
         let callers = callers.concat().replacen(", from", ", called from", 1);
         let by_handler = blit.map(|place| &blits[place]).filter(|blit| blit.purpose.is_some());
         let text = match (finding.site, by_handler) {
-            _ if finding.is_about_instruction() => format!("{advice}{callers}"),
+            (site, _) if finding.is_about_instruction() => {
+                let instruction = self.describe_origin(site.origin());
+                advice.replacen(&instruction, &format!("{instruction}{callers}"), 1)
+            }
             (_, Some(blit)) => format!("{blit}: {advice}"),
             (Site::Host(target), None) => format!("blit to {target}: {advice}"),
             (site, None) => format!(
@@ -89,7 +143,8 @@ impl Machine {
             } else {
                 Cause::Site(finding.site)
             },
-            callers: finding.callers.clone(),
+            callers: finding.callers,
+            is_unmet_need: false,
             started: finding.blit,
             pixel: finding.pixel.clone(),
             text,

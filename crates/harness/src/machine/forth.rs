@@ -1,17 +1,13 @@
 //! The machine as Forth's host.
 
+use blitbob_art::{ColourMode, Picture};
 use blitbob_blitter::Slots;
+use blitbob_files::Folder;
 use blitbob_forth::{Forth, ForthHost, Loaded, Sources};
 use blitbob_helios::{HookCall, Slice};
 
 use super::Machine;
 use crate::{DiagnosticKind, Error, Result};
-
-/// What a frame keeps of Forth's output, in bytes.
-const MOST_PRINTED: usize = 1 << 16;
-
-/// From an AmigaDOS path to its picture, or to why there is none.
-pub(crate) type LoadPicture = dyn Fn(&str) -> std::result::Result<Loaded, String> + Send + Sync;
 
 impl Machine {
     /// The Forth system. The first call starts it, with seed 0.
@@ -99,15 +95,12 @@ impl ForthHost for Machine {
     }
 
     fn print(&mut self, text: &str) {
-        let printed = &mut self.recorder.frame.printed;
-        if printed.len() < MOST_PRINTED {
-            *printed += text;
-        }
+        self.recorder.printed.extend(text.chars());
     }
 
     fn load_picture(&mut self, path: &str) -> Option<Loaded> {
         let none = || Err(format!("`{path}` cannot be loaded: there are no volumes"));
-        let loaded = self.volumes.as_ref().map_or_else(none, |load| load(path));
+        let loaded = self.volumes.as_ref().map_or_else(none, |folder| load_picture(folder, path));
         loaded.inspect_err(|why| self.warn(why)).ok()
     }
 
@@ -122,4 +115,32 @@ impl ForthHost for Machine {
     fn warn(&mut self, message: &str) {
         self.recorder.report(DiagnosticKind::Forth, message.into());
     }
+}
+
+/// The picture at `Volume:dir/name` in the folder that every volume stands for, or why there is none.
+fn load_picture(folder: &Folder, name: &str) -> std::result::Result<Loaded, String> {
+    let parts: Vec<_> = name.split_once(':').map_or(name, |(_, rest)| rest).split('/').collect();
+    let (root, tried) = (folder.root(), folder.root().join(parts.join("/")));
+    // To AmigaDOS an empty part is the parent.
+    if parts.iter().any(|part| matches!(*part, "" | "..")) {
+        return Err(format!("`{name}` leads out of {}", root.display()));
+    }
+    let found = folder.find(&parts).map_err(|error| format!("{}: {error}", tried.display()))?;
+    let found = found.ok_or_else(|| {
+        format!("`{name}` is not there, or is outside the folder: tried {}", tried.display())
+    })?;
+    let bytes = folder.inputs().read(&found.path).map_err(blitbob_art::Error::from);
+    let picture = bytes.and_then(|bytes| Picture::from_bytes(&bytes, &tried)?.to_indexed());
+    let picture = picture.map_err(|error| error.in_file(&tried).to_string())?;
+    let side = |pixels: usize| {
+        u16::try_from(pixels).map_err(|_| format!("{} is too large", tried.display()))
+    };
+    Ok(Loaded {
+        size: [side(picture.width())?, side(picture.height())?],
+        depth: picture.depth(),
+        indices: picture.indices().unwrap_or_default().into(),
+        palette: picture.palette().into(),
+        is_hires: picture.is_hires(),
+        is_ham: picture.mode() == ColourMode::Ham,
+    })
 }

@@ -20,6 +20,7 @@ use std::sync::Arc;
 use blitbob_art::Sound;
 use blitbob_blitter::ChipAddr;
 use blitbob_chipset::{Chipset, Config, Cpu, Detail, Scheduler};
+use blitbob_files::Folder;
 use blitbob_formats::snapshot::ForthState;
 use blitbob_helios::{Helios, HookCall};
 use blitbob_os::Os;
@@ -29,6 +30,7 @@ pub use self::capture::Source;
 pub use self::hooks::Costs;
 pub(crate) use self::program::Start;
 use self::record::Recorder;
+pub use self::waiting::Waiting;
 use crate::{Buffer, Error, Frame, Result};
 
 /// Where HeliOS's heap begins unless told otherwise, clear of the 68000's vectors.
@@ -75,6 +77,8 @@ pub struct Machine {
     os: Option<Os>,
     /// The start that the program has yet to reach.
     pub(crate) awaited: Option<Start>,
+    /// The routines that are to be noticed, and that it has yet to reach.
+    pub(crate) unreached: Vec<String>,
     helios: Option<Helios>,
     forth: ForthState,
     costs: Costs,
@@ -87,7 +91,8 @@ pub struct Machine {
     backgrounds: BTreeMap<ChipAddr, Arc<[u8]>>,
     /// The sounds of each animation, by image.
     cues: BTreeMap<ChipAddr, BTreeMap<u16, Sound>>,
-    pub(crate) volumes: Option<Arc<forth::LoadPicture>>,
+    /// What every volume in Forth's paths stands for.
+    pub(crate) volumes: Option<Folder>,
     closures: Vec<Option<Arc<HookFn>>>,
     servers: Scheduler<Server>,
     recorder: Recorder,
@@ -127,6 +132,7 @@ impl Machine {
             board: Motherboard::default(),
             os: None,
             awaited: None,
+            unreached: Vec::new(),
             helios: None,
             forth: ForthState::default(),
             costs: Costs::default(),
@@ -235,6 +241,9 @@ impl Machine {
         let played = self.play_frame().map_err(|error| self.with_name(error));
         // What led up to an error is worth having.
         self.end_record();
+        if played.is_ok() {
+            self.look_for_hang_on_unrun_blit();
+        }
         played.map(|()| self.frame())
     }
 

@@ -1,8 +1,11 @@
 //! Running a 68000 program: its traps, its chosen start, its end and its crashes.
 
-use blitbob_blitter::ChipAddr;
+use std::path::PathBuf;
+
+use blitbob_blitter::{ChipAddr, Slots};
 use blitbob_chipset::wiring::{self, Context, NEVER, Pause, Wiring};
-use blitbob_chipset::{Cpu, CpuError};
+use blitbob_chipset::{Cpu, CpuError, LaterInstruction};
+use blitbob_files::{Folder, Inputs};
 use blitbob_os::{Os, Volume};
 use blitbob_program::{Disk, Elf, Executable, Place, Symbols};
 use blitbob_system::Memory;
@@ -18,6 +21,23 @@ pub(crate) enum Start {
     TakeOver,
     /// The 68000 comes to this address, as [`Machine::address`] reads it.
     Reaching(String),
+}
+
+/// The last thing that the program looked for in vain, if that was a library or a device.
+pub(super) struct MissingLibrary<'a> {
+    pub text: &'a str,
+    /// The program has had no time to go on without it.
+    pub is_recent: bool,
+}
+
+/// How far the 68000 has been run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ran {
+    /// No program is running.
+    Nothing,
+    On,
+    /// To an instruction that it was to stop at.
+    To(ChipAddr),
 }
 
 impl Machine {
@@ -62,14 +82,29 @@ impl Machine {
         Memory { chips: &mut self.chips, board: &mut self.board }
     }
 
+    /// Whether a 68000 runs with no stand-in for the operating system.
+    pub fn runs_raw_code(&self) -> bool {
+        self.cpu.is_some() && self.os.is_none()
+    }
+
     /// The program's result, once it has exited.
     pub fn exit(&self) -> Option<i32> {
         self.os.as_ref()?.exit
     }
 
-    /// The address of one of the program's symbols.
+    /// The address of one of the program's symbols, unless several have that name.
     pub fn symbol(&self, name: &str) -> Option<ChipAddr> {
-        self.symbols()?.find(name)
+        self.symbols()?.find(name).ok()?
+    }
+
+    /// Gives an executable the folder of its files, which a snapshot does not hold.
+    /// [`Scene::resume`](crate::Scene::resume) does this by itself.
+    pub fn mount(&mut self, folder: impl Into<PathBuf>) {
+        self.mount_folder(&Folder::new(Inputs::default(), folder));
+    }
+
+    pub(crate) fn mount_folder(&mut self, folder: &Folder) {
+        self.os.iter_mut().for_each(|os| os.mount(folder.clone()));
     }
 
     pub(crate) fn symbols(&self) -> Option<&Symbols> {
@@ -89,40 +124,65 @@ impl Machine {
     pub(super) fn run_video_frame(&mut self) -> Result {
         let frame = self.chips.position().frame;
         while self.chips.position().frame == frame {
-            let stop_at = match &self.awaited {
+            // A disk's symbols come with its program, so they are looked for again and again.
+            let start = match &self.awaited {
                 Some(Start::Reaching(place)) => self.address(place).ok(),
                 _ => None,
             };
-            match self.run_cpu(NEVER, stop_at)? {
-                None => self.chips.run_until(self.chips.next_vertical_blank()),
-                Some(reached) => self.awaited = self.awaited.take().filter(|_| !reached),
+            let routines: Vec<_> = self.unreached.iter().map(|name| self.symbol(name)).collect();
+            let stops: Vec<_> = routines.iter().chain([&start]).flatten().copied().collect();
+            match self.run_cpu(NEVER, &stops)? {
+                Ran::Nothing => self.chips.run_until(self.chips.next_vertical_blank()),
+                Ran::On => {}
+                Ran::To(address) => {
+                    self.awaited.take_if(|_| start == Some(address));
+                    let mut routines = routines.into_iter();
+                    self.unreached.retain(|_| routines.next() != Some(Some(address)));
+                }
             }
         }
         self.board.begin_frame(&mut self.chips);
         Ok(())
     }
 
-    /// Runs the 68000 until `time`, the end of the frame, a trap or `stop_at`. Says whether it was
-    /// the last of these, or nothing if no program is running.
-    pub(super) fn run_cpu(
-        &mut self,
-        time: blitbob_blitter::Slots,
-        stop_at: Option<ChipAddr>,
-    ) -> Result<Option<bool>> {
+    /// Runs the 68000 until `time`, the end of the frame, a trap or one of `stops`.
+    pub(super) fn run_cpu(&mut self, time: Slots, stops: &[ChipAddr]) -> Result<Ran> {
         let exited = self.exit().is_some();
-        let Some(cpu) = self.cpu.as_mut().filter(|_| !exited) else { return Ok(None) };
-        match (cpu.run_on(&mut self.chips, &mut self.board, time, stop_at), &mut self.os) {
+        let Some(cpu) = self.cpu.as_mut().filter(|_| !exited) else { return Ok(Ran::Nothing) };
+        match (cpu.run_on(&mut self.chips, &mut self.board, time, stops), &mut self.os) {
             (Ok(Some(Pause::Trap(address))), Some(os)) => {
                 let memory = Memory { chips: &mut self.chips, board: &mut self.board };
                 cpu.set_context(&os.trap(memory, cpu.context(), address)?);
-                Ok(Some(false))
+                Ok(Ran::On)
             }
-            (Ok(pause), _) => Ok(Some(pause == Some(Pause::Reached))),
+            (Ok(Some(Pause::Reached(address))), _) => Ok(Ran::To(address)),
+            (Ok(_), _) => Ok(Ran::On),
             (Err(error), _) => Err(self.explain_crash(error)),
         }
     }
 
-    /// Adds the source line of a crash, and the blit that caused it.
+    pub(super) fn missing_library(&self) -> Option<MissingLibrary<'_>> {
+        /// Long enough to give the display back.
+        const GIVING_UP: u64 = 10;
+        let (frame, text) = self.os.as_ref()?.missing_library.as_ref()?;
+        let is_recent = self.chips.position().frame.saturating_sub(*frame) <= GIVING_UP;
+        Some(MissingLibrary { text, is_recent })
+    }
+
+    /// What a later processor would have made of the instruction that raised an exception.
+    fn on_later_processor(&self, pc: ChipAddr, vector: u32) -> Option<String> {
+        const ADDRESS_ERROR: u32 = 3;
+        let word = |at: u32| Some(self.board.number(&self.chips, ChipAddr(at), 2)? as u16);
+        // A long branch is one of -1 to a 68000, which so lands in the middle of it.
+        let opcode =
+            word(pc.0 & !1).filter(|opcode| pc.0.is_multiple_of(2) || opcode >> 12 == 6)?;
+        let later = LaterInstruction::of(opcode).map(|it| format!("it is {it}"));
+        let is_jump = opcode >> 12 == 6 || opcode >> 8 == 0x4E;
+        let is_odd_data = vector == ADDRESS_ERROR && !is_jump;
+        later.or(is_odd_data.then(|| "only a 68020 or later allows that for data".into()))
+    }
+
+    /// Adds the source line of a crash, and what may have caused it.
     fn explain_crash(&mut self, error: CpuError) -> Error {
         self.read_log();
         let (CpuError::NoHandler { pc, .. }
@@ -132,8 +192,10 @@ impl Machine {
             return error.into();
         };
         let mut more = Vec::new();
-        let mut places =
-            [pc].into_iter().chain(wiring::callers(&self.chips)).map(|address| self.place(address));
+        let mut places = [pc]
+            .into_iter()
+            .chain(wiring::callers(&self.chips).all())
+            .map(|address| self.place(address));
         if let Some(place) = places.find(|place| place.symbol.is_some() || place.line.is_some()) {
             more.push(format!(
                 "that is {} {place}",
@@ -146,6 +208,17 @@ impl Machine {
                 "the code at {code} had been overwritten by the blit started by {blit}"
             ));
         }
+        if let (CpuError::NoHandler { vector, .. }, None) = (error, self.recorder.ran_blitted) {
+            more.extend(self.on_later_processor(pc, vector));
+        }
+        // The calls of a library that was not opened are just below address 0.
+        let is_call_of_nothing =
+            matches!(error, CpuError::LeftRam { target, .. } if target.0 >= 0xFF_F000);
+        let missing = self.missing_library().filter(|it| it.is_recent || is_call_of_nothing);
+        more.extend(missing.map(|it| format!("before that, {}", it.text)));
+        more.extend(
+            self.runs_raw_code().then(|| "it has no header, and was run as raw code".into()),
+        );
         if more.is_empty() {
             error.into()
         } else {

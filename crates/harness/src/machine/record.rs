@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use blitbob_analysis::{Analysis, Certainty, OwnFrame, Profiler, Site};
+use blitbob_analysis::{Analysis, Certainty, OwnFrame, OwnFrames, Profiler, Site};
 use blitbob_blitter::{ChipAddr, Reg, Slots};
 use blitbob_chipset::wiring::Wiring;
-use blitbob_chipset::{Chipset, Detail, Event, Lacking, Origin};
+use blitbob_chipset::{Callers, Chipset, Detail, Event, Lacking, Origin};
 use blitbob_helios::Purpose;
+use blitbob_os::Printed;
 
 use super::{Machine, Start};
 use crate::diagnostic::Cause;
@@ -38,7 +39,15 @@ pub(super) struct Recorder {
     pub profiled_detail: Detail,
     /// The first message of each kind about each instruction's blits.
     pub known: BTreeMap<(Site, DiagnosticKind), (Certainty, String)>,
-    lacking: Vec<(Lacking, Origin)>,
+    lacking: Vec<(Lacking, Origin, Callers)>,
+    /// What Forth has printed in the frame.
+    pub printed: Printed,
+    /// The program has written COP1LC.
+    pub has_taken_over: bool,
+    /// Since when a blit that began in an earlier frame has run on in this one.
+    carried_from: Option<Slots>,
+    /// The start of the last blit without DMA for which a hang was looked for.
+    pub unrun_blit: Option<Slots>,
     /// The first word of the frame that the 68000 ran as a blit had left it, and who started that.
     pub ran_blitted: Option<(ChipAddr, Origin)>,
 }
@@ -56,6 +65,9 @@ impl Recorder {
     }
 
     fn end_blit(&mut self, at: Slots) {
+        if let Some(from) = self.carried_from.take() {
+            self.frame.carried = at - from;
+        }
         if let Some(blit) = self.frame.blits.last_mut() {
             blit.end = blit.end.min(at);
         }
@@ -80,7 +92,8 @@ impl Machine {
     pub(crate) fn start_loads(&mut self) {
         self.read_log();
         let recorder = &mut self.recorder;
-        recorder.profiler.get_or_insert_with(|| Profiler::new(&self.chips));
+        let (next, has_taken_over) = (recorder.finished.number + 1, recorder.has_taken_over);
+        recorder.profiler.get_or_insert_with(|| Profiler::new(&self.chips, next, has_taken_over));
         recorder.profiled_detail = recorder.profiled_detail.max(Detail::Blits);
         Wiring(&mut self.chips).watch_instructions();
         self.set_detail(self.detail());
@@ -89,12 +102,17 @@ impl Machine {
     /// Where the time has gone, if a profile was [started](Self::start_profile).
     pub fn profile(&self) -> Option<Profile> {
         let mut profiler = self.profiler()?.clone();
-        profiler.settle(self.frame().number);
+        profiler.settle();
         Some(Profile::new(&profiler, self))
     }
 
     pub(crate) fn profiler(&self) -> Option<&Profiler> {
         self.recorder.profiler.as_ref()
+    }
+
+    /// The program's own frames so far, if loads are being kept.
+    pub(crate) fn own_frames(&self) -> Option<OwnFrames> {
+        Some(self.profiler()?.own_frames())
     }
 
     /// The last blit before the latest frame's.
@@ -148,7 +166,8 @@ impl Machine {
         if let Some(profiler) = &mut recorder.profiler {
             let Frame { number: frame, start, busy: load, .. } = recorder.frame;
             let fields = video_frames.max(allowed) as u32;
-            profiler.end_pass(OwnFrame { frame, start, load, fields }, allowed as u32);
+            let pass = OwnFrame { frame, start, load, fields, rested: false };
+            profiler.end_pass(pass, allowed as u32, &self.chips);
         }
         if recorder.frame.overran {
             self.read_log();
@@ -186,32 +205,35 @@ impl Machine {
         if self.recorder.frame.has_blits {
             self.diagnose();
         }
-        for (feature, origin) in std::mem::take(&mut self.recorder.lacking) {
+        for (feature, origin, callers) in std::mem::take(&mut self.recorder.lacking) {
             let text = format!("{feature} (first used by {})", self.describe_origin(origin));
-            self.recorder.frame.diagnostics.push(Diagnostic::plain(
-                DiagnosticKind::Lacking,
-                origin,
-                text,
-            ));
+            self.recorder.frame.diagnostics.push(Diagnostic {
+                callers,
+                is_unmet_need: feature.needs_later_machine(),
+                ..Diagnostic::plain(DiagnosticKind::Lacking, origin, text)
+            });
         }
         let recorder = &mut self.recorder;
         let frame = &recorder.frame;
         if !recorder.had_pass {
             // The 68000 finishes its instruction, so time may have run past the blank.
-            let end = frame.blits.last().map_or(frame.start, |blit| blit.end);
+            let end = frame.blits.last().map_or(frame.start + frame.carried, |blit| blit.end);
             recorder.frame.busy = end.min(self.chips.frame_start()) - frame.start;
             if let Some(profiler) = &mut recorder.profiler {
-                profiler.end_frame(self.chips.now(), recorder.frame.number);
+                profiler.end_frame(&self.chips);
             }
         }
+        recorder.frame.printed = std::mem::take(&mut recorder.printed).since(0);
         if let Some(os) = &mut self.os {
-            recorder.frame.printed += &std::mem::take(&mut os.printed);
-            let missing = os
-                .warnings
-                .drain(..)
-                .map(|text| Diagnostic::plain(DiagnosticKind::NoFile, Origin::Host, text));
-            recorder.frame.hints.extend(missing);
+            recorder.frame.printed += &std::mem::take(&mut os.printed).since(0);
+            recorder.frame.hints.extend(os.missing.drain(..).map(|missing| {
+                let caller = Origin::Cpu(missing.caller);
+                let plain = Diagnostic::plain(DiagnosticKind::NoFile, caller, missing.text);
+                Diagnostic { callers: missing.callers, ..plain }
+            }));
         }
+        let runs_on = recorder.frame.has_blits && self.chips.blitter().signals().working;
+        recorder.carried_from = runs_on.then(|| self.chips.now());
         recorder.in_frame = false;
         std::mem::swap(&mut recorder.frame, &mut recorder.finished);
         recorder.earlier.extend(recorder.frame.blits.drain(..));
@@ -248,27 +270,11 @@ impl Machine {
                     recorder.frame.slots.push(slot);
                 }
                 Event::Slot(_) => recorder.frame.is_partial = true,
-                Event::PlaneFetched {
-                    at,
-                    line,
-                    address,
-                    bytes,
-                    place,
-                    hires,
-                    rows,
-                    stride,
-                    ..
-                } => {
+                Event::PlaneFetched { at, line, address, bytes, place, hires, .. }
+                    if recorder.detail == Detail::Slots =>
+                {
                     let bytes = address.0..address.0 + bytes;
-                    recorder.frame.fetches.push(Fetched {
-                        at,
-                        line,
-                        bytes,
-                        place,
-                        hires,
-                        rows,
-                        stride,
-                    });
+                    recorder.frame.fetches.push(Fetched { at, line, bytes, place, hires });
                 }
                 Event::BlitStarted { at, position, origin, registers, callers, .. } => {
                     awaited.take_if(|start| *start == Start::FirstBlit);
@@ -290,17 +296,20 @@ impl Machine {
                 }
                 Event::RegisterWritten { reg: Reg::COP1LCH | Reg::COP1LCL, .. } => {
                     awaited.take_if(|start| *start == Start::TakeOver);
+                    recorder.has_taken_over = true;
                 }
                 Event::RanBlitted { runner: Origin::Cpu(address), origin, .. } => {
                     recorder.ran_blitted.get_or_insert((address, origin));
                 }
                 Event::BlitEnded { at, .. } => recorder.end_blit(at),
-                Event::Lacking { feature, origin, .. } => recorder.lacking.push((feature, origin)),
+                Event::Lacking { feature, origin, callers, .. } => {
+                    recorder.lacking.push((feature, origin, callers));
+                }
                 _ => {}
             }
             if let Some(profiler) = &mut recorder.profiler {
                 let sprite = recorder.frame.blits.last().and_then(|blit| blit.sprite.as_deref());
-                profiler.feed(&event, recorder.frame.number, sprite);
+                profiler.feed(&event, sprite);
             }
             if !matches!(event, Event::Slot(_) | Event::Ran(_) | Event::Read(_)) {
                 recorder.analysis.feed(event, by_handler);

@@ -1,7 +1,7 @@
 //! Saving the whole machine between two frames.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use blitbob_art::Sound;
 use blitbob_formats::snapshot::{IMPOSSIBLE, Saved, SavedBuffer, SavedCosts};
@@ -10,13 +10,26 @@ use blitbob_helios::Helios;
 use super::{Costs, Machine};
 use crate::{Buffer, Error, Result};
 
+/// A snapshot goes to other computers, and says nothing of this one.
+fn without_host_folders(path: &Path) -> String {
+    let name = path.file_name().filter(|_| path.has_root()).map_or(path, Path::new);
+    name.display().to_string()
+}
+
 impl Machine {
+    /// Takes the paths of the sounds from a machine that was set up alike.
+    pub(crate) fn take_sounds_from(&mut self, fresh: Self) {
+        for (anim, cues) in fresh.cues {
+            self.cues.entry(anim).and_modify(|old| *old = cues);
+        }
+    }
+
     /// Everything but closures, servers and what is being recorded, in a form that every later
     /// release reads. Take it between frames, not in a hook.
     pub fn snapshot(&self) -> Result<Vec<u8>> {
         let cue = |(&anim, cues): (_, &'_ BTreeMap<u16, Sound>)| {
             let flat = |(&image, sound): (_, &Sound)| {
-                (anim, image, sound.path.display().to_string(), sound.volume)
+                (anim, image, without_host_folders(&sound.path), sound.volume)
             };
             cues.iter().map(flat).collect::<Vec<_>>()
         };
@@ -28,6 +41,8 @@ impl Machine {
             palette,
         };
         let Costs { sprite, blit, pair, forth_step } = self.costs;
+        let mut forth = self.forth.clone();
+        forth.sources.rename(|name| without_host_folders(name.as_ref()));
         let saved = Saved {
             chips: self.chips.clone(),
             cpu: self.cpu.clone(),
@@ -35,7 +50,7 @@ impl Machine {
             os: self.os.clone(),
             found: self.recorder.analysis.found.clone(),
             helios: self.helios.map(Helios::address),
-            forth: self.forth.clone(),
+            forth,
             costs: SavedCosts { sprite, blit, pair, forth_step },
             hook_stack: self.hook_stack,
             frame: self.frame().number,
@@ -76,6 +91,7 @@ impl Machine {
         machine.costs = Costs { sprite, blit, pair, forth_step };
         machine.hook_stack = saved.hook_stack;
         machine.recorder.finished.number = saved.frame;
+        machine.recorder.has_taken_over = saved.frame > 0;
         machine.next_blank = saved.next_blank;
         machine.closures = vec![None; saved.closures.into()];
         machine.names = saved.names;

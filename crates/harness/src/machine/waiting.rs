@@ -1,129 +1,171 @@
-//! Telling that a program only waits, and what for, by running a copy of it a little further.
+//! Telling that a program only waits, and what for, by running a copy of it further.
 
-use std::collections::BTreeSet;
+use std::fmt;
 
-use blitbob_blitter::{ChipAddr, Reg, Slots};
+use blitbob_analysis::{Awaited, LoopWatch, Wait};
+use blitbob_blitter::{ChipAddr, Slots};
 use blitbob_chipset::wiring::{self, Wiring};
-use blitbob_chipset::{Cpu, Detail, Event, Origin};
+use blitbob_chipset::{Detail, Event};
 use blitbob_os::Os;
+use blitbob_system::Key;
 
 use super::Machine;
+use super::program::Ran;
 
-/// Long enough for a wait for the beam to end.
-const FRAMES_WATCHED: u64 = 3;
-/// After so many instructions of a loop, it is enough to see that nothing more is written.
-const CLOSE_LOOK: u32 = 300;
-const LONGEST_LOOP: usize = 24;
+/// Long enough for a wait for the beam or a blit to end, and for a CIA's timer to run out.
+const FIRST_LOOK: u64 = 8;
+/// What looks like a hang gets so many frames more, in which a drive can spin up.
+const SECOND_LOOK: u64 = 50;
+/// Most programs are seen to be working within this time.
+const GLANCE: Slots = Slots(4096);
+/// DMACON: the audio channels.
+const AUDIO: u16 = 0x000F;
 
-/// What a loop was seen to do.
-#[derive(Default)]
-struct Loop {
-    instructions: BTreeSet<ChipAddr>,
-    registers: BTreeSet<Reg>,
-    /// The addresses of the CIA registers that it read.
-    cias: BTreeSet<u32>,
-    steps: u32,
-    interrupted: bool,
-    /// It came to the same instruction with the same registers.
-    repeats: bool,
-    /// It wrote something, or is too long.
-    works: bool,
+/// A program that does nothing but wait. It prints as a sentence that says where and for what.
+#[derive(Clone, Debug)]
+pub struct Waiting {
+    pub(crate) awaited: Awaited,
+    is_hang: bool,
+    text: String,
+}
+
+impl Waiting {
+    /// Whether nothing can end the wait: no input, no interrupt and no passing of time.
+    pub fn is_hang(&self) -> bool {
+        self.is_hang
+    }
+
+    /// Whether the loop has no way out, as that which ends raw code has.
+    pub fn is_closing_loop(&self) -> bool {
+        self.awaited == Awaited::Nothing
+    }
+}
+
+impl fmt::Display for Waiting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+/// A copy of the machine that runs ahead, with every instruction watched.
+struct Trial {
+    machine: Machine,
+    watch: LoopWatch,
+    has_blitted: bool,
+}
+
+impl Trial {
+    /// Nothing, once it is seen to work, to crash or to exit.
+    fn run(&mut self, frames: u64) -> Option<Wait> {
+        let machine = &mut self.machine;
+        let end = machine.chips.position().frame + frames;
+        while machine.chips.position().frame < end {
+            let frame = machine.chips.position().frame;
+            let ran = machine.run_cpu(machine.chips.cpu_ready() + GLANCE, &[]).ok()?;
+            if machine.chips.position().frame != frame {
+                machine.board.begin_frame(&mut machine.chips);
+            }
+            let events: Vec<_> = machine.chips.drain_log().collect();
+            let word = |at| machine.board.number(&machine.chips, at, 2).unwrap_or(0) as u16;
+            for event in &events {
+                match event {
+                    Event::Ran(instruction) => self.watch.feed(instruction, &word),
+                    Event::BlitStarted { .. } => self.has_blitted = true,
+                    _ => {}
+                }
+            }
+            if ran == Ran::Nothing || self.watch.is_working() {
+                return None;
+            }
+        }
+        self.watch.wait()
+    }
+
+    fn is_hang(&self, wait: &Wait) -> bool {
+        let chips = &self.machine.chips;
+        let (dmacon, _) = wiring::enables(chips);
+        let is_left_alone = !wait.interrupts_work && !self.has_blitted;
+        // A long sample interrupts only when it ends.
+        let is_silent = dmacon & AUDIO == 0;
+        wait.is_in_vain
+            && match wait.awaited {
+                Awaited::Beam => true,
+                Awaited::Blit => chips.blitter().is_stuck() || !chips.blitter().signals().working,
+                Awaited::Request => is_silent,
+                Awaited::Memory => is_left_alone && is_silent,
+                Awaited::Nothing => is_left_alone,
+                Awaited::Register => wiring::awaits_disk(chips),
+                Awaited::Ports | Awaited::Key | Awaited::Cia => false,
+            }
+    }
+
+    fn describe(&self, wait: &Wait, is_hang: bool) -> Option<Waiting> {
+        let Machine { chips, board, .. } = &self.machine;
+        let call = wait.instructions.iter().find_map(|&address| Os::call_at(address));
+        let what = match (wait.awaited, is_hang) {
+            (Awaited::Beam, true) => {
+                let video = format!("{:?}", chips.config().video).to_uppercase();
+                format!(", for a beam position that never comes on this {video} machine,")
+            }
+            (Awaited::Blit, true) => ", for a blit that does not end,".into(),
+            (_, true) if wiring::awaits_disk(chips) => {
+                ", for a disk transfer that does not end,".into()
+            }
+            (Awaited::Request, true) => ", for an interrupt request that does not come,".into(),
+            (Awaited::Memory, _) if let Some(call) = call => format!(" in {call}"),
+            (_, true) => String::new(),
+            (Awaited::Ports, _) if board.is_drive_selected() => " for the disk drive".into(),
+            (Awaited::Ports, _) => " for the mouse or a joystick".into(),
+            (Awaited::Key, _) => " for a key".into(),
+            (Awaited::Cia, _) => " for a CIA".into(),
+            (Awaited::Blit, _) => " for a blit".into(),
+            (Awaited::Beam, _) => " for the beam".into(),
+            (Awaited::Request, _) => " for an interrupt request".into(),
+            _ => " for something to change".into(),
+        };
+        let mut places = wait.instructions.iter().copied().chain(wiring::callers(chips).all());
+        let place: ChipAddr = places.find(|address| !Os::addresses().contains(address))?;
+        let text = format!(
+            "the program is waiting{}{what} at {}{}",
+            if is_hang { " for ever" } else { "" },
+            self.machine.place(place),
+            if wait.is_interrupted { ", while interrupts run" } else { "" },
+        );
+        Some(Waiting { awaited: wait.awaited, is_hang, text })
+    }
 }
 
 impl Machine {
-    /// If the program does nothing but wait, a sentence that says where and for what.
-    pub fn waiting(&self) -> Option<String> {
+    /// A copy of what the program runs on, which records only what it is then told to.
+    pub(super) fn copy_for_trial(&self) -> Option<Self> {
         let mut copy = Self {
-            cpu: Some(self.cpu.clone()?),
+            cpu: Some(self.cpu.clone().filter(|_| self.exit().is_none())?),
             board: self.board.clone(),
             os: self.os.clone(),
             ..Self::around(wiring::without_history(&self.chips))
         };
-        let seen = copy.watch_loop()?;
-        let reads =
-            |offsets: &[u16]| offsets.iter().any(|&offset| seen.registers.contains(&Reg(offset)));
-        let chips = &copy.chips;
-        let in_call = seen.instructions.iter().find_map(|&address| Os::call_at(address));
-        let what = match in_call {
-            Some(call) => format!("in {call}"),
-            None if wiring::awaits_disk(chips) => "for a disk transfer that does not end".into(),
-            None if seen.cias.contains(&0xBF_E000) && copy.board.is_drive_selected() => {
-                "for the disk drive".into()
-            }
-            None if seen.cias.contains(&0xBF_E000) || reads(&[0x00A, 0x00C, 0x016]) => {
-                "for the mouse or a joystick".into()
-            }
-            None if seen.cias.contains(&0xBF_EC00) => "for a key".into(),
-            None if !seen.cias.is_empty() => "for a CIA".into(),
-            None if reads(&[Reg::DMACONR.0]) => "for a blit that does not end".into(),
-            None if reads(&[Reg::VPOSR.0, Reg::VHPOSR.0]) => "for the beam".into(),
-            None if reads(&[Reg::INTREQR.0]) => {
-                "for an interrupt request that does not come".into()
-            }
-            None if seen.interrupted || !seen.registers.is_empty() => {
-                "for something to change".into()
-            }
-            None => "for ever".into(),
-        };
-        let places = seen.instructions.iter().copied().chain(wiring::callers(chips));
-        let place =
-            places.into_iter().find(|address| address.0 != 0 && !Os::addresses().contains(address));
-        let meanwhile = if seen.interrupted { ", while interrupts run" } else { "" };
-        Some(format!("the program is waiting {what} at {}{meanwhile}", self.place(place?)))
+        copy.chips.set_scan_out(false);
+        copy.chips.set_detail(Detail::Blits);
+        Some(copy)
     }
 
-    fn watch_loop(&mut self) -> Option<Loop> {
-        let end = self.chips.position().frame + FRAMES_WATCHED;
-        let (mut seen, mut states) = (Loop::default(), BTreeSet::new());
-        self.chips.set_scan_out(false);
-        self.chips.set_detail(Detail::Slots);
-        self.chips.drain_log().for_each(drop);
-        // The loop is in the outermost code that runs, which may itself be an interrupt's.
-        let mut outermost = u8::MAX;
-        while self.chips.position().frame < end && (seen.steps < CLOSE_LOOK || seen.works) {
-            let (before, depth) =
-                (self.cpu.as_ref().map(Cpu::context)?, wiring::interrupt_depth(&self.chips));
-            if depth < outermost {
-                outermost = depth;
-                seen = Loop::default();
-            }
-            Wiring(&mut self.chips).take_access();
-            self.run_cpu(self.chips.cpu_ready() + Slots(1), None).ok()??;
-            let (wrote, device) = Wiring(&mut self.chips).take_access();
-            let in_loop = depth == outermost && wiring::interrupt_depth(&self.chips) == depth;
-            seen.interrupted |= !in_loop;
-            for event in self.chips.drain_log() {
-                match event {
-                    Event::BlitStarted { origin: Origin::Cpu(_), .. } => return None,
-                    Event::Slot(slot) if in_loop => {
-                        seen.registers.extend(slot.read.map(|(reg, _)| reg));
-                    }
-                    _ => {}
-                }
-            }
-            if in_loop {
-                seen.instructions.insert(ChipAddr(before.pc.wrapping_sub(if before.stopped {
-                    4
-                } else {
-                    0
-                })));
-                seen.cias.extend(device.map(|address| address.0));
-                // A loop that counts is a delay, and will end.
-                seen.repeats |= !states.insert((before.pc, before.registers));
-                seen.steps += 1;
-                seen.works |= wrote != 0 || seen.instructions.len() > LONGEST_LOOP;
-                if seen.works && depth == 0 {
-                    return None;
-                }
-            }
+    /// What the program waits for, if it does nothing else.
+    pub fn waiting(&self) -> Option<Waiting> {
+        let (mut machine, watch) = (self.copy_for_trial()?, LoopWatch::new(Os::addresses()));
+        Wiring(&mut machine.chips).watch_instructions();
+        let mut trial = Trial { machine, watch, has_blitted: false };
+        let wait = trial.run(FIRST_LOOK)?;
+        if !trial.is_hang(&wait) {
+            return trial.describe(&wait, false).filter(|_| !trial.has_blitted);
         }
-        self.chips.set_detail(Detail::Off);
-        while self.chips.position().frame < end && seen.repeats {
-            self.run_cpu(wiring::NEVER, None).ok()??;
+        // A program may learn of the keyboard from an interrupt alone.
+        let [hang, patient] = [true, false].map(|is_hang| trial.describe(&wait, is_hang));
+        let key = Key::named("space");
+        trial.machine.board.hold_keys(&mut trial.machine.chips, key.as_slice());
+        if trial.run(SECOND_LOOK).is_some_and(|later| trial.is_hang(&later)) {
+            hang
+        } else {
+            patient
         }
-        let (wrote, outer) =
-            (Wiring(&mut self.chips).take_access().0, !0 >> (7 - outermost.min(7)));
-        seen.interrupted |= wrote & !outer != 0;
-        (seen.repeats && !seen.works && wrote & outer == 0).then_some(seen)
     }
 }

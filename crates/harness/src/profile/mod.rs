@@ -5,7 +5,7 @@ mod table;
 
 use std::collections::BTreeMap;
 
-use blitbob_analysis::{Costs, OwnFrame, Payer, Profiler};
+use blitbob_analysis::{Costs, OwnFrame, OwnFrames, Payer, Profiler};
 use blitbob_blitter::ChipAddr;
 use serde::Serialize;
 
@@ -35,14 +35,14 @@ pub struct Profile {
     /// The blits of instructions that have several callers.
     callers: Vec<Named>,
     sprites: Vec<Named>,
-    pub(crate) what_ifs: Vec<WhatIf>,
+    what_ifs: Vec<WhatIf>,
 }
 
 /// The program's own frames. Loads are in raster lines.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Load {
     budget: u64,
-    /// How many most of them last.
+    /// How many one lasts when it is on time.
     video_frames: u32,
     mean: u64,
     pub worst: Vec<Loaded>,
@@ -73,31 +73,31 @@ struct Named {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct WhatIf {
+struct WhatIf {
     name: String,
-    mean: u64,
-    worst: u64,
-    dropped: usize,
+    #[serde(flatten)]
+    figures: Figures,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+enum Figures {
+    Measured { mean: u64, worst: u64, dropped: usize },
+    Spoilt { spoilt: String },
 }
 
 impl Load {
-    fn of(profiler: &Profiler) -> Self {
-        let loads = &profiler.loads;
+    fn of(own: &OwnFrames) -> Self {
         let loaded = |it: &OwnFrame| Loaded { frame: it.frame, lines: it.lines() };
-        let total: u64 = loads.frames.iter().map(OwnFrame::lines).sum();
+        let usual = own.usual_fields();
         Self {
-            budget: profiler.field.0 / 227 * u64::from(loads.usual_fields()),
-            video_frames: loads.usual_fields(),
-            mean: total.checked_div(loads.frames.len() as u64).unwrap_or(0),
-            worst: loads.worst(WORST_FRAMES).iter().map(loaded).collect(),
-            dropped: loads.late(profiler.field).map(|it| it.frame).collect(),
-            frames: loads.frames.iter().map(loaded).collect(),
+            budget: own.field.0 / 227 * u64::from(usual),
+            video_frames: usual,
+            mean: own.mean_lines(),
+            worst: own.worst(WORST_FRAMES).iter().map(loaded).collect(),
+            dropped: own.late(usual).map(|it| it.frame).collect(),
+            frames: own.all().map(loaded).collect(),
         }
-    }
-
-    pub fn as_what_if(&self, name: String) -> WhatIf {
-        let worst = self.worst.first().map_or(0, |it| it.lines);
-        WhatIf { name, mean: self.mean, worst, dropped: self.dropped.len() }
     }
 }
 
@@ -154,7 +154,7 @@ impl Profile {
         sites.sort_by_key(|site| std::cmp::Reverse(site.costs.blitter_slots));
         Self {
             version: 1,
-            load: Load::of(profiler),
+            load: Load::of(&profiler.own_frames()),
             total,
             sites,
             routines: ranked(routines),
@@ -163,6 +163,23 @@ impl Profile {
             sprites: ranked(sprites),
             what_ifs: Vec::new(),
         }
+    }
+
+    /// Adds another run's frames, which are late if they last longer than this one's usually do.
+    pub(crate) fn add_what_if(&mut self, name: &str, own: &OwnFrames) {
+        self.what_ifs.push(WhatIf {
+            name: name.into(),
+            figures: Figures::Measured {
+                mean: own.mean_lines(),
+                worst: own.worst(1).first().map_or(0, OwnFrame::lines),
+                dropped: own.late(self.load.video_frames).count(),
+            },
+        });
+    }
+
+    /// Adds a run that went another way, so that its figures could not be compared.
+    pub(crate) fn add_spoilt_what_if(&mut self, name: &str, spoilt: String) {
+        self.what_ifs.push(WhatIf { name: name.into(), figures: Figures::Spoilt { spoilt } });
     }
 
     /// The same as JSON, as the manual describes it.

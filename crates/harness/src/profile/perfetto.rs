@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::{Error, Machine, Result};
 
 /// A PAL slot.
-const SLOT_MICROSECONDS: f64 = 0.281_937;
+const SLOT_PICOSECONDS: u128 = 281_937;
 const TRACKS: [&str; 4] = ["video frames", "own frames", "blitter", "68000 waits"];
 
 /// A file for Perfetto that grows frame by frame, and appears when it is [finished](Self::finish).
@@ -21,10 +21,11 @@ pub struct Timeline {
     file: AtomicFile,
 }
 
-#[expect(clippy::cast_precision_loss, reason = "no run has 2^52 slots")]
+#[expect(clippy::cast_precision_loss, reason = "no run has 2^52 nanoseconds")]
 fn span(track: usize, name: &str, time: Range<Slots>) -> Value {
-    let [start, length] =
-        [time.start, time.end - time.start].map(|it| it.0 as f64 * SLOT_MICROSECONDS);
+    // Perfetto rounds to nanoseconds, and drops a span that then overlaps its neighbour.
+    let [start, end] = [time.start, time.end].map(|it| u128::from(it.0) * SLOT_PICOSECONDS / 1000);
+    let [start, length] = [start, end.saturating_sub(start)].map(|it| it as f64 / 1000.0);
     json!({ "ph": "X", "pid": 1, "tid": track + 1, "name": name, "ts": start, "dur": length })
 }
 
@@ -48,9 +49,6 @@ impl Timeline {
             frame.blits.iter().map(|it| span(2, &machine.describe_blit(it), it.start..it.end)),
         );
         if let Some(profiler) = machine.profiler() {
-            let own = profiler.loads.frames.iter().rev().take_while(|it| it.frame == frame.number);
-            let lines = |lines: u64| format!("{lines} raster lines");
-            spans.extend(own.map(|it| span(1, &lines(it.lines()), it.start..it.start + it.load)));
             spans.extend(profiler.waited.iter().map(|(doing, time)| {
                 span(3, if *doing == Doing::Idle { "idle" } else { "blitter wait" }, time.clone())
             }));
@@ -58,8 +56,12 @@ impl Timeline {
         spans.iter().try_for_each(|span| self.write(&format!(",\n{span}")))
     }
 
-    /// Ends the file.
-    pub fn finish(mut self) -> Result {
+    /// Adds the program's own frames, which can be told only now, and ends the file.
+    pub fn finish(mut self, machine: &Machine) -> Result {
+        for own in machine.own_frames().iter().flat_map(blitbob_analysis::OwnFrames::all) {
+            let name = format!("{} raster lines", own.lines());
+            self.write(&format!(",\n{}", span(1, &name, own.start..own.start + own.load)))?;
+        }
         self.write("]\n")?;
         Ok(self.file.commit()?)
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use blitbob_analysis::Costs;
 
-use super::{Named, Profile, WhatIf};
+use super::{Figures, Named, Profile, WhatIf};
 
 const ROWS: usize = 10;
 
@@ -16,8 +16,16 @@ impl fmt::Display for Profile {
         self.write_rows(f, "caller", &self.callers)?;
         self.write_rows(f, "sprite", &self.sprites)?;
         self.write_waste(f)?;
-        for WhatIf { name, mean, worst, dropped } in &self.what_ifs {
-            writeln!(f, "what if {name}: mean {mean} lines, worst {worst}, {dropped} dropped")?;
+        for WhatIf { name, figures } in &self.what_ifs {
+            match figures {
+                Figures::Measured { mean, worst, dropped } => {
+                    writeln!(
+                        f,
+                        "what if {name}: mean {mean} lines, worst {worst}, {dropped} dropped"
+                    )?;
+                }
+                Figures::Spoilt { spoilt } => writeln!(f, "what if {name}: {spoilt}")?,
+            }
         }
         Ok(())
     }
@@ -42,8 +50,9 @@ impl Profile {
         writeln!(f, "worst: {}", worst.collect::<Vec<_>>().join(", "))?;
         let first: Vec<_> = load.dropped.iter().take(ROWS).map(u64::to_string).collect();
         match load.dropped.len() {
+            0 if load.video_frames > 1 => writeln!(f, "dropped: no more, at that lower rate"),
             0 => writeln!(f, "dropped: none"),
-            count => writeln!(f, "dropped: {count}, first those ending in {}", first.join(", ")),
+            count => writeln!(f, "dropped: {count}, first in frames {}", first.join(", ")),
         }
     }
 

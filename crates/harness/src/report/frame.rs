@@ -14,6 +14,7 @@ use crate::{Blit, Buffer, Diagnostic, Machine, Result};
 
 /// Both buffers of a swap have been on show within so many frames.
 const SWAP_FRAMES: u64 = 8;
+const CALLERS_LISTED: usize = 4;
 /// The words of a channel that are pictured, and of a frame.
 const BLIT_WORDS: usize = 2048;
 const FRAME_WORDS: usize = 1 << 16;
@@ -33,7 +34,6 @@ pub(super) fn describe(machine: &Machine) -> Result<Value> {
     let mut room = FRAME_WORDS;
     let blits = frame.blits.iter().take(MAX_REPORT_BLITS).cloned().chain(carried_over(machine));
     let blits: Vec<_> = blits.map(|blit| describe_blit(&blit, machine, &mut room)).collect();
-    let carried = carried_over(machine).map_or(Slots(0), |blit| blit.end - frame.start);
     let warnings = frame.diagnostics.iter().map(|it| describe_diagnostic(it, false));
     let hints = frame.hints.iter().map(|it| describe_diagnostic(it, true));
     let lines = frame.slots.chunk_by(|a, b| a.position.line == b.position.line);
@@ -41,7 +41,7 @@ pub(super) fn describe(machine: &Machine) -> Result<Value> {
         "number": frame.number,
         "start": frame.start,
         "end": chips.now(),
-        "blitterSlots": frame.blitter_time() + carried,
+        "blitterSlots": frame.blitter_time(),
         "handlerSlots": frame.modelled,
         "overran": frame.overran,
         "partial": frame.is_partial || frame.blits.len() > MAX_REPORT_BLITS,
@@ -86,6 +86,8 @@ fn describe_screen(machine: &Machine) -> Option<Value> {
         "width": screen.width,
         "height": screen.height,
         "hires": screen.hires,
+        "firstLine": screen.first_line,
+        "firstColumn": screen.first_column,
         "rgb": BASE64.encode(screen.pixels.as_flattened()),
         "fetches": fetches.collect::<Vec<_>>(),
     }))
@@ -170,7 +172,7 @@ fn describe_blit(blit: &Blit, machine: &Machine, room: &mut usize) -> Value {
     let rows = blitbob_analysis::written(registers);
     let wrap = machine.chips().ram().len() as u32 - 1;
     let writes = rows.iter().flat_map(|row| [row.start & wrap, row.len() as u32 / 2]);
-    let places = blit.origin.address().into_iter().chain(blit.callers).filter(|at| at.0 != 0);
+    let places = blit.origin.address().into_iter().chain(blit.callers.all().take(CALLERS_LISTED));
     json!({
         "label": machine.describe_blit(blit).replace('`', "").replace("blit started by ", ""),
         "sprite": blit.sprite,

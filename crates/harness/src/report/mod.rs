@@ -140,6 +140,12 @@ impl Report {
         })
     }
 
+    /// Whether a file's bytes are such a page.
+    pub(crate) fn is_page(bytes: &[u8]) -> bool {
+        let has = |part: &str| bytes.windows(part.len()).any(|it| it == part.as_bytes());
+        bytes.starts_with(b"<!doctype html>") && has("function readReport(")
+    }
+
     /// Writes the page, atomically.
     pub fn save(&self, path: impl AsRef<Path>) -> Result {
         write_into_folder(path.as_ref(), self.to_html().as_bytes())

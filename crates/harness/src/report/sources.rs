@@ -1,8 +1,9 @@
 //! The source lines around the instructions that started a report's blits.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use blitbob_files::{Folder, Kind};
 use serde_json::{Value, json};
 
 use crate::{Machine, Scene};
@@ -11,6 +12,13 @@ use crate::{Machine, Scene};
 const LINES_BEFORE: usize = 12;
 const LONGEST_LINE: usize = 160;
 const MOST_EXCERPTS: usize = 1024;
+/// The endings of assembler, C and C++ files. A build's debug information may name any file, and
+/// reports are published, so no other is quoted.
+const SOURCE_ENDINGS: [&str; 14] =
+    ["s", "asm", "a", "a68", "68k", "x68", "i", "inc", "c", "h", "cc", "cpp", "cxx", "hpp"];
+/// A program in one of these has its sources in the folder above.
+const BUILD_FOLDERS: [&str; 8] =
+    ["bin", "build", "debug", "dist", "obj", "out", "output", "release"];
 
 /// By place, as the page names it.
 pub(super) type Excerpts = BTreeMap<String, Value>;
@@ -26,21 +34,40 @@ pub(super) fn add_frame(excerpts: &mut Excerpts, scene: &Scene, machine: &Machin
 }
 
 fn excerpt(scene: &Scene, file: &str, line: usize) -> Option<Value> {
-    let folder = scene.program_path()?.with_file_name("");
-    let bytes = candidates(&folder, file).find_map(|path| scene.read(&path).ok())?;
+    let folders = project_folders(scene)?;
+    let parts: Vec<_> =
+        file.split(['/', '\\', ':']).filter(|it| !matches!(*it, "" | "." | "..")).collect();
+    // The build may have been made elsewhere, so each ending of its path is tried.
+    let mut endings = (0..parts.len()).map(|skipped| &parts[skipped..]);
+    let bytes = endings.find_map(|ending| folders.iter().find_map(|it| read_source(it, ending)))?;
     let (text, first) = (String::from_utf8_lossy(&bytes), line.saturating_sub(LINES_BEFORE).max(1));
     let lines = text.lines().take(line).skip(first - 1);
     let lines: Vec<_> = lines.map(|it| &it[..it.floor_char_boundary(LONGEST_LINE)]).collect();
     (first + lines.len() == line + 1).then(|| json!({ "first": first, "lines": lines }))
 }
 
-/// The build may have been made elsewhere, so each ending of its path is tried, in the program's
-/// folder and the one above. An executable cannot name a file outside those.
-fn candidates(folder: &Path, file: &str) -> impl Iterator<Item = PathBuf> {
-    let parts: Vec<_> =
-        file.split(['/', '\\', ':']).filter(|it| !matches!(*it, "" | "..")).collect();
-    (0..parts.len()).flat_map(move |skipped| {
-        let ending: PathBuf = parts[skipped..].iter().collect();
-        [folder.join(&ending), folder.join("..").join(ending)]
-    })
+fn read_source(folder: &Folder, names: &[&str]) -> Option<Vec<u8>> {
+    let found = folder.find(names).ok()??;
+    let (name, ending) = (found.path.file_name()?, found.path.extension()?);
+    let is_source = matches!(found.kind, Kind::File(_))
+        && !name.as_encoded_bytes().starts_with(b".")
+        && SOURCE_ENDINGS.iter().any(|it| ending.eq_ignore_ascii_case(it));
+    is_source.then(|| folder.inputs().read(&found.path).ok())?
+}
+
+/// The program's folder, and the one above if that is surely of the same project.
+fn project_folders(scene: &Scene) -> Option<Vec<Folder>> {
+    let inputs = scene.inputs();
+    let folder_of = |file: &Path| Some(inputs.resolve(file.parent()?).ok()?.path);
+    let own = folder_of(&scene.program_path()?)?;
+    let is_repository = |folder: &Path| inputs.resolve(&folder.join(".git")).is_ok();
+    let name = own.file_name().unwrap_or_default();
+    let above = own.parent().filter(|above| {
+        let is_project = is_repository(above)
+            || folder_of(scene.path()).as_deref() == Some(above)
+            || BUILD_FOLDERS.iter().any(|it| name.eq_ignore_ascii_case(it));
+        is_project && !is_repository(&own)
+    });
+    let roots = [own.as_path()].into_iter().chain(above);
+    Some(roots.map(|root| Folder::new(inputs.clone(), root)).collect())
 }

@@ -7,9 +7,9 @@ use blitbob_chipset::wiring::Wiring;
 use blitbob_formats::scene::At;
 use blitbob_system::Bank;
 
-use super::{Play, Scene};
+use super::{Needs, Play, Sink};
 use crate::limits::MAX_REPORT_FRAMES;
-use crate::{Failure, Profile, Report, Result};
+use crate::{Failure, Profile, Report, Result, Waiting};
 
 /// How many frames before one that matters go into a report.
 pub(super) const FRAMES_BEFORE: u64 = 3;
@@ -31,6 +31,36 @@ pub(super) fn frames_to_report(
     chosen
 }
 
+/// Puts the chosen frames into a report.
+pub(super) struct Reporter {
+    pub report: Report,
+    pub chosen: BTreeSet<u64>,
+}
+
+impl Sink for Reporter {
+    fn needs(&self, frame: u64) -> Needs {
+        let next_picture = self.chosen.range(frame..).next().copied();
+        let detail = if next_picture == Some(frame) { Detail::Slots } else { Detail::Off };
+        Needs { detail, next_picture, blame: false }
+    }
+
+    fn frame(&mut self, play: &mut Play) -> Result {
+        if self.chosen.remove(&play.machine.frame().number) {
+            self.report.add_frame(&play.machine)?;
+            self.report.add_sources(play.scene, &play.machine);
+        }
+        Ok(())
+    }
+
+    fn broken_frame(&mut self, play: &mut Play) -> Result {
+        self.frame(play)
+    }
+
+    fn last_frame(&self) -> u64 {
+        self.chosen.last().copied().unwrap_or(0)
+    }
+}
+
 impl Play<'_> {
     /// A report of the run so far, with its profile if one is given. It holds the frames `from` one
     /// on, or else those that matter: of failures, of first warnings, and the heaviest.
@@ -42,79 +72,62 @@ impl Play<'_> {
         let matter = failed.chain(self.warned_frames().take(OF_EACH)).chain(worst);
         let matter: Vec<_> = matter.filter(|_| from.is_none()).collect();
         // A run that broke off is best seen from its end.
-        let end = (!self.over && from.is_none()).then_some(last);
+        let end = (self.is_broken && from.is_none()).then_some(last);
         let chosen = frames_to_report(end.into_iter().chain(matter), from.unwrap_or(1)..=last);
 
-        let mut report = Report::of_run(self.scene, last, profile);
-        let mut again = self.scene.start()?;
-        for _ in 1..=chosen.last().copied().unwrap_or(0) {
-            // An error is the first run's, which has told of it.
-            if again.run_frame_for(&mut report, &chosen, false).is_err() {
-                break;
-            }
-        }
-        self.failures().iter().for_each(|failure| report.add_failure(failure));
-        Ok(report)
+        let mut reporter = Reporter { report: Report::of_run(self.scene, last, profile), chosen };
+        let ran = self.scene.start()?.run(&mut reporter);
+        // That error is the first run's, which has told of it.
+        ran.or_else(|error| if self.is_broken { Ok(()) } else { Err(error) })?;
+        self.failures().iter().for_each(|failure| reporter.report.add_failure(failure));
+        Ok(reporter.report)
     }
 
-    /// Runs a frame, and adds it to a report if it is `chosen`, even if it ends in an error. One
-    /// that is `watched` has its blits and its picture.
-    pub(super) fn run_frame_for(
-        &mut self,
-        report: &mut Report,
-        chosen: &BTreeSet<u64>,
-        watched: bool,
-    ) -> Result {
-        let frame = self.machine.frame().number + 1;
-        let next = chosen.range(frame..).next().copied();
-        self.machine.set_detail(match next {
-            Some(next) if next == frame => Detail::Slots,
-            _ if watched => Detail::Blits,
-            _ => self.scene.detail(),
-        });
-        self.want_pictures(watched || self.scene.scans_out_for(next.unwrap_or(u64::MAX), frame));
-        let ran = self.run_frame();
-        if next == Some(frame) {
-            report.add_frame(&self.machine)?;
-            report.add_sources(self.scene, &self.machine);
+    /// How the run has ended, where that is not by its last frame.
+    fn early_end(&self) -> Option<String> {
+        let frame = self.machine.frame().number;
+        match self.machine.exit() {
+            _ if self.is_broken => Some(format!("it crashes in frame {frame}")),
+            Some(result) => Some(format!("it exits with {result}")),
+            None => self.machine.waiting().filter(Waiting::is_hang).map(|hang| hang.to_string()),
         }
-        ran.map(drop)
     }
-}
 
-impl Scene {
-    /// Runs again with BLTPRI held on, with it held off, and with an executable or a disk in fast
-    /// RAM. Their loads are added to the profile.
-    pub fn add_what_ifs(&self, profile: &mut Profile) -> Result {
-        let mut fast = self.clone();
+    /// Runs the scene again with BLTPRI held on, with it held off, and with an executable or a disk
+    /// in fast RAM. Their loads are added to `profile`, which is this run's.
+    pub fn add_what_ifs(&self, profile: &mut Profile) {
+        let mut fast = self.scene.clone();
         let machine = fast.file.machine.get_or_insert_default();
         machine.0.get_mut().fast = Some(At::nowhere(Bank::Fast.room() >> 10));
+        let relocates = self.machine.symbols().is_some();
         let runs = [
-            ("BLTPRI were on", self, Some(true)),
-            ("BLTPRI were off", self, Some(false)),
-            ("there were fast RAM", &fast, None),
+            Some(("BLTPRI were on", self.scene, Some(true))),
+            Some(("BLTPRI were off", self.scene, Some(false))),
+            relocates.then_some(("there were fast RAM", &fast, None)),
         ];
-        for (name, scene, priority) in runs {
-            let mut play = scene.start()?;
-            if priority.is_none() && play.machine().symbols().is_none() {
-                continue;
-            }
-            play.machine_mut().start_loads();
-            Wiring(play.machine_mut().chips_mut()).hold_priority(priority);
-            let name = loop {
-                match play.run_frame() {
-                    Ok(true) => {}
-                    Ok(false) => break name.into(),
-                    Err(_) => {
-                        break format!(
-                            "{name} (it crashes in frame {})",
-                            play.machine().frame().number
-                        );
-                    }
+        let own_end = self.early_end();
+        for (name, scene, priority) in runs.into_iter().flatten() {
+            let mut play = match scene.start() {
+                Ok(play) => play,
+                Err(error) => {
+                    profile
+                        .add_spoilt_what_if(name, format!("it does not start: {}", error.root()));
+                    continue;
                 }
             };
-            profile.what_ifs.extend(play.machine().profile().map(|it| it.load.as_what_if(name)));
+            play.machine.start_loads();
+            Wiring(play.machine.chips_mut()).hold_priority(priority);
+            // An error shows in how it has ended.
+            play.run(&mut ()).unwrap_or_default();
+            match (
+                play.early_end().filter(|end| Some(end) != own_end.as_ref()),
+                play.machine.own_frames(),
+            ) {
+                (None, Some(own)) if own.all().next().is_some() => profile.add_what_if(name, &own),
+                (end, _) => {
+                    profile.add_spoilt_what_if(name, end.unwrap_or("no frame can be told".into()));
+                }
+            }
         }
-        Ok(())
     }
 }

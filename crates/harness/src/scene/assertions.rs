@@ -49,12 +49,16 @@ impl Scene {
             let (bytes, value) = number.parts().or_else(|why| self.refuse(number, why))?;
             checks.push(Check::memory(place, bytes, value));
         }
+        if keys.output.as_deref() == Some("") {
+            return self.refuse(keys, "an empty `output` asserts nothing");
+        }
         if checks.is_empty()
+            && keys.hangs.is_none()
             && keys.output.is_none()
             && keys.exit.is_none()
             && keys.max_load.is_none()
         {
-            let kinds = "`pixel`, `picture`, `clean`, `fields`, `hits`, `misses`, `sound`, `peek`, `output`, `exit`, \
+            let kinds = "`pixel`, `picture`, `clean`, `fields`, `hits`, `misses`, `sound`, `peek`, `output`, `exit`, `hangs`, \
                          `max_slots`, `max_lines` or `max_load`";
             return self.refuse(keys, format!("this asserts nothing; give it {kinds}"));
         }
@@ -71,6 +75,9 @@ impl Scene {
         if let Some(text) = &keys.picture {
             let [x, y] = at()?;
             crate::text_picture::parse(text).or_else(|why| self.refuse(text, why))?;
+            if text.chars().all(|pixel| pixel == '?' || pixel.is_whitespace()) {
+                return self.refuse(text, "a picture of nothing but `?` asserts nothing");
+            }
             checks.push(keys.plane.map_or_else(
                 || Check::region(x, y, text),
                 |plane| Check::plane(plane, x, y, text),

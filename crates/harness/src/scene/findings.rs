@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use blitbob_chipset::Origin;
-use blitbob_formats::scene::{DiagnosticKeys, Limited, Rule};
+use blitbob_formats::scene::{DiagnosticKeys, Rule};
 
 use crate::diagnostic::Cause;
+use crate::failure::Subject;
 use crate::limits::MAX_FINDINGS;
 use crate::{Diagnostic, DiagnosticKind, Failure, Machine};
 
@@ -26,6 +27,10 @@ pub(super) struct Findings {
     pub hints: Vec<String>,
     /// The kinds that have appeared at all.
     pub seen: BTreeSet<DiagnosticKind>,
+    /// The kinds that have appeared as warnings.
+    pub warned: BTreeSet<DiagnosticKind>,
+    /// The first sign that the program needs what is not there, unless the scene puts up with it.
+    pub unmet_need: Option<Diagnostic>,
     told: BTreeMap<(List, DiagnosticKind, Cause), Told>,
 }
 
@@ -42,25 +47,57 @@ impl Findings {
 
     /// Takes in those of the machine's latest frame, which the scene calls `frame`.
     pub fn add_frame(&mut self, machine: &Machine, frame: u64, keys: &DiagnosticKeys) {
-        let record = machine.frame();
-        for (usual, diagnostics) in
-            [(List::Warnings, &record.diagnostics), (List::Hints, &record.hints)]
+        for warning in &machine.frame().diagnostics {
+            self.add_warning(warning, machine, frame, keys);
+        }
+        for hint in &machine.frame().hints {
+            self.sort(List::Hints, hint, machine, frame, keys);
+        }
+    }
+
+    pub fn add_warning(
+        &mut self,
+        warning: &Diagnostic,
+        machine: &Machine,
+        frame: u64,
+        keys: &DiagnosticKeys,
+    ) {
+        self.warned.insert(warning.kind);
+        self.sort(List::Warnings, warning, machine, frame, keys);
+    }
+
+    /// Adds a failure, unless there are enough.
+    pub fn fail(&mut self, failure: Failure) {
+        if self.failures.len() < MAX_FINDINGS {
+            self.failures.push(failure);
+        }
+    }
+
+    /// Puts a diagnostic into its `usual` list, among the failures, or nowhere.
+    fn sort(
+        &mut self,
+        usual: List,
+        diagnostic: &Diagnostic,
+        machine: &Machine,
+        frame: u64,
+        keys: &DiagnosticKeys,
+    ) {
+        self.seen.insert(diagnostic.kind);
+        let applies = |rule: &&Rule| covers(rule, diagnostic, frame, machine);
+        let mut allowances = keys.allow.iter().filter(applies);
+        let is_allowed = allowances.clone().next().is_some();
+        // Only an allowance for one routine or some frames is an exception to a denial by name.
+        let is_excepted = allowances.any(|it| it.routine().is_some() || it.frames().is_some());
+        let is_new_warning = usual == List::Warnings && keys.denies_as_warning(diagnostic.kind);
+        if keys.deny.iter().any(|rule| applies(&rule)) && !is_excepted
+            || is_new_warning && !is_allowed
         {
-            for diagnostic in diagnostics {
-                self.seen.insert(diagnostic.kind);
-                let any = |rules: &[Rule], limited: bool| {
-                    rules.iter().any(|rule| {
-                        (!limited || matches!(rule, Rule::Limited(_)))
-                            && covers(rule, diagnostic, frame, machine)
-                    })
-                };
-                // An allowance for one routine or some frames is an exception to a denial.
-                if any(&keys.deny, false) && !any(&keys.allow, true) {
-                    self.add(List::Failures, frame, diagnostic);
-                } else if !any(&keys.allow, false) {
-                    self.add(usual, frame, diagnostic);
-                }
-            }
+            self.add(List::Failures, frame, diagnostic);
+        } else if !is_allowed {
+            self.add(usual, frame, diagnostic);
+        }
+        if diagnostic.is_unmet_need && !is_allowed && !keys.expect.contains(&diagnostic.kind) {
+            self.unmet_need.get_or_insert_with(|| diagnostic.clone());
         }
     }
 
@@ -95,7 +132,9 @@ impl Findings {
         *count += u64::from(diagnostic.count);
         let text = if *count == 1 { text.clone() } else { format!("{text} ({count} times)") };
         match list {
-            List::Failures => put(&mut self.failures, *place, Failure::new(*first, text)),
+            List::Failures => {
+                put(&mut self.failures, *place, Failure::new(Subject::Diagnostic, *first, text));
+            }
             List::Warnings => put(&mut self.warnings, *place, format!("frame {first}: {text}")),
             List::Hints => put(&mut self.hints, *place, format!("frame {first}: {text}")),
         }
@@ -110,22 +149,18 @@ fn put<T>(list: &mut Vec<T>, place: usize, item: T) {
 }
 
 fn covers(rule: &Rule, diagnostic: &Diagnostic, frame: u64, machine: &Machine) -> bool {
-    let Limited { kind, routine, frames } = match rule {
-        Rule::Kind(kind) => return *kind == diagnostic.kind,
-        Rule::Limited(limited) => limited,
-    };
     let own = if let Origin::Cpu(address) = diagnostic.instruction { Some(address) } else { None };
     let is_in = |routine: &str| {
         let (start, mut addresses) =
-            (machine.symbol(routine), own.iter().chain(&diagnostic.callers));
-        addresses.any(|&at| {
+            (machine.symbol(routine), own.into_iter().chain(diagnostic.callers.all()));
+        addresses.any(|at| {
             machine
                 .place(at)
                 .symbol
                 .is_some_and(|(_, offset)| start.is_some_and(|start| start + offset == at))
         })
     };
-    *kind == diagnostic.kind
-        && frames.is_none_or(|[first, last]| (first..=last).contains(&frame))
-        && routine.as_ref().is_none_or(|routine| is_in(routine))
+    rule.kind() == diagnostic.kind
+        && rule.frames().is_none_or(|range| (range[0]..=range[1]).contains(&frame))
+        && rule.routine().is_none_or(|routine| is_in(routine))
 }

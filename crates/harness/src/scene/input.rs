@@ -49,6 +49,50 @@ impl Scene {
             Ok(())
         }
     }
+
+    /// The events that do more than let go of what is held, in the order of their frames. It is no
+    /// loss if one of the others never comes.
+    pub(super) fn telling_events(&self) -> Vec<&At<EventKeys>> {
+        let mut events: Vec<_> = self.file.events.iter().collect();
+        events.sort_by_key(|event| *event.frame);
+        let mut held: [BTreeSet<String>; 4] = Default::default();
+        events.retain(|event| {
+            let mut presses = false;
+            for (held, now) in held.iter_mut().zip(held_by(event)) {
+                let Some(now) = now else { continue };
+                presses |= !now.is_subset(held);
+                *held = now;
+            }
+            presses || changes_more_than_input(event)
+        });
+        events
+    }
+}
+
+/// What an event holds from now on, for each joystick, the mouse and the keyboard that it names.
+fn held_by(event: &EventKeys) -> [Option<BTreeSet<String>>; 4] {
+    fn names<T: std::fmt::Debug>(held: Option<&Vec<T>>) -> Option<BTreeSet<String>> {
+        Some(held?.iter().map(|it| format!("{it:?}")).collect())
+    }
+    [
+        names(event.joystick.as_ref()),
+        names(event.joystick0.as_ref()),
+        names(event.mouse.as_ref()),
+        event.keys.as_ref().map(|keys| keys.iter().map(|key| key.to_lowercase()).collect()),
+    ]
+}
+
+fn changes_more_than_input(event: &EventKeys) -> bool {
+    event.sprite.is_some()
+        || event.scroll.is_some()
+        || event.sprite_flags.is_some()
+        || event.helios.is_some()
+        || event.mouse_move.is_some()
+        || event.key.is_some_and(|code| code != 0)
+        || event.typed.is_some()
+        || event.forth.is_some()
+        || !event.poke.is_empty()
+        || !event.registers.is_empty()
 }
 
 pub(super) fn give(machine: &mut Machine, event: &EventKeys) -> Result {

@@ -3,37 +3,42 @@
 mod again;
 mod assertions;
 mod colours;
+mod ending;
 mod events;
+mod evidence;
 mod find;
 mod findings;
+mod goldens;
 mod input;
 mod judge;
+mod length;
+mod loads;
 mod memory;
 mod play;
 mod program;
+mod sink;
 mod sprites;
 mod test;
 mod unchecked;
-mod volumes;
 
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use blitbob_art::{Picture, read_file};
+use blitbob_art::Picture;
 use blitbob_blitter::Engine;
+use blitbob_files::{Files, Inputs};
 use blitbob_formats::scene::{At, File, in_order};
 
+pub use self::evidence::evidence_folder;
 pub use self::find::find_scenes;
 pub use self::play::Play;
 pub use self::program::ProgramOptions;
-pub use self::test::{TestOptions, Verdict};
+pub use self::sink::{Needs, Sink};
+pub use self::test::{Outcome, TestOptions, Verdict};
 use crate::error::unknown;
-use crate::limits::{MAX_FRAMES, MAX_SOURCE_BYTES};
+use crate::limits::MAX_SOURCE_BYTES;
 use crate::{Error, Result, SceneError, Source};
-
-type Reader = dyn Fn(&Path) -> std::result::Result<Vec<u8>, blitbob_art::Error> + Send + Sync;
 
 /// A scene file, read and understood. [`start`](Self::start) runs it; [`test`](Self::test) judges it.
 ///
@@ -57,23 +62,31 @@ pub struct Scene {
     file: File,
     uses_forth: bool,
     frames: u64,
+    /// How many frames the file itself asks for.
+    own_frames: u64,
     engine: Engine,
     source: Source,
-    read: Arc<Reader>,
+    inputs: Inputs,
 }
 
 impl Scene {
     /// Reads a scene file. The files that it names are read when it starts. A `.src` or `.fs` file
     /// is taken for a whole HeliOS program, which gets 500 frames.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::load_from(path, &Inputs::default())
+    }
+
+    /// The same, with it and its files read through `inputs`.
+    pub fn load_from(path: impl AsRef<Path>, inputs: &Inputs) -> Result<Self> {
         let ending = path.as_ref().extension().unwrap_or_default();
         if ["src", "fs"].iter().any(|it| ending.eq_ignore_ascii_case(it)) {
-            let mut scene = Self::parse(&path, "")?;
+            let mut scene = Self::parse(&path, "")?.reading(inputs);
             scene.file.forth = Some(At::nowhere(String::new()));
             scene.uses_forth = true;
-            return scene.with_frames(program::OTHER_FRAMES);
+            return scene.with_frames(length::PROGRAM_FRAMES);
         }
-        let text = source_text(path.as_ref(), &read_file(&path)?)?;
+        let bytes = inputs.read(path.as_ref()).map_err(|error| Error::io(error, path.as_ref()))?;
+        let text = source_text(path.as_ref(), &bytes)?;
         if text.contains('\0') {
             return Err(Error::Argument(format!(
                 "{}: a scene is UTF-8 text, and this is not; `exec` runs a 68000 program",
@@ -85,7 +98,7 @@ impl Scene {
             let error = SceneError::new(path.as_ref(), "", 0..0, "the scene is empty");
             return Err(Error::Scene(Box::new(error)));
         }
-        Self::parse(&path, &text)
+        Ok(Self::parse(&path, &text)?.reading(inputs))
     }
 
     /// The scene that `text` would be if it stood in the file at `path`.
@@ -109,28 +122,31 @@ impl Scene {
                 None => Source::Screen,
             },
         };
-        let read = Arc::new(|path: &Path| read_file(path));
         let mut scene = Self {
             path: path.into(),
             text: text.into(),
             uses_forth: file.uses_forth(),
             file,
             frames: 0,
+            own_frames: 0,
             engine: Engine::default(),
             source,
-            read,
+            inputs: Inputs::default(),
         };
-        scene.frames = scene.count_frames()?;
+        scene.own_frames = scene.count_frames()?;
+        scene.frames = scene.own_frames;
         Ok(scene)
     }
 
-    /// The same, with its files fetched by `read` instead of from the disk.
+    /// The same, with its files read from `files` instead of from the disk.
     #[must_use]
-    pub fn with_reader(
-        self,
-        read: impl Fn(&Path) -> std::result::Result<Vec<u8>, blitbob_art::Error> + Send + Sync + 'static,
-    ) -> Self {
-        Self { read: Arc::new(read), ..self }
+    pub fn with_files(self, files: impl Files + 'static) -> Self {
+        self.reading(&Inputs::new(files))
+    }
+
+    fn reading(self, inputs: &Inputs) -> Self {
+        inputs.add_golden_folder(&self.golden_folder());
+        Self { inputs: inputs.clone(), ..self }
     }
 
     /// The same on another engine.
@@ -147,7 +163,7 @@ impl Scene {
 
     /// The same for another number of frames.
     pub fn with_frames(self, frames: u64) -> Result<Self> {
-        check_frame(frames, MAX_FRAMES).map_err(Error::Argument)?;
+        length::check_frame(frames).map_err(Error::Argument)?;
         Ok(Self { frames, ..self })
     }
 
@@ -161,42 +177,23 @@ impl Scene {
         self.frames
     }
 
-    /// The bytes of a file, fetched as the scene's own are.
-    pub fn read(&self, path: &Path) -> std::result::Result<Vec<u8>, blitbob_art::Error> {
-        (self.read)(path)
+    /// Its way to files, which knows those that it has read.
+    pub fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
+    /// Whether it was read from a scene file, rather than made around a program.
+    fn has_text(&self) -> bool {
+        !self.text.is_empty()
+    }
+
+    fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        self.inputs.read(path).map_err(|error| Error::io(error, path))
     }
 
     /// The JSON Schema of scene files, for editors.
     pub fn schema() -> String {
         File::schema()
-    }
-
-    fn count_frames(&self) -> Result<u64> {
-        let file = &self.file;
-        let judged = file.assert.iter().filter_map(|keys| keys.frame.as_ref());
-        let judged = judged.chain(file.golden.iter().flat_map(|golden| &golden.frames));
-        let events = file.events.iter().map(|event| &event.frame);
-        for frame in file.frames.iter().chain(events.clone()).chain(judged.clone()) {
-            check_frame(**frame, MAX_FRAMES).or_else(|why| self.refuse(frame, why))?;
-        }
-        let last = events.chain(judged.clone()).map(|frame| **frame).max().unwrap_or(1);
-        // A program that is to exit, or to print, is given time to.
-        let awaits_end = file
-            .assert
-            .iter()
-            .any(|it| it.frame.is_none() && (it.exit.is_some() || it.output.is_some()));
-        let frames = file.frames.as_deref().copied().unwrap_or(if awaits_end {
-            last.max(program::OTHER_FRAMES)
-        } else {
-            last
-        });
-        match judged.into_iter().find(|frame| ***frame > frames) {
-            Some(frame) => self.refuse(
-                frame,
-                format!("frame {} never comes: the scene ends with frame {frames}", **frame),
-            ),
-            None => Ok(frames),
-        }
     }
 
     /// An error with a caret under `place`.
@@ -206,7 +203,7 @@ impl Scene {
 
     fn refusal(&self, span: Range<usize>, message: &dyn fmt::Display) -> Error {
         let message = message.to_string();
-        if self.text.is_empty() {
+        if !self.has_text() {
             return Error::Argument(message);
         }
         Error::Scene(Box::new(SceneError::new(&self.path, &self.text, span, &message)))
@@ -222,7 +219,7 @@ impl Scene {
     }
 
     fn placed(&self, span: Range<usize>, error: Error) -> Error {
-        if self.text.is_empty() || matches!(error, Error::Scene(_)) {
+        if !self.has_text() || matches!(error, Error::Scene(_)) {
             return error;
         }
         let mut placed = SceneError::new(&self.path, &self.text, span, &error.to_string());
@@ -232,6 +229,9 @@ impl Scene {
 
     /// A message that begins with the scene's file and a line of it.
     fn located(&self, span: &Range<usize>, text: &str) -> String {
+        if !self.has_text() {
+            return text.into();
+        }
         format!("{}:{}: {text}", self.path.display(), self.line_of(span))
     }
 
@@ -241,11 +241,7 @@ impl Scene {
 
     /// The path of a file that the scene names. With no text, the scene is that file.
     fn beside(&self, name: &str) -> PathBuf {
-        if self.text.is_empty() {
-            self.path.clone()
-        } else {
-            self.path.parent().unwrap_or(Path::new("")).join(name)
-        }
+        if self.has_text() { self.path.with_file_name("").join(name) } else { self.path.clone() }
     }
 
     /// The path and the bytes of a file that the scene names.
@@ -268,14 +264,6 @@ impl Scene {
 impl fmt::Debug for Scene {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Scene").field(&self.path).finish()
-    }
-}
-
-fn check_frame(frame: u64, most: u64) -> std::result::Result<(), String> {
-    if (1..=most).contains(&frame) {
-        Ok(())
-    } else {
-        Err(format!("frames count from 1 to at most {most}, not {frame}"))
     }
 }
 

@@ -6,16 +6,16 @@ use blitbob_art::Picture;
 use blitbob_chipset::Detail;
 use blitbob_formats::scene::{AssertKeys, At, BufferingName, EventKeys, FieldValue, Rule};
 use blitbob_helios::Helios;
+use blitbob_os::Printed;
 
 use super::findings::Findings;
 use super::sprites::{Actor, Cast};
-use super::{Scene, source_text};
+use super::{Needs, Scene, Sink, source_text};
 use crate::limits::MAX_START_FRAMES;
 use crate::machine::Start;
-use crate::{Check, DiagnosticKind, Error, Failure, FrameHash, Machine, Result, Source};
-
-/// How much of what is printed an assertion can look at, in bytes: the latest.
-const OUTPUT_KEPT: usize = 1 << 20;
+use crate::{
+    Check, Diagnostic, DiagnosticKind, Error, Failure, FrameHash, Machine, Result, Source,
+};
 
 const PARTIAL: &str = "a frame is too long to record whole, so traces and the profile lack its end";
 
@@ -28,16 +28,22 @@ pub struct Play<'a> {
     events: BTreeMap<u64, Vec<&'a At<EventKeys>>>,
     /// By frame. Those of frame 0 are for every frame.
     pub(super) checks: BTreeMap<u64, Vec<(&'a At<AssertKeys>, Check)>>,
-    /// The assertions of output, exit and load.
-    pub(super) about_program: Vec<&'a At<AssertKeys>>,
+    /// The assertions of output, exit and hangs that are due in a frame.
+    pub(super) about_program: BTreeMap<u64, Vec<&'a At<AssertKeys>>>,
     pub(super) found: Findings,
     /// Whether a blit has written to a declared bitmap, or `None` before the first blit.
     pub(super) on_target: Option<bool>,
     /// All that has been printed, as far as it is kept, and how much of that has been taken.
-    pub(super) output: String,
+    pub(super) output: Printed,
     taken: usize,
     pub(super) checks_made: u64,
-    pub(super) over: bool,
+    /// The last frame before this play began, which is 0 unless it was resumed.
+    pub(super) resumed_after: u64,
+    /// It gives a verdict, so nothing may be left out, even if the scene was cut short.
+    pub(super) is_test: bool,
+    over: bool,
+    /// It has ended in an error.
+    pub(super) is_broken: bool,
 }
 
 impl Scene {
@@ -64,7 +70,7 @@ impl Scene {
                 helios.set_on(&mut machine, false);
             }
         }
-        self.mount_volumes(&mut machine);
+        self.mount_folders(&mut machine);
         if let Some(name) = &self.file.forth {
             let (path, bytes) = self.open(name)?;
             machine.forth()?.start(
@@ -81,6 +87,8 @@ impl Scene {
         let named =
             actors.iter().filter_map(|(actor, keys)| Some((keys.name.as_deref()?.clone(), *actor)));
         let mut play = Play::new(self, machine, named.collect(), warnings);
+        let routines = self.file.diagnostics.deny.iter().filter_map(Rule::routine);
+        play.machine.unreached = routines.map(|name| String::clone(name)).collect();
         play.run_to_start()?;
         play.prepare().map(|()| play)
     }
@@ -88,7 +96,7 @@ impl Scene {
     /// Goes on with a machine that this scene made, such as one from a snapshot.
     pub fn resume(&self, mut machine: Machine) -> Result<Play<'_>> {
         // Setting up is deterministic, so doing it again finds where each sprite is.
-        let Play { cast, .. } = self.start()?;
+        let Play { cast, machine: fresh, .. } = self.start()?;
         let stranger = |(name, actor): (&String, &Actor)| machine.name_of(actor.address) != *name;
         if cast.iter().any(stranger) {
             return Err(Error::Argument(format!(
@@ -96,7 +104,8 @@ impl Scene {
                 self.path.display()
             )));
         }
-        self.mount_volumes(&mut machine);
+        self.mount_folders(&mut machine);
+        machine.take_sounds_from(fresh);
         let mut play = Play::new(self, machine, cast, Vec::new());
         play.prepare().map(|()| play)
     }
@@ -107,7 +116,7 @@ impl Scene {
         let mut slices = file.slice.iter().chain(file.slices.values());
         let needs_blits = file.program.is_some()
             || !file.load.is_empty()
-            || file.diagnostics.expect.contains(&DiagnosticKind::Overrun)
+            || file.diagnostics.judges()
             || file.events.iter().any(|event| !event.registers.is_empty())
             || slices.any(|slice| matches!(slice.buffering, Some(BufferingName::Single)))
             || file.assert.iter().any(|keys| keys.max_slots.is_some())
@@ -121,17 +130,20 @@ impl<'a> Play<'a> {
         machine.set_detail(scene.detail());
         Self {
             scene,
+            resumed_after: machine.frame().number,
             machine,
             cast,
             events: BTreeMap::new(),
             checks: BTreeMap::new(),
-            about_program: Vec::new(),
+            about_program: BTreeMap::new(),
             found: Findings::new(warnings),
             on_target: None,
-            output: String::new(),
+            output: Printed::default(),
             taken: 0,
             checks_made: 0,
+            is_test: false,
             over: false,
+            is_broken: false,
         }
     }
 
@@ -172,8 +184,10 @@ impl<'a> Play<'a> {
             self.events.entry(*event.frame).or_default().push(event);
         }
         for keys in &scene.file.assert {
-            if keys.output.is_some() || keys.exit.is_some() || keys.max_load.is_some() {
-                self.about_program.push(keys);
+            if let Some(frame) = &keys.frame
+                && (keys.output.is_some() || keys.exit.is_some() || keys.hangs.is_some())
+            {
+                self.about_program.entry(**frame).or_default().push(keys);
             }
             let made = scene.checks(&self.cast, keys)?.into_iter().map(|check| (keys, check));
             self.checks
@@ -181,18 +195,8 @@ impl<'a> Play<'a> {
                 .or_default()
                 .extend(made);
         }
-        for rule in scene.file.diagnostics.deny.iter().chain(&scene.file.diagnostics.allow) {
-            if let (Rule::Limited(limited), false) = (rule, self.machine.has_symbols_to_come()) {
-                limited
-                    .routine
-                    .iter()
-                    .try_for_each(|name| scene.blame(name, self.machine.address(name)).map(drop))?;
-            }
-        }
-        if let Some((frame, _)) = self.checks.range(scene.frames + 1..).next() {
-            self.found
-                .warnings
-                .push(format!("the run ends before the assertions from frame {frame} on"));
+        if !self.machine.has_symbols_to_come() {
+            self.check_routines()?;
         }
         self.found.warnings.extend(scene.idle_keys());
         if scene.file.assert.iter().any(|keys| keys.max_load.is_some()) {
@@ -207,6 +211,27 @@ impl<'a> Play<'a> {
         Ok(())
     }
 
+    pub(super) fn check_routines(&self) -> Result {
+        let diagnostics = &self.scene.file.diagnostics;
+        let mut names = diagnostics.deny.iter().chain(&diagnostics.allow).filter_map(Rule::routine);
+        names.try_for_each(|name| self.scene.blame(name, self.machine.check_routine(name)))
+    }
+
+    /// Whether the run has ended in an error of its own, such as a crash.
+    pub fn is_broken(&self) -> bool {
+        self.is_broken
+    }
+
+    /// The first sign that the program needs a later Amiga, or a library that is not there.
+    pub fn unmet_need(&self) -> Option<&Diagnostic> {
+        self.found.unmet_need.as_ref()
+    }
+
+    /// The kinds of warning that the run has given so far, whether or not they failed it.
+    pub fn kinds_warned_of(&self) -> impl Iterator<Item = DiagnosticKind> {
+        self.found.warned.iter().copied()
+    }
+
     pub(super) fn warned_frames(&self) -> impl Iterator<Item = u64> {
         self.found.warned_frames().into_iter()
     }
@@ -217,8 +242,8 @@ impl<'a> Play<'a> {
     }
 
     /// What Forth or the program has printed since the last call, before frame 1 too.
-    pub fn take_output(&mut self) -> &str {
-        &self.output[std::mem::replace(&mut self.taken, self.output.len())..]
+    pub fn take_output(&mut self) -> String {
+        self.output.since(std::mem::replace(&mut self.taken, self.output.end()))
     }
 
     /// The machine, with the record of its latest frame.
@@ -257,31 +282,60 @@ impl<'a> Play<'a> {
         &self.found.hints
     }
 
-    /// Applies the next frame's events, runs it and judges it. `false` if the scene was over.
-    pub fn run_frame(&mut self) -> Result<bool> {
-        let (scene, frame) = (self.scene, self.machine.frame().number + 1);
-        if frame > scene.frames || self.over || self.machine.exit().is_some() {
-            return Ok(false);
+    /// Plays the rest of the scene, and gives each frame to `sink`.
+    pub fn run(&mut self, sink: &mut dyn Sink) -> Result {
+        for frame in self.machine.frame().number + 1..=sink.last_frame() {
+            self.provide(sink.needs(frame), frame);
+            match self.run_frame() {
+                Ok(true) => sink.frame(self)?,
+                Ok(false) => break,
+                Err(error) => return sink.broken_frame(self).and(Err(error)),
+            }
         }
+        Ok(())
+    }
+
+    fn provide(&mut self, needs: Needs, frame: u64) {
+        // Scan-out must be on a frame early. One instruction of a program can wait for the bus
+        // through any number of frames.
+        let is_near = |wanted: u64| wanted <= frame + 1 || self.scene.file.program.is_some();
+        self.want_pictures(needs.next_picture.is_some_and(is_near));
+        self.machine.set_detail(needs.detail.max(self.scene.detail()));
+        self.machine.chips_mut().set_provenance(needs.blame && self.scene.source == Source::Screen);
+    }
+
+    /// Applies the next frame's events, runs it and judges it. `false` if the scene was over.
+    /// What the scene has left unreached is judged with its last frame.
+    pub fn run_frame(&mut self) -> Result<bool> {
+        let has_frame = !self.is_at_end();
+        let played = if has_frame { self.play_frame() } else { Ok(()) };
+        if !self.over && (played.is_err() || self.is_at_end()) {
+            self.over = true;
+            self.is_broken = played.is_err();
+            self.end(played)?;
+        }
+        Ok(has_frame)
+    }
+
+    fn is_at_end(&self) -> bool {
+        self.over
+            || self.machine.frame().number >= self.scene.frames
+            || self.machine.exit().is_some()
+    }
+
+    fn play_frame(&mut self) -> Result {
+        let (scene, frame) = (self.scene, self.machine.frame().number + 1);
         for event in self.events.get(&frame).into_iter().flatten() {
             scene.blame(event, scene.apply(&mut self.machine, &self.cast, event))?;
         }
         self.advance(frame)?;
-        self.over = frame == scene.frames || self.machine.exit().is_some();
-        self.judge(frame)?;
-        Ok(true)
+        self.judge(frame)
     }
 
     /// Runs the machine for a frame, and takes in what it found, even if it then fails.
     fn advance(&mut self, frame: u64) -> Result {
         let ran = self.machine.run_frame().map(drop);
-        let dropped =
-            self.output.floor_char_boundary(self.output.len().saturating_sub(OUTPUT_KEPT));
-        if dropped > OUTPUT_KEPT {
-            self.output.drain(..dropped);
-            self.taken = self.taken.saturating_sub(dropped);
-        }
-        self.output += &self.machine.frame().printed;
+        self.output.extend(self.machine.frame().printed.chars());
         if self.machine.frame().is_partial && !self.found.warnings.iter().any(|it| it == PARTIAL) {
             self.found.warnings.push(PARTIAL.into());
         }

@@ -4,18 +4,19 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use blitbob_blitter::ChipAddr;
+use blitbob_files::Folder;
 use blitbob_formats::scene::{At, DriveName, EventKeys, File, MachineKeys, ProgramKeys};
 use blitbob_os::Volume;
 use blitbob_program::{Elf, Program};
 
+use super::length::PROGRAM_FRAMES;
 use super::{Scene, input};
 use crate::machine::Start;
 use crate::{Error, Machine, Result};
 
 const RAW_ADDRESS: ChipAddr = ChipAddr(0x1_0000);
-/// How long a program with no scene runs: a glance at raw code, and ten seconds of any other.
+/// Raw code with no scene gets a glance.
 const RAW_FRAMES: u64 = 10;
-pub(super) const OTHER_FRAMES: u64 = 500;
 
 /// What [`Scene::of_program_with`] puts into the scene that it makes.
 #[derive(Clone, Debug, Default)]
@@ -50,7 +51,7 @@ impl Scene {
         let scene = Self::around_program(path.as_ref(), options)?;
         let is_raw = scene.file.program.as_ref().map(|keys| scene.program(keys)).transpose()?;
         let frames =
-            if matches!(is_raw, Some(Program::Raw(_))) { RAW_FRAMES } else { OTHER_FRAMES };
+            if matches!(is_raw, Some(Program::Raw(_))) { RAW_FRAMES } else { PROGRAM_FRAMES };
         let last_event = scene.file.events.iter().map(|event| *event.frame).max();
         scene.with_frames(frames.max(last_event.unwrap_or(0)))
     }
@@ -83,9 +84,28 @@ impl Scene {
         self.file.program.as_ref().map(|keys| self.beside(&keys.file))
     }
 
+    fn folder_of(&self, file: &Path) -> Folder {
+        Folder::new(self.inputs.clone(), file.with_file_name("."))
+    }
+
+    fn program_folder(&self) -> Option<Folder> {
+        Some(self.folder_of(&self.program_path()?))
+    }
+
+    /// Lets a machine's program and its Forth reach their files.
+    pub(super) fn mount_folders(&self, machine: &mut Machine) {
+        self.program_folder().iter().for_each(|folder| machine.mount_folder(folder));
+        machine.volumes = self.file.forth.as_ref().map(|source| match &self.file.volumes {
+            Some(name) => Folder::new(self.inputs.clone(), self.beside(name)),
+            None => self.folder_of(&self.beside(source)),
+        });
+    }
+
     fn program(&self, keys: &ProgramKeys) -> Result<Program> {
-        let parsed = Program::parse(self.binary(&keys.file)?);
-        self.blame(&keys.file, parsed.map_err(|why| in_file(&self.beside(&keys.file), &why)))
+        let path = self.beside(&keys.file);
+        let extension = path.extension().unwrap_or_default().to_string_lossy();
+        let parsed = Program::parse(self.binary(&keys.file)?, &extension);
+        self.blame(&keys.file, parsed.map_err(|why| in_file(&path, &why)))
     }
 
     /// Gives the addresses of a raw program. Any other is placed by the stand-in.
@@ -101,6 +121,9 @@ impl Scene {
                 keys,
                 "only an executable takes arguments; a disk has them in its startup-sequence",
             );
+        }
+        if keys.address.is_some() && self.has_text() && !matches!(program, Program::Raw(_)) {
+            warnings.push(self.located(&keys.span(), "`address` is ignored but for raw code"));
         }
         let started = match program {
             Program::Raw(code) => {
@@ -120,25 +143,17 @@ impl Scene {
             }
             Program::Executable(executable) => {
                 let elf = self.blame(keys, self.elf(&path))?;
-                if elf.as_ref().is_some_and(|elf| !elf.describe(&mut executable.clone())) {
+                if elf.as_ref().is_some_and(|elf| !elf.is_of(&executable)) {
                     let elf = path.with_extension("elf");
                     warnings.push(format!(
-                        "{} is from another build, so its lines are not used",
+                        "{} is from another build, so its symbols and lines are not used",
                         elf.display()
                     ));
                 }
-                let (folder, name) = (
-                    path.with_file_name("."),
-                    path.file_name().unwrap_or_default().to_string_lossy(),
-                );
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
                 let arguments = keys.arguments.as_deref().unwrap_or_default();
-                let folder = std::path::absolute(&folder).unwrap_or(folder);
-                machine.start_executable(
-                    (&name, executable),
-                    Volume::Folder(folder),
-                    elf,
-                    arguments,
-                )
+                let volume = Volume::Folder(self.program_folder());
+                machine.start_executable((&name, executable), volume, elf, arguments)
             }
             Program::Disk(disk) => {
                 let real_time = self
@@ -159,7 +174,7 @@ impl Scene {
             Ok(bytes) if path != program => {
                 Elf::parse(&bytes).map(Some).map_err(|why| in_file(&path, &why))
             }
-            Err(error) if path.exists() => Err(error.into()),
+            Err(error) if self.inputs.resolve(&path).is_ok() => Err(error),
             _ => Ok(None),
         }
     }

@@ -222,8 +222,7 @@ impl Scene {
                     "a [SPRITE] file gives its own images: leave out `origin`, `size` and `count`",
                 );
             }
-            let animation =
-                self.blame(&keys.image, Animation::load_with(&path, |path| self.read(path)))?;
+            let animation = self.blame(&keys.image, Animation::load_from(&path, &self.inputs))?;
             let set =
                 self.blame(&keys.image, machine.add_animation_set(slice, &animation, keys.remap))?;
             let pictures = animation.elements().iter().map(|element| &element.picture);

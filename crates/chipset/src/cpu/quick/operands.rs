@@ -6,6 +6,7 @@ use m68k::CpuCore;
 
 use super::alu::Size;
 use crate::cpu::bus::Bus;
+use crate::cpu::later;
 
 pub(super) const POST_INCREMENT: u16 = 3;
 pub(super) const PRE_DECREMENT: u16 = 4;
@@ -125,6 +126,7 @@ impl Running<'_, '_> {
             _ => {
                 self.bus.idle(2);
                 let word = self.next_word();
+                later::check_index(self.bus, word, &self.core.dar);
                 let index = self.core.dar[usize::from(word >> 12)];
                 let index = if word & 0x800 == 0 { extend(index as u16) } else { index };
                 base.wrapping_add(index).wrapping_add(word as i8 as u32)

@@ -1,0 +1,111 @@
+//! A line as Denise was given it, from which any one pixel can be made again and explained.
+
+use blitbob_blitter::Reg;
+
+use super::colours::{Rgb, playfield};
+use super::shifters::{Load, Shifting, position};
+use super::sprites::SpriteLine;
+use super::{Denise, Registers, WIDTH, Write};
+
+/// How Denise came to a pixel's colour.
+#[derive(Clone, Debug)]
+pub struct Painted {
+    /// How many planes are shown there: none in the border.
+    pub depth: u8,
+    /// A bit for each of them.
+    pub planes: u8,
+    /// The colour register. For a pixel that HAM modifies it is 0.
+    pub register: u8,
+    /// The hardware sprite that is in front.
+    pub sprite: Option<u8>,
+    /// HAM has made it from the pixel to its left.
+    pub is_modified: bool,
+    /// The colour that each value of `planes` would have given, with no sprite and no HAM.
+    pub by_planes: Vec<Rgb>,
+    /// The colour registers.
+    pub palette: [Rgb; 32],
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct LineRecord {
+    /// As the line began.
+    registers: Registers,
+    writes: Vec<Write>,
+    loads: Vec<Load>,
+    first_load: Option<u16>,
+}
+
+impl Denise {
+    /// The line that is about to be drawn. `first_fetch` is as for `end_line`.
+    pub fn record(&self, first_fetch: Option<u16>) -> LineRecord {
+        let loaded = self.loads.first().map(|load| load.slot);
+        LineRecord {
+            registers: self.registers.clone(),
+            writes: self.writes.clone(),
+            loads: self.loads.clone(),
+            first_load: loaded.into_iter().chain(first_fetch).min(),
+        }
+    }
+}
+
+impl LineRecord {
+    pub fn has_sprite(&self) -> bool {
+        self.registers.sprites.iter().any(|sprite| sprite.shows())
+    }
+
+    /// The registers and the sprites as the beam comes to position `last`.
+    fn replay(&self, last: u16) -> (Registers, SpriteLine) {
+        let mut registers = self.registers.clone();
+        let mut sprites = SpriteLine::new(self.first_load);
+        let mut writes = self.writes.iter().peekable();
+        for x in 0..=last {
+            while let Some(write) = writes.next_if(|write| write.x <= x) {
+                registers.set(Reg(write.reg), write.value);
+            }
+            registers.meet_window(x);
+            sprites.start(&registers.sprites, &(x.into()..usize::from(x) + 1));
+        }
+        (registers, sprites)
+    }
+
+    /// The pixel at a `place`, which counts hires pixels.
+    pub fn paint(&self, place: u16) -> Painted {
+        let (registers, sprites) = self.replay(place / 2);
+        let Registers { mode, priority, ref palette, .. } = registers;
+        let mut row = [0; 2 * WIDTH];
+        let shifting = Shifting::new(self.registers.mode, self.registers.scroll, &self.writes);
+        let is_shown = registers.window_open && !self.loads.is_empty();
+        let hires = is_shown && shifting.shift(&self.loads, &mut row);
+        let planes = row[usize::from(place >> u8::from(!hires))];
+
+        let depth = if is_shown { (mode.0 >> 12 & 7).min(6) as u8 } else { 0 };
+        let number = |planes| playfield(mode, priority, planes).map_or(0, |(colour, _)| colour);
+        let sprite = sprites.in_front(&registers, (place / 2).into(), planes).filter(|_| is_shown);
+        let is_modified = mode.ham() && planes >> 4 != 0 && sprite.is_none();
+        let values = 0..1 << if mode.ham() { depth.min(4) } else { depth };
+        Painted {
+            depth,
+            planes,
+            register: match sprite {
+                Some(sprite) => sprite.register,
+                None if is_modified => 0,
+                None => number(planes) % 32,
+            },
+            sprite: sprite.map(|sprite| sprite.number),
+            is_modified,
+            by_planes: values.map(|planes| palette.rgb(number(planes))).collect(),
+            palette: std::array::from_fn(|index| palette.rgb(index as u8)),
+        }
+    }
+
+    /// The slot of the load that holds a plane's bit at a `place`, and that bit.
+    pub fn load_behind(&self, place: u16, plane: u8) -> Option<(u16, u16)> {
+        let (state, _) = self.replay(place / 2);
+        let (hires, scroll) = (state.mode.hires(), state.scroll);
+        let scroll = scroll >> (4 * (plane % 2)) & 15;
+        self.loads.iter().rev().find_map(|load| {
+            let offset = place.checked_sub(2 * position(load.slot, scroll, hires))?;
+            Some((load.slot, 0x8000u16.checked_shr((offset >> u8::from(!hires)).into())?))
+        })
+    }
+}

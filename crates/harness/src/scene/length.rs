@@ -1,0 +1,74 @@
+//! How long a scene runs.
+
+use blitbob_formats::scene::{At, Rule};
+
+use super::Scene;
+use crate::Result;
+use crate::limits::MAX_FRAMES;
+
+/// How long a program runs unless told otherwise: ten seconds.
+pub(super) const PROGRAM_FRAMES: u64 = 500;
+
+pub(super) fn check_frame(frame: u64) -> std::result::Result<(), String> {
+    if (1..=MAX_FRAMES).contains(&frame) {
+        Ok(())
+    } else {
+        Err(format!("frames count from 1 to at most {MAX_FRAMES}, not {frame}"))
+    }
+}
+
+impl Scene {
+    /// The frames that the file asks for. It may judge none after those.
+    pub(super) fn count_frames(&self) -> Result<u64> {
+        let (file, diagnostics) = (&self.file, &self.file.diagnostics);
+        let asserted = file.assert.iter().filter_map(|keys| keys.frame.as_ref());
+        let judged = asserted.chain(file.golden.iter().flat_map(|golden| &golden.frames));
+        let mentioned = file.events.iter().map(|event| &event.frame).chain(judged.clone());
+        for frame in file.frames.iter().chain(mentioned.clone()) {
+            check_frame(**frame).or_else(|why| self.refuse(frame, why))?;
+        }
+        for range in diagnostics.deny.iter().chain(&diagnostics.allow).filter_map(Rule::frames) {
+            if range[0] > range[1] {
+                return self.refuse(range, "no frame is in this range: write [first, last]");
+            }
+        }
+        let denied = diagnostics.deny.iter().filter_map(Rule::frames);
+        let frames = if let Some(frames) = &file.frames {
+            **frames
+        } else {
+            for range in denied.clone() {
+                check_frame(range[1].max(1)).or_else(|why| self.refuse(range, why))?;
+            }
+            let ends = mentioned.map(|frame| **frame).chain(denied.clone().map(|range| range[1]));
+            let least = if self.is_open_ended(judged.clone().count()) { PROGRAM_FRAMES } else { 1 };
+            ends.fold(least, u64::max)
+        };
+        let firsts = denied.map(|range| At::spanning(range.span(), range[0]));
+        match judged.cloned().chain(firsts).find(|frame| **frame > frames) {
+            Some(frame) => self.refuse(
+                &frame,
+                format!("frame {} never comes: the scene ends with frame {frames}", *frame),
+            ),
+            None => Ok(frames),
+        }
+    }
+
+    /// Whether it judges a program with no last frame in mind. So many `judged` frames are named.
+    fn is_open_ended(&self, judged: usize) -> bool {
+        let (file, diagnostics) = (&self.file, &self.file.diagnostics);
+        let mut throughout = file.assert.iter().filter(|keys| keys.frame.is_none());
+        if throughout.clone().any(|keys| keys.exit.is_some() || keys.output.is_some()) {
+            return true;
+        }
+        let is_whole_program =
+            file.forth.is_some() && file.slice.is_none() && file.slices.is_empty();
+        let judges_throughout = throughout.next().is_some()
+            || diagnostics.deny.iter().any(|rule| rule.frames().is_none())
+            || diagnostics.deny_warnings_except.is_some()
+            || !diagnostics.expect.is_empty();
+        // Hashes that were blessed up to the last named frame stay good.
+        let is_hashed = file.golden.as_ref().is_some_and(|golden| golden.hashes);
+        (file.program.is_some() || is_whole_program)
+            && (judged == 0 || judges_throughout && !is_hashed)
+    }
+}
