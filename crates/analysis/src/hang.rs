@@ -9,6 +9,8 @@ use blitbob_chipset::wiring::Instruction;
 
 const LONGEST_LOOP: usize = 64;
 const INTREQ: ChipAddr = ChipAddr(0xDF_F09C);
+/// A loop that writes these only shows that it is running.
+const COLOURS: Range<ChipAddr> = ChipAddr(0xDF_F180)..ChipAddr(0xDF_F1C0);
 
 /// What a loop waits for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,7 +63,7 @@ pub struct Wait {
     pub instructions: Vec<ChipAddr>,
     /// The program's own interrupt handlers have run meanwhile.
     pub is_interrupted: bool,
-    /// They have done more than acknowledge.
+    /// They have done more than acknowledge: they have stored, or looked at the player's input.
     pub interrupts_work: bool,
 }
 
@@ -140,7 +142,9 @@ impl LoopWatch {
         } else if ran.depth > self.depth {
             let is_own = !self.system.contains(&ran.address);
             self.is_interrupted |= is_own;
-            self.interrupts_work |= is_own && ran.stores.is_some_and(|at| at != INTREQ);
+            let reads_input = matches!(Awaited::read_by(ran), Some(Awaited::Ports | Awaited::Key));
+            self.interrupts_work |=
+                is_own && (reads_input || ran.stores.is_some_and(|at| at != INTREQ));
             return;
         }
         let step = self.steps.entry(ran.address).or_insert_with(|| Step {
@@ -156,7 +160,7 @@ impl LoopWatch {
         if matches!(step.flow, Flow::Either(_)) {
             step.tests = self.untested.take().or(step.tests);
         }
-        self.stores |= ran.stores.is_some();
+        self.stores |= ran.stores.is_some_and(|at| !COLOURS.contains(&at));
     }
 
     /// Whether no more instructions can show that it waits.

@@ -88,9 +88,15 @@ impl Inputs {
 
     /// The whole of a file.
     pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let (bytes, name) = (self.files.read(path)?, identity(path));
-        self.kept().read.insert(name);
+        let bytes = self.files.read(path)?;
+        self.add(path);
         Ok(bytes)
+    }
+
+    /// Counts a file as read, such as one that another names and that is not always needed.
+    pub fn add(&self, path: &Path) {
+        let name = identity(path);
+        self.kept().read.insert(name);
     }
 
     /// The names in a folder, sorted.

@@ -59,6 +59,11 @@ impl Motherboard {
         self.drive.is_selected()
     }
 
+    /// Whether CIA-A and CIA-B are each on their way to an interrupt.
+    pub fn are_cias_counting_down(&self) -> [bool; 2] {
+        self.cias.each_ref().map(Cia::is_counting_down)
+    }
+
     /// Holds just these keys.
     pub fn hold_keys(&mut self, chips: &mut Chipset, keys: &[Key]) {
         self.run_cia(chips, A);

@@ -137,6 +137,13 @@ impl Cia {
         self.tod_running.then_some(u64::from(needed) + 1)
     }
 
+    /// Whether a timer or the alarm is on its way to an interrupt, however long that takes.
+    pub fn is_counting_down(&self) -> bool {
+        let running =
+            u8::from(self.timers[0].is_running()) | u8::from(self.timers[1].is_running()) << 1;
+        self.mask & (running | if self.tod_running { ALARM } else { 0 }) != 0
+    }
+
     /// From when it pulls its line if it is left alone. `pulse_time` gives the slot of a coming
     /// pulse of the time of day, and `byte_time` that of the keyboard's next byte.
     pub fn next_interrupt(&self, pulse_time: impl Fn(u64) -> Slots, byte_time: Slots) -> Slots {

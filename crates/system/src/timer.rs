@@ -53,6 +53,10 @@ impl Timer {
         }
     }
 
+    pub fn is_running(self) -> bool {
+        self.control & START != 0
+    }
+
     /// Runs one tick, with a `pulse` from what it counts or without. Says whether it underflows.
     pub fn tick(&mut self, pulse: bool) -> bool {
         if pulse && self.control & START != 0 {

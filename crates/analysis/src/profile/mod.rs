@@ -96,6 +96,8 @@ pub struct Profiler {
     waits: Waits,
     swaps: Swaps,
     ran_until: Option<Slots>,
+    /// How many interrupts the 68000 is in.
+    depth: u8,
     judged: Vec<Judged>,
     /// The end of the last instruction whose kind is known.
     judged_until: Slots,
@@ -119,6 +121,7 @@ impl Profiler {
             waits: Waits::default(),
             swaps: Swaps::default(),
             ran_until: None,
+            depth: 0,
             judged: Vec::new(),
             judged_until: chips.now(),
             woke: chips.now(),
@@ -178,6 +181,7 @@ impl Profiler {
                 let start = self.ran_until.replace(instruction.end).unwrap_or(instruction.start);
                 instruction.unhindered += instruction.start - start;
                 instruction.start = start;
+                self.depth = instruction.depth;
                 self.waits.feed(instruction, &mut self.judged);
                 self.charge_judged();
             }
@@ -255,7 +259,7 @@ impl Profiler {
 
     /// Ends a frame of a program.
     pub fn end_frame(&mut self, chips: &Chipset) {
-        let is_idle = self.waits.is_idling();
+        let is_idle = self.waits.idles_at(self.depth);
         self.pace.end_frame(self.judged_until, chips.frame_start(), is_idle);
     }
 

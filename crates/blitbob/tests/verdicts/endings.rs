@@ -32,6 +32,8 @@ fn an_exit_with_an_error_must_be_asserted() {
     shell.is_quiet(TEST);
     shell.scene("bars/quit0", &format!("frames = 100\n{DENY}"));
     shell.says(0, TEST, &["warning", "the rest of the 100 frames did not run"]);
+    shell.scene("bars/quit0", "diagnostics.deny = [{ kind = 'stray', frames = [10, 400] }]");
+    shell.says(0, TEST, &["warning", "the rest of the 500 frames did not run"]);
 }
 
 #[test]
@@ -51,6 +53,7 @@ fn what_never_comes_fails() {
         ("diagnostics.deny = [{ kind = 'stray', routine = 'Unused' }]", 1, "never reached"),
         ("frames = 5\nevents = [{ frame = 9, joystick = ['up'] }]", 1, "from frame 9 on"),
         ("diagnostics.deny = [{ kind = 'stray', frames = [9, 2] }]", 2, "no frame is in this"),
+        ("diagnostics.deny = [{ kind = 'stray', frames = [0, 0] }]", 2, "a frame 0 only"),
         ("frames = 5\ndiagnostics.deny = [{ kind = 'stray', frames = [6, 9] }]", 2, "never comes"),
     ] {
         shell.scene("bars/quit0", keys);
@@ -67,9 +70,13 @@ fn holding_a_button_to_the_end_is_no_mistake() {
 #[test]
 fn a_hang_must_be_asserted() {
     let shell = Shell::new();
-    for (program, keys) in
-        [("bars/lost", ""), ("bars/rests", ""), ("bars/ok", "machine.video = 'ntsc'")]
-    {
+    for (program, keys) in [
+        ("bars/lost", ""),
+        ("bars/rests", ""),
+        ("flags/sample", ""),
+        ("flags/flash", ""),
+        ("bars/ok", "machine.video = 'ntsc'"),
+    ] {
         shell.scene(program, &format!("frames = 30\n{keys}\ngolden.frames = [5]"));
         shell.says(1, "blitbob test s.toml --bless", &["for ever"]);
         assert!(!shell.path("s.golden").exists());
@@ -83,7 +90,9 @@ fn a_hang_must_be_asserted() {
 #[test]
 fn waiting_for_input_counting_and_a_closing_loop_are_no_hangs() {
     let shell = Shell::new();
-    for program in ["needs/keyboard", "needs/delay", "paces/interrupt"] {
+    for program in
+        ["needs/keyboard", "needs/delay", "paces/interrupt", "flags/click", "flags/alarm"]
+    {
         shell.scene(program, "frames = 20\nassert = [{ hangs = false }]");
         shell.is_quiet(TEST);
     }
@@ -141,4 +150,21 @@ fn all_that_was_printed_counts() {
     shell.scene("needs/long", "assert = [{ output = 'VERDICT: all good' }]");
     shell.is_quiet(TEST);
     assert_eq!(shell.run(0, "blitbob exec g.exe").matches("a line of the log").count(), 2000);
+}
+
+#[test]
+fn hashes_of_the_first_frames_do_not_shorten_a_denial() {
+    let shell = Shell::new();
+    let golden = "golden = { frames = [5], hashes = true }";
+    shell.scene("bars/ok", golden);
+    shell.run(0, "blitbob test s.toml --bless");
+    shell.scene("bars/ok", &format!("{golden}\n{DENY}"));
+    shell.says(0, TEST, &["frames: 500"]);
+}
+
+#[test]
+fn giving_up_after_the_title_for_want_of_a_library_is_not_blessed() {
+    let shell = Shell::new();
+    shell.scene("flags/leaves", "golden.frames = [3]\nassert = [{ exit = 0 }]");
+    shell.says(1, "blitbob test s.toml --bless", &["tune.library"]);
 }

@@ -95,3 +95,11 @@ fn a_name_from_the_program_stays_text() {
     let text = Shell::new().says(2, "blitbob exec fixtures/verdicts/needs/escape.exe", &["[2J"]);
     assert!(!text.contains('\x1b') && !text.contains("\n1 passed"), "{text}");
 }
+
+#[test]
+fn a_sound_is_spared_even_if_nothing_plays_it() {
+    let shell = Shell::new();
+    shell.run(0, "cp -rL fixtures/released/0.1 game; echo sound > game/beep.wav");
+    shell.says(2, "blitbob run game/game.toml --hashes game/beep.wav", &["beep.wav"]);
+    shell.run(0, "grep -x sound game/beep.wav");
+}

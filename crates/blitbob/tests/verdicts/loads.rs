@@ -33,6 +33,12 @@ fn the_load_is_the_work_of_a_pass_however_the_program_waits() {
 }
 
 #[test]
+fn a_long_pass_in_an_interrupt_is_one_frame() {
+    let worst = &load(&Shell::new(), "interrupt", "lines.word = 1400")["worst"][0];
+    assert!((1400.0..1410.0).contains(&worst["lines"].as_f64().unwrap()), "{worst}");
+}
+
+#[test]
 fn a_drop_is_booked_to_the_frame_that_caused_it() {
     let shell = Shell::new();
     for program in ["beam", "flag", "stack"] {

@@ -53,3 +53,11 @@ fn only_sources_of_the_project_are_quoted() {
         assert!(!is_quoted(&shell, "home/game", source), "{source}");
     }
 }
+
+#[test]
+fn a_namesake_of_a_source_is_not_quoted() {
+    let shell = Shell::new();
+    shell.write("home/engine/main.s", "one\nthe source\n");
+    shell.write("home/game/main.s", "one\nTHE TEXT\n");
+    assert!(!is_quoted(&shell, "home/game", "engine/main.s"));
+}

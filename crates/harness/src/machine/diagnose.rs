@@ -94,9 +94,9 @@ impl Machine {
         let unrun = never_runs.then(|| self.recorder.analysis.give_up_unrun_blit()).flatten();
         let unrun = unrun.map(|finding| self.put_into_words(&finding));
         // Many programs can do without a library. One that cannot goes no further.
-        let has_begun = self.recorder.has_taken_over;
+        let has_begun = self.recorder.taken_over.is_some();
         let missing = self.missing_library().filter(|missing| match self.exit() {
-            Some(result) => !has_begun || result != 0 && missing.is_recent,
+            Some(result) => !has_begun || missing.is_recent && (result != 0 || missing.is_late),
             None => !has_begun && self.waiting().is_some(),
         });
         let missing = missing.map(|missing| {

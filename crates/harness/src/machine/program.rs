@@ -28,6 +28,8 @@ pub(super) struct MissingLibrary<'a> {
     pub text: &'a str,
     /// The program has had no time to go on without it.
     pub is_recent: bool,
+    /// It had been showing its own display by then.
+    pub is_late: bool,
 }
 
 /// How far the 68000 has been run.
@@ -166,7 +168,8 @@ impl Machine {
         const GIVING_UP: u64 = 10;
         let (frame, text) = self.os.as_ref()?.missing_library.as_ref()?;
         let is_recent = self.chips.position().frame.saturating_sub(*frame) <= GIVING_UP;
-        Some(MissingLibrary { text, is_recent })
+        let is_late = self.recorder.taken_over.is_some_and(|taken_over| taken_over < *frame);
+        Some(MissingLibrary { text, is_recent, is_late })
     }
 
     /// What a later processor would have made of the instruction that raised an exception.

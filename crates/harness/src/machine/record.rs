@@ -42,8 +42,8 @@ pub(super) struct Recorder {
     lacking: Vec<(Lacking, Origin, Callers)>,
     /// What Forth has printed in the frame.
     pub printed: Printed,
-    /// The program has written COP1LC.
-    pub has_taken_over: bool,
+    /// The video frame in which the program first wrote COP1LC.
+    pub taken_over: Option<u64>,
     /// Since when a blit that began in an earlier frame has run on in this one.
     carried_from: Option<Slots>,
     /// The start of the last blit without DMA for which a hang was looked for.
@@ -92,7 +92,7 @@ impl Machine {
     pub(crate) fn start_loads(&mut self) {
         self.read_log();
         let recorder = &mut self.recorder;
-        let (next, has_taken_over) = (recorder.finished.number + 1, recorder.has_taken_over);
+        let (next, has_taken_over) = (recorder.finished.number + 1, recorder.taken_over.is_some());
         recorder.profiler.get_or_insert_with(|| Profiler::new(&self.chips, next, has_taken_over));
         recorder.profiled_detail = recorder.profiled_detail.max(Detail::Blits);
         Wiring(&mut self.chips).watch_instructions();
@@ -261,6 +261,7 @@ impl Machine {
 
     pub(super) fn read_log(&mut self) {
         let Self { chips, recorder, names, awaited, .. } = self;
+        let video_frame = chips.position().frame;
         recorder.frame.is_partial |= Wiring(chips).limit_log(MOST_EVENTS);
         for event in chips.drain_log() {
             let mut by_handler = false;
@@ -296,7 +297,7 @@ impl Machine {
                 }
                 Event::RegisterWritten { reg: Reg::COP1LCH | Reg::COP1LCL, .. } => {
                     awaited.take_if(|start| *start == Start::TakeOver);
-                    recorder.has_taken_over = true;
+                    recorder.taken_over.get_or_insert(video_frame);
                 }
                 Event::RanBlitted { runner: Origin::Cpu(address), origin, .. } => {
                     recorder.ran_blitted.get_or_insert((address, origin));

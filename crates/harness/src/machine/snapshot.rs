@@ -91,7 +91,7 @@ impl Machine {
         machine.costs = Costs { sprite, blit, pair, forth_step };
         machine.hook_stack = saved.hook_stack;
         machine.recorder.finished.number = saved.frame;
-        machine.recorder.has_taken_over = saved.frame > 0;
+        machine.recorder.taken_over = (saved.frame > 0).then_some(0);
         machine.next_blank = saved.next_blank;
         machine.closures = vec![None; saved.closures.into()];
         machine.names = saved.names;

@@ -20,6 +20,10 @@ const SECOND_LOOK: u64 = 50;
 const GLANCE: Slots = Slots(4096);
 /// DMACON: the audio channels.
 const AUDIO: u16 = 0x000F;
+// The bits of INTENA.
+const INTEN: u16 = 1 << 14;
+const AUDIO_INTERRUPTS: u16 = 0x0780;
+const CIA_INTERRUPTS: [u16; 2] = [1 << 3, 1 << 13];
 
 /// A program that does nothing but wait. It prints as a sentence that says where and for what.
 #[derive(Clone, Debug)]
@@ -83,16 +87,23 @@ impl Trial {
 
     fn is_hang(&self, wait: &Wait) -> bool {
         let chips = &self.machine.chips;
-        let (dmacon, _) = wiring::enables(chips);
+        let (dmacon, intena) = wiring::enables(chips);
+        let is_enabled = |bits: u16| intena & INTEN != 0 && intena & bits != 0;
+        // A long sample interrupts only when it ends, and so does a long count of a CIA.
+        let is_playing = dmacon & AUDIO != 0;
+        let counts = self.machine.board.are_cias_counting_down();
+        let is_interrupt_coming = is_playing && is_enabled(AUDIO_INTERRUPTS)
+            || counts
+                .into_iter()
+                .zip(CIA_INTERRUPTS)
+                .any(|(counts, bit)| counts && is_enabled(bit));
         let is_left_alone = !wait.interrupts_work && !self.has_blitted;
-        // A long sample interrupts only when it ends.
-        let is_silent = dmacon & AUDIO == 0;
         wait.is_in_vain
             && match wait.awaited {
                 Awaited::Beam => true,
                 Awaited::Blit => chips.blitter().is_stuck() || !chips.blitter().signals().working,
-                Awaited::Request => is_silent,
-                Awaited::Memory => is_left_alone && is_silent,
+                Awaited::Request => !is_playing && !counts.contains(&true),
+                Awaited::Memory => is_left_alone && !is_interrupt_coming,
                 Awaited::Nothing => is_left_alone,
                 Awaited::Register => wiring::awaits_disk(chips),
                 Awaited::Ports | Awaited::Key | Awaited::Cia => false,

@@ -37,9 +37,18 @@ fn excerpt(scene: &Scene, file: &str, line: usize) -> Option<Value> {
     let folders = project_folders(scene)?;
     let parts: Vec<_> =
         file.split(['/', '\\', ':']).filter(|it| !matches!(*it, "" | "." | "..")).collect();
-    // The build may have been made elsewhere, so each ending of its path is tried.
+    // The build may have been made elsewhere, so each ending of its path is tried. Once one leads
+    // to a file that may not be quoted, a shorter one could only find a namesake.
+    let own = folders[0].root();
+    let is_elsewhere = |ending: &[&str]| {
+        let path = ending.join("/");
+        let above = own.parent().and_then(|above| scene.inputs().resolve(&above.join(path)).ok());
+        above.is_some_and(|found| !found.path.starts_with(own))
+    };
     let mut endings = (0..parts.len()).map(|skipped| &parts[skipped..]);
-    let bytes = endings.find_map(|ending| folders.iter().find_map(|it| read_source(it, ending)))?;
+    let read = |ending: &[&str]| folders.iter().find_map(|it| read_source(it, ending));
+    let bytes = endings
+        .find_map(|ending| read(ending).map(Some).or(is_elsewhere(ending).then_some(None)))??;
     let (text, first) = (String::from_utf8_lossy(&bytes), line.saturating_sub(LINES_BEFORE).max(1));
     let lines = text.lines().take(line).skip(first - 1);
     let lines: Vec<_> = lines.map(|it| &it[..it.floor_char_boundary(LONGEST_LINE)]).collect();

@@ -55,8 +55,10 @@ impl Play<'_> {
     fn judge_exit(&mut self) {
         let (file, last) = (&self.scene.file, self.machine.frame().number);
         let is_awaited = file.assert.iter().any(|keys| keys.output.is_some());
+        let mut denied = file.diagnostics.deny.iter().filter_map(Rule::frames);
+        let wants_more = file.frames.is_some() || denied.any(|range| range[1] > last);
         match self.machine.exit().filter(|_| !self.asserts_exit()) {
-            Some(0) if file.frames.is_some() && last < self.scene.frames && !is_awaited => {
+            Some(0) if wants_more && last < self.scene.frames && !is_awaited => {
                 self.found.warnings.push(format!(
                     "frame {last}: the program exited with result 0, so the rest of the {} frames \
                      did not run; assert `exit = 0` if that is meant",
@@ -126,7 +128,7 @@ impl Play<'_> {
         for name in scene.file.diagnostics.deny.iter().filter_map(Rule::routine) {
             if self.machine.unreached.contains(name) {
                 let why = format!("the denial could not be judged: `{}` was never reached", **name);
-                self.miss(name, &why, scene.frames < scene.own_frames);
+                self.miss(name, &why, scene.frames < scene.own.frames);
             }
         }
     }
@@ -140,7 +142,7 @@ impl Play<'_> {
             ),
             None => format!("the run ends before the {what} from frame {} on", **frame),
         };
-        self.miss(frame, &why, is_past_end && **frame <= self.scene.own_frames);
+        self.miss(frame, &why, is_past_end && **frame <= self.scene.own.frames);
     }
 
     /// Fails what was not reached. Whoever only looks at a program, or at the start of a scene that

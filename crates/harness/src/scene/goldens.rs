@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::find::entries;
+use super::length::Length;
 use super::{Needs, Play, Scene, Sink, Verdict};
 use crate::failure::Subject;
 use crate::golden::{BlitList, Update};
@@ -41,7 +42,7 @@ pub(super) struct Goldens<'a> {
 
 impl Sink for Goldens<'_> {
     fn needs(&self, frame: u64) -> Needs {
-        let hashed = self.hashes_path.as_ref().map(|_| frame);
+        let hashed = self.is_hashed(frame).then_some(frame);
         Needs {
             next_picture: hashed.or(self.frames.range(frame..).next().copied()),
             ..Needs::default()
@@ -50,7 +51,7 @@ impl Sink for Goldens<'_> {
 
     fn frame(&mut self, play: &mut Play) -> Result {
         let frame = play.machine.frame().number;
-        if self.hashes_path.is_some() {
+        if self.is_hashed(frame) {
             self.hashes.push(play.hash()?);
         }
         if !self.frames.contains(&frame) {
@@ -95,6 +96,11 @@ impl<'a> Goldens<'a> {
         (self.frames.range(..=frames).count() + self.hashes.len()) as u64
     }
 
+    fn is_hashed(&self, frame: u64) -> bool {
+        let Length { frames, hashed } = self.scene.own;
+        self.hashes_path.is_some() && (frame <= hashed || hashed == frames)
+    }
+
     fn blits_path(&self) -> Option<PathBuf> {
         let file = &self.scene.file;
         (file.golden.is_some() && file.program.is_some())
@@ -108,7 +114,7 @@ impl<'a> Goldens<'a> {
     /// Fails a run that has ended before a golden, which blessing does not mend.
     pub fn judge_unreached(&self, play: &mut Play) {
         let last = play.machine.frame().number;
-        let is_cut_short = self.scene.frames < self.scene.own_frames;
+        let is_cut_short = self.scene.frames < self.scene.own.frames;
         // Hashes are for as many frames as there were. An exit that moves must be meant.
         let is_early = is_cut_short || last < self.scene.frames && !play.asserts_exit();
         let known = self.known_hashes().filter(|_| is_early).and_then(Result::ok);

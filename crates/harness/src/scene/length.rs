@@ -17,9 +17,24 @@ pub(super) fn check_frame(frame: u64) -> std::result::Result<(), String> {
     }
 }
 
+/// How many frames a scene file asks for.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Length {
+    pub frames: u64,
+    /// How many of them have hashes. A check of every frame does not change what was blessed.
+    pub hashed: u64,
+}
+
+enum OpenEnd {
+    /// It names no frame, or waits for the program's exit or output.
+    Awaiting,
+    /// It names some frames, and judges all the others too.
+    Judging,
+}
+
 impl Scene {
     /// The frames that the file asks for. It may judge none after those.
-    pub(super) fn count_frames(&self) -> Result<u64> {
+    pub(super) fn count_frames(&self) -> Result<Length> {
         let (file, diagnostics) = (&self.file, &self.file.diagnostics);
         let asserted = file.assert.iter().filter_map(|keys| keys.frame.as_ref());
         let judged = asserted.chain(file.golden.iter().flat_map(|golden| &golden.frames));
@@ -31,34 +46,43 @@ impl Scene {
             if range[0] > range[1] {
                 return self.refuse(range, "no frame is in this range: write [first, last]");
             }
+            if range[1] == 0 && self.chosen_start().is_none() {
+                return self.refuse(range, "there is a frame 0 only before a `program.start`");
+            }
         }
         let denied = diagnostics.deny.iter().filter_map(Rule::frames);
-        let frames = if let Some(frames) = &file.frames {
-            **frames
+        let length = if let Some(frames) = &file.frames {
+            Length { frames: **frames, hashed: **frames }
         } else {
             for range in denied.clone() {
                 check_frame(range[1].max(1)).or_else(|why| self.refuse(range, why))?;
             }
             let ends = mentioned.map(|frame| **frame).chain(denied.clone().map(|range| range[1]));
-            let least = if self.is_open_ended(judged.clone().count()) { PROGRAM_FRAMES } else { 1 };
-            ends.fold(least, u64::max)
+            let named = ends.fold(1, u64::max);
+            let long = named.max(PROGRAM_FRAMES);
+            match self.open_end(judged.clone().count()) {
+                None => Length { frames: named, hashed: named },
+                Some(OpenEnd::Judging) => Length { frames: long, hashed: named },
+                Some(OpenEnd::Awaiting) => Length { frames: long, hashed: long },
+            }
         };
+        let frames = length.frames;
         let firsts = denied.map(|range| At::spanning(range.span(), range[0]));
         match judged.cloned().chain(firsts).find(|frame| **frame > frames) {
             Some(frame) => self.refuse(
                 &frame,
                 format!("frame {} never comes: the scene ends with frame {frames}", *frame),
             ),
-            None => Ok(frames),
+            None => Ok(length),
         }
     }
 
-    /// Whether it judges a program with no last frame in mind. So many `judged` frames are named.
-    fn is_open_ended(&self, judged: usize) -> bool {
+    /// Why it judges a program with no last frame in mind, if it does. So many `judged` frames are named.
+    fn open_end(&self, judged: usize) -> Option<OpenEnd> {
         let (file, diagnostics) = (&self.file, &self.file.diagnostics);
         let mut throughout = file.assert.iter().filter(|keys| keys.frame.is_none());
         if throughout.clone().any(|keys| keys.exit.is_some() || keys.output.is_some()) {
-            return true;
+            return Some(OpenEnd::Awaiting);
         }
         let is_whole_program =
             file.forth.is_some() && file.slice.is_none() && file.slices.is_empty();
@@ -66,9 +90,11 @@ impl Scene {
             || diagnostics.deny.iter().any(|rule| rule.frames().is_none())
             || diagnostics.deny_warnings_except.is_some()
             || !diagnostics.expect.is_empty();
-        // Hashes that were blessed up to the last named frame stay good.
-        let is_hashed = file.golden.as_ref().is_some_and(|golden| golden.hashes);
-        (file.program.is_some() || is_whole_program)
-            && (judged == 0 || judges_throughout && !is_hashed)
+        let end = if judged == 0 {
+            Some(OpenEnd::Awaiting)
+        } else {
+            judges_throughout.then_some(OpenEnd::Judging)
+        };
+        end.filter(|_| file.program.is_some() || is_whole_program)
     }
 }

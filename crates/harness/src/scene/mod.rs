@@ -62,8 +62,8 @@ pub struct Scene {
     file: File,
     uses_forth: bool,
     frames: u64,
-    /// How many frames the file itself asks for.
-    own_frames: u64,
+    /// What the file itself asks for.
+    own: length::Length,
     engine: Engine,
     source: Source,
     inputs: Inputs,
@@ -128,13 +128,13 @@ impl Scene {
             uses_forth: file.uses_forth(),
             file,
             frames: 0,
-            own_frames: 0,
+            own: length::Length::default(),
             engine: Engine::default(),
             source,
             inputs: Inputs::default(),
         };
-        scene.own_frames = scene.count_frames()?;
-        scene.frames = scene.own_frames;
+        scene.own = scene.count_frames()?;
+        scene.frames = scene.own.frames;
         Ok(scene)
     }
 

@@ -223,6 +223,8 @@ impl Scene {
                 );
             }
             let animation = self.blame(&keys.image, Animation::load_from(&path, &self.inputs))?;
+            let sounds = animation.elements().iter().filter_map(|element| element.sound.as_ref());
+            sounds.for_each(|sound| self.inputs.add(&sound.path));
             let set =
                 self.blame(&keys.image, machine.add_animation_set(slice, &animation, keys.remap))?;
             let pictures = animation.elements().iter().map(|element| &element.picture);

@@ -52,8 +52,8 @@ impl Scene {
             warn_of(costs.span(), &[("costs", !self.has_helios(), "the sprite handler")]);
         }
         let ranges = file.diagnostics.deny.iter().filter_map(Rule::frames);
-        for range in ranges.filter(|range| range[1] > self.own_frames) {
-            let text = format!("this range goes on after the last frame, {}", self.own_frames);
+        for range in ranges.filter(|range| range[1] > self.own.frames) {
+            let text = format!("this range goes on after the last frame, {}", self.own.frames);
             warnings.push(self.located(&range.span(), &text));
         }
         let mut denied = file.diagnostics.deny.iter().map(Rule::kind);
