@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use blitbob::chipset::Detail;
+use blitbob::harness::Detail;
 use blitbob::{Machine, Picture, SpriteCtrl};
 use criterion::Criterion;
 

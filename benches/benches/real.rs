@@ -4,7 +4,8 @@ use std::hint::black_box;
 use std::path::Path;
 use std::time::Duration;
 
-use blitbob::{ChipAddr, Scene};
+use blitbob::Scene;
+use blitbob::harness::ProgramOptions;
 use blitbob_blitter::{Agnus, Blitter, FreeSlots, Lookahead, Ram, Reg, Slots, Word, Writer};
 use criterion::Criterion;
 
@@ -92,7 +93,7 @@ fn programs(criterion: &mut Criterion) -> Result<(), blitbob::Error> {
         ("bob-loop", "bob-loop.hex", false),
         ("scan-out", "beam-poll.hex", true),
     ] {
-        let scene = Scene::of_program(folder.join(file), ChipAddr(0x1_0000))?;
+        let scene = Scene::of_program(folder.join(file), &ProgramOptions::default())?;
         let scene = scene.with_frames(10_000_000)?;
         let mut play = scene.start()?;
         play.want_pictures(pictures);

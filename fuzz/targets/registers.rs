@@ -2,7 +2,7 @@
 #![no_main]
 
 use blitbob::blitter::{Agnus, Engine};
-use blitbob::chipset::{Chipset, Config, Detail, RamSize, Video};
+use blitbob::chipset::{Chipset, Config, RamSize, Video};
 use blitbob::{Reg, Slots};
 
 /// A register, its value, and how time passes afterwards.
@@ -18,7 +18,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<Write>, &[u8])| {
         let mut chips = Chipset::new(config);
         chips.ram_mut()[..ram.len()].copy_from_slice(ram);
         chips.set_scan_out(options >= 240);
-        chips.set_detail(if options & 8 == 0 { Detail::Off } else { Detail::Blits });
+        
         chips.poke(Reg::DMACON, 0x8240);
         for &(reg, value, wait) in writes.iter().take(64) {
             chips.poke(Reg(2 * u16::from(reg)), value);
@@ -33,5 +33,5 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<Write>, &[u8])| {
     let (stepped, batched) = (run(Engine::Stepped), run(Engine::Batched));
     assert_eq!((stepped.now(), stepped.blitter()), (batched.now(), batched.blitter()));
     assert!(stepped.ram() == batched.ram() && stepped.screen() == batched.screen());
-    assert!(stepped.clone().drain_log().eq(batched.clone().drain_log()));
+    assert_eq!(stepped.peek(Reg::INTREQR), batched.peek(Reg::INTREQR));
 });

@@ -10,7 +10,7 @@ use blitbob::harness::{Buffer, Source};
 use blitbob::{ChipAddr, Error, Machine, Picture, Reg, Slots};
 
 const HEADER: usize = 8;
-const BEFORE_RAM: usize = 72;
+const BEFORE_RAM: usize = 80;
 const RAM: usize = 512 << 10;
 
 fn machine() -> Result<Machine, Error> {

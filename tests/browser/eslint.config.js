@@ -7,7 +7,7 @@ export default [
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["tests/browser/*.js", "hosts/wasm/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   {
-    files: ["crates/harness/report/*.js"],
+    files: ["crates/report/page/*.js"],
     languageOptions: { sourceType: "script" },
     rules: {
       // The page's scripts share one scope, which tsc checks as a whole.

@@ -3,7 +3,8 @@
 use std::sync::{Arc, Mutex};
 
 use blitbob::blitter::Agnus;
-use blitbob::chipset::{Config, Detail, RamSize};
+use blitbob::chipset::{Config, RamSize};
+use blitbob::harness::Detail;
 use blitbob::harness::{Costs, Source};
 use blitbob::helios::{self, Helios, HookCall, Slice, Sprite};
 use blitbob::{Check, ChipAddr, Error, Machine, Picture, Slots, SpriteCtrl};
@@ -166,13 +167,16 @@ fn a_bad_snapshot_says_what_is_wrong() {
     let with = |at: usize| [&good[..at], &[good[at] ^ 8], &good[at + 1..]].concat();
     let cases = [
         (with(0), "does not begin"),
-        (with(7), "version 10"),
+        (with(7), "version 11"),
         (with(40), "damaged"),
         (good[..30].to_vec(), "cut short"),
     ];
     for (bytes, cause) in cases {
         let error = Machine::from_snapshot(&bytes).unwrap_err();
-        assert!(matches!(&error, Error::Snapshot(why) if why.contains(cause)), "{error}");
+        assert!(
+            matches!(&error, Error::Snapshot(why) if why.to_string().contains(cause)),
+            "{error}"
+        );
     }
 }
 
@@ -236,7 +240,7 @@ fn chip_ram_repeats_beyond_its_end() {
         let mut config = Config::default();
         config.ram = ram;
         let mut machine = Machine::new(config);
-        let ram = machine.chips_mut().ram_mut();
+        let ram = machine.chips_mut().into_ram();
         ram.set_long(ChipAddr(mirror - 2), 0x1234_5678);
         assert_eq!(
             (&ram[..2], &ram[mirror as usize - 2..]),
@@ -251,4 +255,21 @@ fn a_failed_assertion_names_the_plane_and_the_pixel() {
     let (mut machine, ..) = stage(8);
     machine.run_frame().unwrap();
     machine.assert(&Check::region(11, 0, ".13"));
+}
+
+#[test]
+fn a_blit_of_native_code_is_diagnosed() -> Result<(), Error> {
+    let mut machine = Machine::default();
+
+    machine.declare(blitbob::harness::Buffer::new("small", ChipAddr(0x10), [32, 1], 1)?, None)?;
+    for (reg, value) in [
+        (blitbob::Reg::DMACON, 0x8240),
+        (blitbob::Reg::BLTCON0, 0x01FF),
+        (blitbob::Reg::BLTDPTL, 0x10),
+        (blitbob::Reg::BLTSIZE, 1 << 6 | 4),
+    ] {
+        machine.chips_mut().write(reg, value);
+    }
+    assert_eq!(machine.run_frame()?.diagnostics[0].kind, blitbob::harness::DiagnosticKind::Stray);
+    Ok(())
 }

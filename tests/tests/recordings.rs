@@ -1,10 +1,13 @@
 //! The chipset against the whole-machine recordings, slot for slot.
 
 use blitbob::blitter::{Agnus, ChipAddr, Engine, Reg, Slots};
-use blitbob::chipset::{Chipset, Config, Cpu, Detail, Event, Owner, SlotRecord, Video};
+use blitbob::chipset::{
+    ChipProbe, Chipset, Config, Interest, NEVER, Owner, SlotRecord, Video, Watched,
+};
 use blitbob::harness::ProgramOptions;
 use blitbob::vectors::seeded_ram;
 use blitbob::{Picture, Scene};
+use blitbob_system::{Address, Amiga, Context, Model, Probe, Stop};
 use blitbob_tests::{files, read};
 use serde_json::{Value, json};
 
@@ -15,6 +18,63 @@ fn sprite_data(number: u32) -> ChipAddr {
 }
 
 const PROGRAM: ChipAddr = ChipAddr(0x6_0000);
+
+/// Keeps every slot, once it has been started.
+#[derive(Clone, Default)]
+struct SlotList(Option<Vec<SlotRecord>>);
+
+impl ChipProbe for SlotList {
+    fn wants(&self) -> Interest {
+        Interest::SLOTS.when(self.0.is_some())
+    }
+
+    fn slot(&mut self, slot: &SlotRecord) {
+        self.0.iter_mut().for_each(|slots| slots.push(*slot));
+    }
+}
+
+impl Probe for SlotList {}
+
+#[derive(Clone)]
+struct Rig {
+    amiga: Amiga,
+    slots: SlotList,
+}
+
+impl std::ops::Deref for Rig {
+    type Target = Chipset;
+
+    fn deref(&self) -> &Chipset {
+        self.amiga.chips()
+    }
+}
+
+impl Rig {
+    fn new(chips: Config) -> Self {
+        Self { amiga: Amiga::new(Model { chips, ..Model::default() }), slots: SlotList::default() }
+    }
+
+    fn chips(&mut self) -> Watched<'_, SlotList> {
+        self.amiga.chips_mut(&mut self.slots)
+    }
+
+    fn record(&mut self) {
+        self.slots.0 = Some(Vec::new());
+    }
+
+    fn recorded(&mut self) -> Vec<SlotRecord> {
+        self.slots.0.take().unwrap()
+    }
+
+    fn run_until(&mut self, time: Slots) {
+        self.chips().run_until(time);
+    }
+
+    fn run_cpu_until(&mut self, time: Slots) {
+        while self.amiga.run(time, &mut self.slots) == Stop::FrameEnd {}
+        self.run_until(time);
+    }
+}
 
 fn number(value: &Value) -> u32 {
     value.as_u64().unwrap() as u32
@@ -39,83 +99,78 @@ fn same(what: &str, recorded: &Value, ours: impl Into<Value>) -> Result<(), Stri
     if *recorded == ours { Ok(()) } else { Err(format!("{what}\n  {recorded}\n  {ours}")) }
 }
 
-fn poke(chips: &mut Chipset, name: &str, value: u32) {
+fn poke(rig: &mut Rig, name: &str, value: u32) {
     if let Some(high) = Reg::from_name(&format!("{name}H")).filter(|_| name != "BLTSIZ") {
-        poke_long(chips, high, value);
+        poke_long(rig, high, value);
     } else {
         let set = if name == "DMACON" { 0x8000 } else { 0 };
-        chips.poke(Reg::from_name(name).unwrap(), value as u16 | set);
+        rig.chips().poke(Reg::from_name(name).unwrap(), value as u16 | set);
     }
 }
 
-fn poke_long(chips: &mut Chipset, high: Reg, value: u32) {
-    chips.poke(high, (value >> 16) as u16);
-    chips.poke(Reg(high.0 + 2), value as u16);
+fn poke_long(rig: &mut Rig, high: Reg, value: u32) {
+    rig.chips().poke(high, (value >> 16) as u16);
+    rig.chips().poke(Reg(high.0 + 2), value as u16);
 }
 
 /// The case's machine at the top of its second frame.
-fn machine(case: &Value, engine: Engine) -> Chipset {
+fn machine(case: &Value, engine: Engine) -> Rig {
     let mut config = Config::default();
     config.agnus = if case["chipset"] == "ocs" { Agnus::Ocs } else { Agnus::Ecs };
     config.video = if case["tv"] == "ntsc" { Video::Ntsc } else { Video::Pal };
     config.engine = engine;
-    let mut chips = Chipset::new(config);
+    let mut rig = Rig::new(config);
     if case.get("blit").is_some() {
         // The 68000 recordings give no seed; their BZERO shows only that RAM was not zero.
         let (seed, len) = (case.get("seed").map_or(1, number), 512 << 10);
-        chips.ram_mut()[..len].copy_from_slice(&seeded_ram(seed, len));
+        rig.chips().ram_mut()[..len].copy_from_slice(&seeded_ram(seed, len));
     }
     for sprite in 0..8 {
-        chips.ram_mut().set_long(sprite_data(sprite), 0);
+        rig.chips().ram_mut().set_long(sprite_data(sprite), 0);
     }
     for sprite in case["sprites"].as_array().into_iter().flatten() {
         let (start, stop) = (number(&sprite["vstart"]), number(&sprite["vstop"]));
         let control = (start & 255) << 24 | (stop & 255) << 8 | start >> 8 << 2 | stop >> 8 << 1;
         let data = sprite_data(number(&sprite["nr"]));
-        chips.ram_mut().set_long(data, control);
-        chips.ram_mut().set_long(data + 4 * (1 + stop - start), 0);
+        rig.chips().ram_mut().set_long(data, control);
+        rig.chips().ram_mut().set_long(data + 4 * (1 + stop - start), 0);
     }
     for channel in 0..4 {
-        chips.poke(Reg(0x0A6 + 16 * channel), case["audio_period"].as_u64().unwrap_or(0) as u16);
+        rig.chips()
+            .poke(Reg(0x0A6 + 16 * channel), case["audio_period"].as_u64().unwrap_or(0) as u16);
     }
     for (word, offset) in case["words"].as_array().into_iter().flatten().zip((0..).step_by(2)) {
         let list = ChipAddr(number(&case["address"]));
-        chips.ram_mut().set_word(list + offset, number(word) as u16);
-        poke(&mut chips, "COP1LC", list.0);
+        rig.chips().ram_mut().set_word(list + offset, number(word) as u16);
+        poke(&mut rig, "COP1LC", list.0);
     }
     for (name, value) in case["regs"].as_object().unwrap() {
-        poke(&mut chips, name, number(value));
+        poke(&mut rig, name, number(value));
     }
     if case["bltpri"] == 1 {
-        poke(&mut chips, "DMACON", 0x0400);
+        poke(&mut rig, "DMACON", 0x0400);
     }
     for (name, value) in case["blit"].as_object().into_iter().flatten() {
         if name != "BLTSIZE" {
-            poke(&mut chips, name, number(value));
+            poke(&mut rig, name, number(value));
         }
     }
-    next_frame(&mut chips);
-    chips
+    next_frame(&mut rig);
+    rig
 }
 
-fn next_frame(chips: &mut Chipset) {
-    chips.run_until(chips.next_vertical_blank());
+fn next_frame(rig: &mut Rig) {
+    let time = rig.next_vertical_blank();
+    rig.run_until(time);
     for sprite in 0..8 {
-        poke_long(chips, Reg(Reg::SPR0PTH.0 + 4 * sprite), sprite_data(sprite.into()).0);
+        poke_long(rig, Reg(Reg::SPR0PTH.0 + 4 * sprite), sprite_data(sprite.into()).0);
     }
 }
 
-fn slots(chips: &mut Chipset) -> Vec<SlotRecord> {
-    chips
-        .drain_log()
-        .filter_map(|event| if let Event::Slot(slot) = event { Some(slot) } else { None })
-        .collect()
-}
-
-fn record_frame(chips: &mut Chipset) -> Vec<SlotRecord> {
-    chips.set_detail(Detail::Slots);
-    next_frame(chips);
-    slots(chips)
+fn record_frame(rig: &mut Rig) -> Vec<SlotRecord> {
+    rig.record();
+    next_frame(rig);
+    rig.recorded()
 }
 
 fn letters(slots: &[SlotRecord]) -> String {
@@ -125,33 +180,34 @@ fn letters(slots: &[SlotRecord]) -> String {
 #[test]
 fn every_slot_of_an_idle_frame_has_its_recorded_owner() {
     assert_all("slots", 61, |case| {
-        let mut chips = machine(case, Engine::Batched);
+        let mut rig = machine(case, Engine::Batched);
         // An NTSC frame has an odd number of lines, so only every other one begins with a short one.
-        next_frame(&mut chips);
-        chips.poke(Reg::INTREQ, 0x7FFF);
-        let frame = record_frame(&mut chips);
+        next_frame(&mut rig);
+        rig.chips().poke(Reg::INTREQ, 0x7FFF);
+        let frame = record_frame(&mut rig);
         same("length", &case["frame_clocks"], frame.len())?;
         for (v, line) in frame.chunk_by(|a, b| a.position.line == b.position.line).enumerate() {
             let pattern = number(&case["frame"]["index"][v]) as usize;
             same(&format!("line {v}"), &case["frame"]["patterns"][pattern], letters(line))?;
         }
-        let position = chips.position();
+        let position = rig.position();
         same("VERTB", &case["vertb"], vec![position.line, position.slot])?;
-        same("INTREQR", &json!(0x20), chips.read(Reg::INTREQR))
+        same("INTREQR", &json!(0x20), rig.chips().read(Reg::INTREQR))
     });
 }
 
 /// Runs up to `early` slots before the case's BLTSIZE write.
-fn approach(case: &Value, engine: Engine, early: u32) -> Chipset {
-    let (start, mut chips) = (&case["start"], machine(case, engine));
+fn approach(case: &Value, engine: Engine, early: u32) -> Rig {
+    let (start, mut rig) = (&case["start"], machine(case, engine));
     let (line, slot) = (number(&start["v"]), number(&start["h"]));
     if case["tv"] == "ntsc" && line % 2 == number(&start["long_line"]) {
-        next_frame(&mut chips);
+        next_frame(&mut rig);
     }
     let long_lines =
         if case["tv"] == "ntsc" { (line + 1 - number(&start["long_line"])) / 2 } else { 0 };
-    chips.run_until(chips.now() + Slots((227 * line + long_lines + slot - early).into()));
-    chips
+    let time = rig.now() + Slots((227 * line + long_lines + slot - early).into());
+    rig.run_until(time);
+    rig
 }
 
 fn same_moments(case: &Value, slots: &[SlotRecord]) -> Result<(), String> {
@@ -177,16 +233,16 @@ fn blits_under_display_load_take_the_recorded_slots() {
         let [mut stepped, mut batched] =
             [Engine::Stepped, Engine::Batched].map(|e| approach(case, e, 0));
         let start = stepped.now();
-        stepped.set_detail(Detail::Slots);
-        for chips in [&mut stepped, &mut batched] {
-            chips.write(Reg::BLTSIZE, number(&case["blit"]["BLTSIZE"]) as u16);
+        stepped.record();
+        for rig in [&mut stepped, &mut batched] {
+            rig.chips().write(Reg::BLTSIZE, number(&case["blit"]["BLTSIZE"]) as u16);
         }
         let end = start + Slots(len.into());
         while stepped.next_vertical_blank() < end {
             next_frame(&mut stepped);
         }
         stepped.run_until(end);
-        let slots = slots(&mut stepped);
+        let slots = stepped.recorded();
         let owners = letters(&slots);
         same("head", &case["head"], &owners[..case["head"].as_str().unwrap().len()])?;
         same("owners", &case["owners_crc"], crc32fast::hash(owners.as_bytes()))?;
@@ -197,7 +253,7 @@ fn blits_under_display_load_take_the_recorded_slots() {
         while batched.next_vertical_blank() < ended {
             next_frame(&mut batched);
         }
-        assert!(batched.wait_blitter(Slots(len.into())));
+        assert!(batched.chips().wait_blitter(Slots(len.into())));
         same("batched end", &json!(ended.0), batched.now().0)?;
         same("batched RAM", &json!(true), batched.ram() == stepped.ram())
     });
@@ -222,24 +278,24 @@ fn a_68000_against_the_blitter_takes_the_recorded_slots() {
         let code = set_up.iter().chain(&start).chain(body).copied().chain([filler; 2000]);
         let owners = case["owners"].as_str().unwrap();
 
-        let mut chips = approach(case, Engine::Batched, LEAD_IN);
-        let write = chips.now() + Slots(LEAD_IN.into());
+        let mut rig = approach(case, Engine::Batched, LEAD_IN);
+        let write = rig.now() + Slots(LEAD_IN.into());
         for (word, offset) in code.zip((0..).step_by(2)) {
-            chips.ram_mut().set_word(PROGRAM + offset, word);
+            rig.chips().ram_mut().set_word(PROGRAM + offset, word);
         }
-        let (mut cpu, mut spare) = (Cpu::new(PROGRAM, PROGRAM), chips.clone());
-        while cpu.pc() < PROGRAM + 2 * set_up.len() as u32 {
-            let next = spare.cpu_ready() + Slots(1);
-            cpu.run_until(&mut spare, next).unwrap();
-        }
-        chips.set_detail(Detail::Slots);
+        let mut spare = rig.clone();
+        spare.amiga.start_cpu(&Context::at(PROGRAM.into(), PROGRAM.into()));
+        spare.amiga.breaks_mut().breakpoints.push(Address::from(PROGRAM) + 2 * set_up.len() as u32);
+        while spare.amiga.run(NEVER, &mut ()) == Stop::FrameEnd {}
+        rig.amiga.start_cpu(&spare.amiga.cpu().unwrap().context());
+        rig.record();
 
         // The recording dates the write, not the first NOP: find the start that leads to it.
         let attempt = |wait: u32| {
-            let (mut chips, mut cpu) = (chips.clone(), cpu.clone());
-            chips.delay(Slots(wait.into()));
-            cpu.run_until(&mut chips, write + Slots(owners.len() as u64)).unwrap();
-            let slots = slots(&mut chips)[LEAD_IN as usize..][..owners.len()].to_vec();
+            let mut rig = rig.clone();
+            rig.chips().delay(Slots(wait.into()));
+            rig.run_cpu_until(write + Slots(owners.len() as u64));
+            let slots = rig.recorded()[LEAD_IN as usize..][..owners.len()].to_vec();
             slots[0].write.is_some().then_some(slots)
         };
         let slots = (0..LEAD_IN).rev().find_map(attempt).ok_or("no start leads to the write")?;
@@ -257,9 +313,9 @@ fn a_68000_against_the_blitter_takes_the_recorded_slots() {
 #[test]
 fn the_copper_takes_the_recorded_slots() {
     assert_all("copper", 328, |case| {
-        let mut chips = machine(case, Engine::Batched);
-        next_frame(&mut chips);
-        let frame = record_frame(&mut chips);
+        let mut rig = machine(case, Engine::Batched);
+        next_frame(&mut rig);
+        let frame = record_frame(&mut rig);
         let at = |slot: &SlotRecord| json!([slot.position.line, slot.position.slot]);
         let owned =
             |owner| frame.iter().filter(|slot| slot.owner == owner).map(at).collect::<Vec<_>>();
@@ -286,16 +342,16 @@ fn each_program_shows_its_recorded_picture() {
         let picture = Picture::load(path.with_extension("png")).unwrap();
         let (recorded, width) = (picture.to_rgb(), picture.width() as u32);
         for engine in [Engine::Stepped, Engine::Batched] {
-            let mut chips = Chipset::new(Config::default());
-            chips.set_engine(engine);
-            chips.ram_mut()[start.0 as usize..][..code.len()].copy_from_slice(&code);
-            let mut cpu = Cpu::new(start, ChipAddr(0x20_0000));
+            let mut config = Config::default();
+            config.engine = engine;
+            let mut rig = Rig::new(config);
+            rig.chips().ram_mut()[start.0 as usize..][..code.len()].copy_from_slice(&code);
+            rig.amiga.start_cpu(&Context::at(start.into(), Address::CHIP_END));
             for frame in 0..=10 {
-                chips.set_scan_out(frame >= 9);
-                let end = chips.next_vertical_blank();
-                cpu.run_until(&mut chips, end).unwrap();
+                rig.chips().set_scan_out(frame >= 9);
+                assert_eq!(rig.amiga.run(NEVER, &mut ()), Stop::FrameEnd);
             }
-            let screen = chips.screen().unwrap();
+            let screen = rig.screen().unwrap();
             let first = screen.pixels.iter().zip(&recorded).position(|(a, b)| a != b);
             if first.is_some() || (screen.width, screen.pixels.len()) != (width, recorded.len()) {
                 wrong.push((
@@ -320,7 +376,7 @@ fn each_program_for_the_whole_system_shows_its_recorded_picture() {
         options.slow = if path.ends_with("slow-ram-a.hex") { 512 } else { 0 };
         options.fast = if path.ends_with("fast-ram-a.hex") { 512 } else { 0 };
         for engine in [Engine::Stepped, Engine::Batched] {
-            let scene = Scene::of_program_with(&path, &options).unwrap().with_engine(engine);
+            let scene = Scene::of_program(&path, &options).unwrap().with_engine(engine);
             let mut play = scene.start().unwrap();
             for frame in 1..=10 {
                 play.want_pictures(frame >= 9);

@@ -1,7 +1,7 @@
 //! Putting a finding into words: what is wrong, and what to change where that is sure.
 
+use crate::Origin;
 use blitbob_blitter::{Channel, ChipAddr, Registers};
-use blitbob_chipset::Origin;
 
 use crate::blit::Site;
 use crate::finding::{Bounds, Cause, Finding, Pixel};

@@ -3,13 +3,12 @@
 use std::ops::Range;
 
 use blitbob_blitter::ChipAddr;
-use serde::{Deserialize, Serialize};
+use blitbob_snapshot::{machine as form, stored};
 
 use crate::Pixel;
 
 /// Planes of equal size.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Bitmap {
     /// What messages call it.
     pub name: String,
@@ -23,6 +22,8 @@ pub struct Bitmap {
     pub rows: u32,
 }
 
+stored!(Bitmap as form::Bitmap { name, planes, row_bytes, stride, rows });
+
 impl Bitmap {
     /// Whether a row of each plane comes in turn.
     pub fn is_interleaved(&self) -> bool {
@@ -34,7 +35,7 @@ impl Bitmap {
     }
 
     /// From its lowest byte to the end of its highest.
-    pub(crate) fn extent(&self) -> Range<u32> {
+    pub fn extent(&self) -> Range<u32> {
         let starts = || self.planes.iter().map(|plane| plane.0);
         starts().min().unwrap_or(0)..starts().max().unwrap_or(0).saturating_add(self.plane_bytes())
     }

@@ -1,16 +1,21 @@
-//! A blit as the rules see it: what it is for, and which words it moves.
+//! A blit: who started it, what it is for, and which words it moves.
 
+use std::fmt;
 use std::ops::Range;
 
+use crate::Origin;
 use blitbob_blitter::{Channel, ChipAddr, Registers, Slots};
-use blitbob_chipset::wiring::{NEVER, plotted};
-use blitbob_chipset::{Callers, ChipRam, Origin};
+use blitbob_chipset::ChipRam;
+use blitbob_chipset::Position;
+use blitbob_helios::Purpose;
+use blitbob_system::Address;
+use blitbob_system::Callers;
 
 /// Where blits come from. Native code has no instructions, so its blits go by their destination.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[expect(missing_docs, reason = "they are those of `Origin`")]
 pub enum Site {
-    Cpu(ChipAddr),
+    Cpu(Address),
     Copper(ChipAddr),
     Host(ChipAddr),
 }
@@ -21,7 +26,7 @@ impl Site {
         match origin {
             Origin::Cpu(address) => Self::Cpu(address),
             Origin::Copper(address) => Self::Copper(address),
-            _ => Self::Host(target),
+            Origin::Host => Self::Host(target),
         }
     }
 
@@ -35,59 +40,92 @@ impl Site {
     }
 }
 
+/// One blit. It prints as who started it and why.
 #[derive(Clone, Debug)]
-pub(crate) struct Blit {
+pub struct Blit {
+    /// The slot of the write that started it.
     pub start: Slots,
+    /// The slot of its last word, or the end of the frame if it was still running then.
     pub end: Slots,
+    /// Where the beam was at its start.
+    pub position: Position,
+    /// Who started it.
     pub origin: Origin,
-    pub callers: Callers,
+    /// What it started with.
     pub registers: Registers,
-    /// The words that D covers, as they were, if it is like a BOB.
-    pub covered: Box<[u16]>,
-    pub trusted: bool,
+    /// What the handler wanted of it, and in which plane.
+    pub purpose: Option<(Purpose, u8)>,
+    /// The name, or else the address, of the sprite that it served.
+    pub sprite: Option<String>,
+    /// The calls that led to it.
+    pub callers: Callers,
+    /// The words that D covers, as they were, if it is like a BOB. Only the rules' copy has them.
+    pub(crate) covered: Box<[u16]>,
     /// A write came while it or the one before ran, so its registers say little.
-    pub disturbed: bool,
+    pub(crate) disturbed: bool,
+}
+
+impl fmt::Display for Blit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some((purpose, plane)) = self.purpose else {
+            return match self.origin {
+                Origin::Host => write!(f, "blit to {}", self.registers.pointers[3]),
+                origin => write!(f, "blit started by {origin}"),
+            };
+        };
+        f.write_str(match purpose {
+            Purpose::Restore => "restore",
+            Purpose::Save => "save",
+            Purpose::Draw => "draw",
+            Purpose::Collision => "collision test",
+            Purpose::Backdrop => "backdrop copy",
+            _ => "set-up",
+        })?;
+        if let Some(sprite) = &self.sprite {
+            write!(f, " of `{sprite}`")?;
+        }
+        write!(f, ", plane {plane}")
+    }
 }
 
 impl Blit {
-    pub fn new(
-        start: Slots,
-        origin: Origin,
-        callers: Callers,
-        registers: Registers,
-        covered: Box<[u16]>,
-        trusted: bool,
-    ) -> Self {
-        Self { start, end: NEVER, origin, callers, registers, covered, trusted, disturbed: false }
+    /// From its start to its end.
+    pub fn duration(&self) -> Slots {
+        self.end - self.start
     }
 
-    pub fn site(&self) -> Site {
+    /// Whether the sprite handler started it. It is then held only against the beam.
+    pub fn is_trusted(&self) -> bool {
+        self.purpose.is_some()
+    }
+
+    pub(crate) fn site(&self) -> Site {
         Site::of(self.origin, self.registers.pointers[Channel::D as usize])
     }
 
-    pub fn pointer(&self, channel: Channel) -> u32 {
+    pub(crate) fn pointer(&self, channel: Channel) -> u32 {
         self.registers.pointers[channel as usize].0
     }
 
-    pub fn row_bytes(&self) -> i32 {
+    pub(crate) fn row_bytes(&self) -> i32 {
         2 * i32::from(self.registers.width)
     }
 
     /// From one row of a channel to its next, in the blit's direction.
-    pub fn stride(&self, channel: Channel) -> i32 {
+    pub(crate) fn stride(&self, channel: Channel) -> i32 {
         self.row_bytes() + i32::from(self.registers.modulos[channel as usize])
     }
 
-    pub fn size(&self) -> [u16; 2] {
+    pub(crate) fn size(&self) -> [u16; 2] {
         [self.registers.width, self.registers.height]
     }
 
-    pub fn uses(&self, channel: Channel) -> bool {
+    pub(crate) fn uses(&self, channel: Channel) -> bool {
         !self.registers.is_line() && self.registers.uses(channel)
     }
 
     /// From the lowest byte of a channel's rows to the end of the highest.
-    pub fn hull(&self, channel: Channel) -> Range<u32> {
+    pub(crate) fn hull(&self, channel: Channel) -> Range<u32> {
         let sign = if self.registers.is_descending() { -1 } else { 1 };
         let first =
             i64::from(self.pointer(channel)) + i64::from(sign.min(0) * (self.row_bytes() - 2));
@@ -98,32 +136,32 @@ impl Blit {
     }
 
     /// Whether D writes the word at `address`.
-    pub fn writes(&self, address: u32) -> bool {
+    pub(crate) fn writes(&self, address: u32) -> bool {
         let (hull, stride) = (self.hull(Channel::D), self.stride(Channel::D).unsigned_abs().max(1));
         hull.contains(&address) && (address - hull.start) % stride < self.row_bytes() as u32
     }
 
-    pub fn is_cookie_cut(&self) -> bool {
+    pub(crate) fn is_cookie_cut(&self) -> bool {
         is_cookie_cut(&self.registers)
     }
 
     /// Whether it copies one source unchanged, or clears.
-    pub fn is_plain_copy(&self) -> bool {
+    pub(crate) fn is_plain_copy(&self) -> bool {
         self.uses(Channel::D) && matches!(self.registers.con0 as u8, 0x00 | 0xF0 | 0xCC | 0xAA)
     }
 
     /// The channel that says which pixels a cookie cut draws.
-    pub fn mask_channel(&self) -> Channel {
+    pub(crate) fn mask_channel(&self) -> Channel {
         if keeps_c_without_a(&self.registers) { Channel::A } else { Channel::B }
     }
 
     /// The nth word of that channel, as it meets the destination.
-    pub fn shifted_mask(&self, ram: &ChipRam, n: u32) -> u16 {
+    pub(crate) fn shifted_mask(&self, ram: &ChipRam, n: u32) -> u16 {
         shifted_mask(&self.registers, ram, n)
     }
 
     /// The nth word that it writes, if it is like a BOB and its sources are as they were.
-    pub fn result(&self, ram: &ChipRam, n: u32) -> u16 {
+    pub(crate) fn result(&self, ram: &ChipRam, n: u32) -> u16 {
         let [a, b] =
             [Channel::A, Channel::B].map(|channel| shifted(&self.registers, channel, ram, n));
         let inputs = [a, b, self.covered[n as usize]];
@@ -197,4 +235,41 @@ pub fn written(registers: &Registers) -> Vec<Range<u32>> {
     }
     let rows = registers.rows(Channel::D).filter(|_| registers.uses(Channel::D));
     rows.map(|row| bytes(row, registers.width)).collect()
+}
+
+/// The word of each pixel of a line that is set up as the manual says.
+pub(crate) fn plotted(registers: &Registers) -> impl Iterator<Item = ChipAddr> + use<> {
+    let flag = |bit: u16| registers.con1 >> bit & 1 != 0;
+    let toward = |backwards: bool| if backwards { -1 } else { 1 };
+    let (major, minor, major_is_x) = (toward(flag(2)), toward(flag(3)), flag(4));
+    let ([a_modulo, b_modulo, stride, _], adds) = (registers.modulos, registers.uses(Channel::A));
+    let [error, _, start, first] = registers.pointers;
+    let (mut error, mut negative) = (error.0 as i16, flag(6));
+    let (mut x, mut y) = (i32::from(registers.con0 >> 12), 0i32);
+    let pixels = if registers.uses(Channel::C) { registers.height } else { 0 };
+    (0..pixels).map(move |n| {
+        let word = start + y.wrapping_mul(stride.into()).wrapping_add(x >> 4 << 1) as u32;
+        let aside = if negative { 0 } else { minor };
+        x += if major_is_x { major } else { aside };
+        y += if major_is_x { aside } else { major };
+        if adds {
+            error = error.wrapping_add(if negative { b_modulo } else { a_modulo });
+        }
+        negative = error < 0;
+        if n == 0 { first } else { word }
+    })
+}
+
+/// Calls `work` with a blit's `width` in words, as a constant if it is a BOB's. Loops over so few
+/// words are otherwise mostly their own overhead.
+#[expect(clippy::inline_always, reason = "the constants must reach the loops")]
+#[inline(always)]
+pub(crate) fn with_width(width: u16, mut work: impl FnMut(usize)) {
+    match width {
+        1 => work(1),
+        2 => work(2),
+        3 => work(3),
+        4 => work(4),
+        _ => work(width.into()),
+    }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use blitbob_blitter::{Channel, ChipAddr, Reg};
+use blitbob_blitter::{Channel, Reg};
+use blitbob_system::Address;
 
 use crate::blit::Blit;
 use crate::set_up::matters;
@@ -25,7 +26,7 @@ pub struct Tally {
 }
 
 /// By the instruction and its caller, which is 0 if there is none.
-pub type Census = BTreeMap<[ChipAddr; 2], Tally>;
+pub type Census = BTreeMap<[Address; 2], Tally>;
 
 /// A register that has no part in the blit counts as 0: it holds what some other blit left.
 fn settings(blit: &Blit) -> [i32; SETTINGS.len()] {

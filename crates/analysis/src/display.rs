@@ -6,7 +6,7 @@ use crate::Bitmap;
 
 /// Fewer rows with one stride are an effect, and say nothing of a bitmap.
 const FEWEST_ROWS: u32 = 4;
-const LINE: u64 = 227;
+const LINE: u64 = blitbob_chipset::LINE.0;
 
 /// Rows of one plane that were fetched in consecutive lines, equally far apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

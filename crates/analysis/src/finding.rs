@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use crate::Origin;
 use blitbob_blitter::{Channel, ChipAddr, Reg, Slots};
-use blitbob_chipset::{Callers, Origin};
+use blitbob_system::{Address, Callers};
 
 use crate::DiagnosticKind;
 use crate::blit::{Blit, Site};
@@ -158,7 +159,7 @@ pub(crate) enum Cause {
     Trail {
         draw: Site,
         /// The draw's, if it shares its instruction with the restore.
-        caller: Option<ChipAddr>,
+        caller: Option<Address>,
         size: [u16; 2],
         /// Where the restore begins, and the draw.
         corners: [Option<[u32; 2]>; 2],

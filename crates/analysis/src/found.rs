@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use blitbob_blitter::ChipAddr;
-use serde::{Deserialize, Serialize};
+use blitbob_snapshot::{machine as form, stored};
+use blitbob_system::Address;
 
 use crate::display::Display;
 use crate::{Bitmap, World};
@@ -14,8 +14,7 @@ const MOST: usize = 32;
 const VECTORS_END: u32 = 0x400;
 const MOST_ROWS: u32 = 4096;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 struct Entry {
     bitmap: Bitmap,
     /// The video frame in which it was last shown.
@@ -23,13 +22,15 @@ struct Entry {
 }
 
 /// The bitmaps that were not declared.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct Found {
     entries: Vec<Entry>,
     /// How many have been given a number for a name.
     numbered: u32,
 }
+
+stored!(Found as form::Found { entries, numbered });
+stored!(Entry as form::FoundBitmap { bitmap, shown });
 
 impl Found {
     /// In the order in which they were first shown.
@@ -84,7 +85,7 @@ impl Found {
 
     fn add(&mut self, view: &Bitmap, world: &World) -> usize {
         let mut bitmap = view.clone();
-        let (first, holder) = (view.planes[0], holder(view.planes[0], world));
+        let (first, holder) = (view.planes[0], holder(view.planes[0].into(), world));
         let registered = world.registered.iter().find(|it| it.extent().contains(&first.0));
         if let Some((_, range)) = &holder {
             fill_out(&mut bitmap, range);
@@ -112,7 +113,7 @@ impl Found {
 }
 
 /// The symbol that holds an address, or else the block of memory.
-fn holder(address: ChipAddr, world: &World) -> Option<(Option<String>, Range<u32>)> {
+fn holder(address: Address, world: &World) -> Option<(Option<String>, Range<u32>)> {
     let symbol = world.symbols.extent(address).map(|(name, range)| (Some(name.to_owned()), range));
     let block = || {
         world

@@ -1,7 +1,7 @@
 //! Who last wrote each of the blitter's registers, and whether that was for the coming blit.
 
+use crate::Origin;
 use blitbob_blitter::{Channel, Reg, Registers, Slots};
-use blitbob_chipset::Origin;
 
 use crate::blit::{Blit, Site};
 

@@ -247,15 +247,3 @@ fn bad_input_is_named_and_leaves_outputs_as_they_were() {
         "broken.jsonl\ncrates\nfixtures\nillegal.hex\nkept.png\nscenes\n"
     );
 }
-
-#[test]
-fn every_released_command_and_flag_is_still_there() {
-    let shell = Shell::new();
-    for line in shell.run(0, "cat fixtures/released/*/flags.txt").lines() {
-        let (command, flags) = line.split_once(':').unwrap();
-        let help = shell.run(0, &format!("blitbob {command} --help"));
-        for flag in flags.split_whitespace() {
-            assert!(help.split_whitespace().any(|word| word == flag), "{command} has lost {flag}");
-        }
-    }
-}

@@ -7,7 +7,6 @@ use crate::state::{Course, Stage, State};
 /// The Agnus that the blitter is part of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
 pub enum Agnus {
     /// 8361 or 8367: as `Ocs`, but BBUSY rises only with the first step of a blit.
     A1000,
@@ -44,7 +43,6 @@ pub enum Writer {
 /// The three ways to drive a [`Blitter`], for hosts that let their users choose.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
 pub enum Engine {
     /// [`Blitter::tick`].
     Stepped,
@@ -126,14 +124,12 @@ impl Blitter {
     }
 
     /// Whether it is in the body of a blit, where all its signals but BZERO are known.
-    #[doc(hidden)]
     #[inline]
     pub fn is_undisturbed(&self) -> bool {
         self.0.course != Course::Disturbed
     }
 
     /// Whether more of an undisturbed blit could change BZERO, which stays down once it has fallen.
-    #[doc(hidden)]
     #[inline]
     pub fn zero_may_change(&self) -> bool {
         let state = &self.0;

@@ -58,7 +58,6 @@ impl Forecast {
 impl Blitter {
     /// The coming steps, as far as they do not depend on data. That is none during start-up and
     /// the last step, after a write in mid-blit, and in lines with SING or an unusual set-up.
-    #[doc(hidden)]
     pub fn forecast(&self) -> Forecast {
         let state = &self.0;
         let (first, rest) = match state.course {

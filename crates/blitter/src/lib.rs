@@ -104,7 +104,6 @@ mod writes;
 
 pub use bus::{Activity, Channel, Memory, Transfer};
 pub use chip::{Agnus, Blitter, Engine, Signals, Writer};
-#[doc(hidden)]
 pub use forecast::Forecast;
 pub use free_slots::FreeSlots;
 pub use inspect::Registers;

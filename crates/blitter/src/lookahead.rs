@@ -1,7 +1,10 @@
 //! Timing that runs ahead of the data, for a host whose CPU contends for the bus.
 
 use crate::state::Course;
-use crate::{Blitter, ChipAddr, Forecast, Ram, Reach, Reg, Signals, Slots, Word, Writer};
+use crate::{
+    Activity, Blitter, ChipAddr, Forecast, FreeSlots, Memory, Ram, Reach, Reg, Signals, Slots,
+    Word, Writer,
+};
 
 /// A [`Blitter`] that is driven slot by slot, as by [`tick`](Blitter::tick) and with the same
 /// results, at a few instructions a slot.
@@ -10,6 +13,10 @@ use crate::{Blitter, ChipAddr, Forecast, Ram, Reach, Reg, Signals, Slots, Word, 
 /// words are moved later, many at a time. For that the host must announce every other use of chip
 /// RAM, by [`before_read`](Self::before_read) or [`before_write`](Self::before_write), and must
 /// give the same RAM to every call.
+///
+/// A host that keeps a map of its free slots need not call `slot` at all. It counts the steps off
+/// the [`forecast`](Self::foresee) itself, and [`replay`](Self::replay)s the map when it needs the
+/// words.
 ///
 /// ```
 /// use blitbob_blitter::{Agnus, Blitter, ChipAddr, Lookahead, Memory, Ram, Reg, Writer};
@@ -27,13 +34,11 @@ use crate::{Blitter, ChipAddr, Forecast, Ram, Reach, Reg, Signals, Slots, Word, 
 /// ```
 #[derive(Clone, Debug)]
 pub struct Lookahead {
-    /// The C interface keeps these three where its inline functions can see them.
-    #[doc(hidden)]
+    /// The coming steps. This and the next two are open to the C interface's inline functions.
     pub forecast: Forecast,
     /// The slots that the blitter has not seen, the latest lowest: 2 if taken, and 3 if free.
-    #[doc(hidden)]
     pub recent: u32,
-    #[doc(hidden)]
+    /// The addresses that the words still owed may touch.
     pub reach: Reach,
     /// How many steps the forecast had when the blitter was last level with it.
     foreseen: Slots,
@@ -80,7 +85,7 @@ impl Lookahead {
         }
     }
 
-    /// The same before a write.
+    /// Comes before a write to chip RAM by anyone else.
     #[inline]
     pub fn before_write<W: Word>(&mut self, ram: &mut Ram<'_, W>, address: ChipAddr) {
         if self.reach.touches(address) {
@@ -108,13 +113,12 @@ impl Lookahead {
     }
 
     /// The blitter as it was when it last caught up.
-    #[doc(hidden)]
     #[inline]
     pub fn lagging(&self) -> &Blitter {
         &self.blitter
     }
 
-    #[doc(hidden)]
+    /// Moves all the words that [`slot`](Self::slot) owes.
     #[inline]
     pub fn catch_up<W: Word>(&mut self, ram: &mut Ram<'_, W>) {
         let recent = core::mem::take(&mut self.recent);
@@ -126,6 +130,38 @@ impl Lookahead {
         }
     }
 
+    /// Works the forecast out afresh, from the last slot that the blitter has seen.
+    #[inline]
+    pub fn foresee(&mut self) {
+        self.forecast = self.blitter.forecast();
+        self.foreseen = self.forecast.steps();
+    }
+
+    /// Works the reach out afresh, for RAM that repeats after so many `bytes`.
+    #[inline]
+    pub fn find_reach(&mut self, bytes: usize) {
+        self.reach = self.blitter.reach().within(bytes);
+    }
+
+    /// Gives the blitter the oldest slots that it has not seen, as [`Blitter::run_in`] does. The
+    /// forecast stays where the host has counted it to.
+    #[inline]
+    pub fn replay<W: Word>(&mut self, ram: &mut Ram<'_, W>, slots: FreeSlots<'_>) -> Slots {
+        self.blitter.run_in(ram, slots)
+    }
+
+    /// [`replay`](Self::replay) for one slot, which says what the blitter did in it.
+    #[inline(always)]
+    pub fn replay_slot<M: Memory + ?Sized>(&mut self, memory: &mut M, free: bool) -> Activity {
+        self.blitter.tick(memory, free)
+    }
+
+    /// As [`Blitter::write_if_at_rest`], after which nothing is owed or foreseen.
+    #[inline(always)]
+    pub fn write_if_at_rest(&mut self, reg: Reg, value: u16) -> bool {
+        self.blitter.write_if_at_rest(reg, value)
+    }
+
     #[inline(never)]
     fn tick<W: Word>(&mut self, ram: &mut Ram<'_, W>, free: bool) -> bool {
         self.catch_up(ram);
@@ -135,10 +171,9 @@ impl Lookahead {
             self.forecast = Forecast::NOTHING;
             self.reach = Reach::default();
         } else {
-            self.forecast = self.blitter.forecast();
-            self.foreseen = self.forecast.steps();
+            self.foresee();
             if self.foreseen > Slots(0) {
-                self.reach = self.blitter.reach().within(2 * ram.words.len());
+                self.find_reach(2 * ram.words.len());
             }
         }
         took_bus

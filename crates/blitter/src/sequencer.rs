@@ -40,8 +40,7 @@ impl Blitter {
         self.0.tick(memory, free)
     }
 
-    /// The same for the body of an area blit, and otherwise nothing. It makes no call.
-    #[doc(hidden)]
+    /// [`tick`](Self::tick) for the body of an area blit, and otherwise nothing. It makes no call.
     #[inline(always)]
     pub fn tick_if_plain<M: Memory + ?Sized>(
         &mut self,

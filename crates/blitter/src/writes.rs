@@ -32,7 +32,6 @@ impl Blitter {
     }
 
     /// The usual write, which has no delays and so compiles to little. Says whether it was made.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn write_if_at_rest(&mut self, reg: Reg, value: u16) -> bool {
         let at_rest = !self.0.is_working() && self.0.late.is_settled();

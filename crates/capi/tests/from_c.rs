@@ -114,14 +114,14 @@ fn the_example_host_prints_what_it_should() {
 }
 
 #[test]
-fn a_program_for_the_first_release_still_runs() {
-    let program = Program::compile("tests/c/release_0_1.c");
+fn the_blitter_answers_good_and_bad_calls() {
+    let program = Program::compile("tests/c/blitter.c");
     assert_eq!(program.run(&[], ""), "ok\n");
 }
 
 #[test]
-fn a_program_for_the_second_release_still_runs() {
-    assert_eq!(Program::compile("tests/c/release_0_2.c").run(&[], ""), "ok\n");
+fn the_lookahead_answers_good_and_bad_calls() {
+    assert_eq!(Program::compile("tests/c/lookahead.c").run(&[], ""), "ok\n");
 }
 
 #[test]

@@ -4,15 +4,16 @@
 //! Evidence: vAmiga. Pinned by the `audio-*` programs. Not modelled: one channel modulating another.
 
 use blitbob_blitter::{Reg, Slots};
-use serde::{Deserialize, Serialize};
+use blitbob_snapshot::{chips as form, stored};
 
-use crate::beam::{Beam, NEVER};
+use crate::arbiter::beam::{Beam, NEVER};
+use crate::interrupts::Ticked;
 
 pub(crate) const FIRST_SLOT: u16 = 13;
 /// Channel 0's bit in INTREQ.
 const AUD0: u16 = 1 << 7;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Stage {
     #[default]
     Idle,
@@ -24,8 +25,7 @@ enum Stage {
     LowByte,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Copy, Debug)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flip-flop of the chip")]
 struct Voice {
     length: u16,
@@ -126,8 +126,7 @@ impl Voice {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Audio {
     voices: [Voice; 4],
     /// When a channel next has something to do.
@@ -161,8 +160,8 @@ impl Audio {
         self.requesting = self.voices.iter().any(|voice| voice.requesting);
     }
 
-    /// Does what is due. Says whether that takes the slot, and which interrupts it requests.
-    pub fn tick(&mut self, now: Slots, intreq: u16) -> (bool, u16) {
+    /// Does what is due.
+    pub fn tick(&mut self, now: Slots, intreq: u16) -> Ticked {
         let (mut takes_slot, mut interrupts) = (false, 0);
         for (number, voice) in self.voices.iter_mut().enumerate() {
             if has_come(&mut voice.interrupt, now) {
@@ -180,7 +179,7 @@ impl Audio {
             }
         }
         self.schedule();
-        (takes_slot, interrupts)
+        Ticked { takes_slot, interrupts }
     }
 
     /// Turns on the DMA of the channels in the low four bits, and off that of the others.
@@ -212,3 +211,10 @@ impl Audio {
         }
     }
 }
+
+stored!(Audio as form::Audio { voices, due, requesting });
+stored!(Voice as form::Voice {
+    length, period, count, stage, dma_on, dma_wanted, requesting, reloaded, switch, fetch,
+    byte_end, interrupt
+});
+stored!(enum Stage as form::VoiceStage { Idle, Starting, Loading, HighByte, LowByte });

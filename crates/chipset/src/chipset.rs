@@ -1,85 +1,117 @@
 //! The chipset as its user meets it.
 
-use blitbob_blitter::{Agnus, Blitter, Engine, Reg, Slots, Writer};
+use std::ops::Range;
 
+use blitbob_blitter::{Agnus, Blitter, Reg, Slots};
+use blitbob_snapshot::{Stored, chips as form};
+
+use crate::arbiter::Arbiter;
 use crate::audio::Audio;
-use crate::beam::Beam;
-use crate::bitplanes::Bitplanes;
-use crate::blitter_port::BlitterPort;
 use crate::copper::Copper;
 use crate::denise::Denise;
 use crate::disk::Disk;
-use crate::free_map::FreeMap;
 use crate::interrupts::Interrupts;
-use crate::log::Log;
 use crate::ports::Ports;
-use crate::provenance::Provenance;
+use crate::probe::Watch;
+use crate::registers::names::{BLTPRI, DMAEN};
+use crate::shared_ram::{InStep, SharedRam};
+use crate::slot::SlotNotes;
 use crate::sprites::Sprites;
-use crate::{ChipRam, Config, Detail, Event, Origin, Position, Screen};
+use crate::{ChipProbe, ChipRam, Config, NEVER, Pins, Position, Screen, Watched};
 
 /// Chip RAM and the custom chips. See the [crate] page for an example.
 ///
-/// Time moves only inside its methods, and each leaves every chip level with [`now`](Self::now).
-/// Native code that calls them uses the bus as a 68000 would.
+/// It is plain data, with no observer in it. Time moves only while something borrows it, and every
+/// chip is then left level with [`now`](Self::now). Native code uses the bus as a 68000 would.
 #[derive(Clone, Debug)]
 pub struct Chipset {
     pub(crate) config: Config,
-    pub(crate) ram: ChipRam,
-    pub(crate) beam: Beam,
+    pub(crate) slots: Arbiter,
+    pub(crate) ram: SharedRam,
     pub(crate) dmacon: u16,
     pub(crate) adkcon: u16,
     pub(crate) interrupts: Interrupts,
-    pub(crate) port: BlitterPort,
     pub(crate) copper: Copper,
-    pub(crate) planes: Bitplanes,
     pub(crate) sprites: Sprites,
     pub(crate) audio: Audio,
     pub(crate) disk: Disk,
     pub(crate) denise: Denise,
     pub(crate) ports: Ports,
-    /// The first slot in which the CPU can make its next access.
-    pub(crate) cpu_ready: Slots,
     /// What the 68000 last read or wrote.
-    pub(crate) last_bus_word: u16,
+    pub(crate) bus_word: u16,
     /// No unit has anything to do before this slot.
     pub(crate) due: Slots,
-    pub(crate) free: FreeMap,
-    pub(crate) log: Log,
 }
 
 impl Chipset {
-    /// A machine at the top of a frame, with RAM and all registers zero.
+    /// A machine at the top of a frame, with RAM and all registers zero. Only the blitter can be
+    /// AGA's, so that gives an ECS machine.
     pub fn new(mut config: Config) -> Self {
-        let asks_for_aga = config.agnus == Agnus::Aga;
-        if asks_for_aga {
+        if config.agnus == Agnus::Aga {
             config.agnus = Agnus::Ecs;
         }
-        let mut chips = Self {
+        Self {
             config,
-            ram: ChipRam::new(config.ram_len()),
-            beam: Beam::new(config.video),
+            slots: Arbiter::new(config),
+            ram: SharedRam::new(config),
             dmacon: 0,
             adkcon: 0,
             interrupts: Interrupts::default(),
-            port: BlitterPort::new(Blitter::new(config.agnus), Slots(0)),
             copper: Copper::default(),
-            planes: Bitplanes::default(),
             sprites: Sprites::default(),
             audio: Audio::default(),
             disk: Disk::default(),
             denise: Denise::default(),
             ports: Ports::default(),
-            cpu_ready: Slots(0),
-            last_bus_word: 0,
-            due: Slots(0),
-            free: FreeMap::default(),
-            log: Log::default(),
-        };
-        chips.begin_line();
-        if asks_for_aga {
-            chips.log.lack(crate::Lacking::Aga);
+            bus_word: 0,
+            due: NEVER,
         }
-        chips
+    }
+
+    /// Its part of a machine snapshot.
+    pub fn store(&self) -> form::Chips {
+        let mut form = form::Chips {
+            config: self.config.store(),
+            dmacon: self.dmacon,
+            adkcon: self.adkcon,
+            interrupts: self.interrupts.store(),
+            copper: self.copper.store(),
+            sprites: self.sprites.store(),
+            audio: self.audio.store(),
+            disk: self.disk.store(),
+            denise: self.denise.store(),
+            ports: self.ports.store(),
+            last_bus_word: self.bus_word,
+            ..form::Chips::default()
+        };
+        self.slots.store(&mut form);
+        self.ram.store(&mut form);
+        form
+    }
+
+    /// The chips that were [stored](Self::store), unless they could never be in that state.
+    pub fn restore(mut form: form::Chips) -> Option<Self> {
+        let config = Config::restore(std::mem::take(&mut form.config));
+        let mut slots = Arbiter::restore(&mut form, config.agnus)?;
+        slots.set_priority(form.dmacon & BLTPRI != 0);
+        let mut chips = Self {
+            config,
+            ram: SharedRam::restore(&mut form, config, &slots)?,
+            slots,
+            dmacon: form.dmacon,
+            adkcon: form.adkcon,
+            interrupts: Stored::restore(form.interrupts),
+            copper: Stored::restore(form.copper),
+            sprites: Stored::restore(form.sprites),
+            audio: Stored::restore(form.audio),
+            disk: Stored::restore(form.disk),
+            denise: Stored::restore(form.denise),
+            ports: Stored::restore(form.ports),
+            bus_word: form.last_bus_word,
+            due: NEVER,
+        };
+        chips.find_next_due();
+        chips.denise.resume().then_some(chips)
     }
 
     /// The machine that this is.
@@ -90,141 +122,62 @@ impl Chipset {
     /// Chip RAM. Looking takes no time.
     #[inline]
     pub fn ram(&self) -> &ChipRam {
-        &self.ram
-    }
-
-    /// Chip RAM. Changing it takes no time.
-    #[inline]
-    pub fn ram_mut(&mut self) -> &mut ChipRam {
-        self.level_display();
-        &mut self.ram
+        self.ram.at_rest()
     }
 
     /// The blitter, to look at.
     #[inline]
     pub fn blitter(&self) -> &Blitter {
-        &self.port.blitter
+        self.ram.blitter().chip()
     }
 
     /// The coming slot, counted from the start.
     #[inline]
     pub fn now(&self) -> Slots {
-        self.beam.now
+        self.slots.now()
     }
 
     /// Where the beam is in the coming slot.
     #[inline]
     pub fn position(&self) -> Position {
-        self.beam.position()
+        self.slots.beam().position()
     }
 
     /// The slot of the latest vertical blank.
     pub fn frame_start(&self) -> Slots {
-        self.beam.frame_start
+        self.slots.beam().frame_start
     }
 
     /// The slot of the next vertical blank, unless a write changes the length of the frame.
     pub fn next_vertical_blank(&self) -> Slots {
-        self.beam.frame_end
-    }
-
-    /// Runs every slot before `time`, with the CPU off the bus.
-    pub fn run_until(&mut self, time: Slots) {
-        self.advance(time);
-        self.level_blitter();
-    }
-
-    /// Makes the next register access wait this much longer, as a 68000's internal work does.
-    #[inline]
-    pub fn delay(&mut self, time: Slots) {
-        self.cpu_ready = self.cpu_ready.max(self.beam.now) + time;
+        self.slots.beam().frame_end
     }
 
     /// When the CPU will be done with its last access and its [`delay`](Self::delay)s.
     #[inline]
     pub fn cpu_ready(&self) -> Slots {
-        self.cpu_ready.max(self.beam.now)
+        self.slots.cpu_ready()
     }
 
-    /// Writes a register in the first slot that the CPU gets, two or more after its last.
-    #[inline(never)]
-    pub fn write(&mut self, reg: Reg, value: u16) {
-        self.log.origin = Origin::Host;
-        // Most writes set up an idle blitter, and need nothing but their slot.
-        if matches!(reg.0, 0x040..0x058 | 0x060..=0x074)
-            && let Some(slot) = self.quiet_slot()
-            && self.port.blitter.write_if_at_rest(reg, value)
-        {
-            self.beam.now = Slots(slot.0 + 1);
-            self.cpu_ready = Slots(slot.0 + 2);
-        } else {
-            self.write_in_general(reg, value);
-        }
+    /// What a read of one of the [`POLLED_REGISTERS`](crate::POLLED_REGISTERS) would give now.
+    pub fn peek(&self, reg: Reg) -> u16 {
+        self.peek_polled(reg, self.now())
     }
 
-    #[inline(never)]
-    fn write_in_general(&mut self, reg: Reg, value: u16) {
-        self.cpu_access(|chips| chips.write_in_slot(reg, value, Writer::Cpu));
-        self.level_blitter();
+    /// The twelve-bit colour registers.
+    pub fn colours(&self) -> [u16; 32] {
+        self.denise.colours()
     }
 
-    /// Reads a register, timed as a [`write`](Self::write) is.
-    #[inline]
-    pub fn read(&mut self, reg: Reg) -> u16 {
-        self.log.origin = Origin::Host;
-        let value = self.cpu_access(|chips| chips.read_in_slot(reg));
-        self.level_blitter();
-        value
+    /// The display window's raster lines, as DIWSTRT and DIWSTOP now say.
+    pub fn window_lines(&self) -> Range<u16> {
+        let (first, stop) = self.slots.window_lines();
+        first..stop
     }
 
-    /// Sets a register between two slots, without the bus, as a debugger would.
-    pub fn poke(&mut self, reg: Reg, value: u16) {
-        self.log.origin = Origin::Host;
-        self.set_register(reg, value, Writer::Cpu, self.beam.now);
-    }
-
-    /// Waits, without taking slots, until the blitter has written its last word.
-    ///
-    /// Returns `false` if it is stuck, or still working after `limit`.
-    #[inline]
-    pub fn wait_blitter(&mut self, limit: Slots) -> bool {
-        let deadline = self.beam.now + limit;
-        while self.port.blitter.signals().working {
-            if self.beam.now >= deadline || self.port.blitter.is_stuck() {
-                return false;
-            }
-            self.approach_blit_end(deadline);
-            self.catch_up(self.beam.now);
-        }
-        true
-    }
-
-    /// Chooses what goes into the log, which grows until it is [drained](Self::drain_log).
-    pub fn set_detail(&mut self, detail: Detail) {
-        self.log.detail = detail;
-        self.log.slot = crate::log::SlotNotes::default();
-    }
-
-    /// Takes what has been logged, oldest first.
-    #[inline]
-    pub fn drain_log(&mut self) -> impl Iterator<Item = Event> {
-        if self.log.band.is_open() {
-            self.end_band();
-        }
-        self.log.events.drain(..)
-    }
-
-    /// Turns the making of [`screen`](Self::screen)s on or off. Off, it costs nothing.
-    pub fn set_scan_out(&mut self, on: bool) {
-        self.fetch_planes(self.beam.slot());
-        self.denise.set_scan_out(on);
-    }
-
-    /// Turns on or off the record that [`shown_pixel`](Self::shown_pixel) needs beside scan-out.
-    pub fn set_provenance(&mut self, on: bool) {
-        if on != self.log.provenance.is_some() {
-            self.log.provenance = on.then(|| Box::new(Provenance::new(self.log.colour_writers)));
-        }
+    /// Whether a disk transfer has been started and has not ended.
+    pub fn awaits_disk(&self) -> bool {
+        self.disk.is_transferring()
     }
 
     /// The display window of the last finished frame, as the beam showed it.
@@ -232,9 +185,113 @@ impl Chipset {
         self.denise.screen()
     }
 
-    /// Changes how the blitter is driven from now on.
-    pub fn set_engine(&mut self, engine: Engine) {
-        self.config.engine = engine;
-        self.finish_if_instant(self.beam.now);
+    /// Makes the next register access wait this much longer, as a 68000's internal work does.
+    #[inline]
+    pub fn delay(&mut self, time: Slots) {
+        self.slots.set_cpu_time(self.cpu_ready() + time);
+    }
+
+    /// Takes BLTPRI to be on or off from now on, whatever is written to DMACON.
+    pub fn hold_priority(&mut self, priority: bool) {
+        self.slots.hold_priority(priority);
+    }
+
+    /// Its wires to the devices around it.
+    pub fn pins(&mut self) -> Pins<'_> {
+        Pins(self)
+    }
+
+    /// The way to run it from native code while a `probe` looks on.
+    #[inline]
+    pub fn watched<'a, P: ChipProbe + ?Sized>(&'a mut self, probe: &'a mut P) -> Watched<'a, P> {
+        Watched { chips: self, probe }
+    }
+
+    /// As [`Watched::ram_mut`], with no probe.
+    pub fn ram_mut(&mut self) -> &mut ChipRam {
+        let mut watch = Watch { probe: &mut (), slot: SlotNotes::default() };
+        self.ram.whole(&self.slots, &mut self.denise, &mut self.interrupts, &mut watch)
+    }
+
+    /// As [`Watched::run_until`], with no probe.
+    pub fn run_until(&mut self, time: Slots) {
+        self.watched(&mut ()).run_until(time);
+    }
+
+    /// As [`Watched::write`], with no probe.
+    pub fn write(&mut self, reg: Reg, value: u16) {
+        self.watched(&mut ()).write(reg, value);
+    }
+
+    /// As [`Watched::read`], with no probe.
+    pub fn read(&mut self, reg: Reg) -> u16 {
+        self.watched(&mut ()).read(reg)
+    }
+
+    /// As [`Watched::poke`], with no probe.
+    pub fn poke(&mut self, reg: Reg, value: u16) {
+        self.watched(&mut ()).poke(reg, value);
+    }
+
+    /// As [`Watched::wait_blitter`], with no probe.
+    pub fn wait_blitter(&mut self, limit: Slots) -> bool {
+        self.watched(&mut ()).wait_blitter(limit)
+    }
+
+    /// As [`Watched::set_scan_out`], with no probe.
+    pub fn set_scan_out(&mut self, on: bool) {
+        self.watched(&mut ()).set_scan_out(on);
+    }
+
+    #[inline]
+    pub(crate) fn in_step<'a, 'w, P: ?Sized>(
+        &'a mut self,
+        watch: &'a mut Watch<'w, P>,
+    ) -> InStep<'a, 'w, P> {
+        InStep {
+            shared: &mut self.ram,
+            slots: &self.slots,
+            denise: &mut self.denise,
+            interrupts: &mut self.interrupts,
+            watch,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn dma_on(&self, channel: u16) -> bool {
+        self.dmacon & (DMAEN | channel) == DMAEN | channel
+    }
+
+    /// Follows anything that may have changed when a unit is next due.
+    #[inline]
+    pub(crate) fn find_next_due(&mut self) {
+        let units = [self.disk.due, self.audio.due, self.sprites.due, self.copper.due];
+        self.due = units.into_iter().fold(self.interrupts.due(), Slots::min);
+    }
+
+    /// With the blitter asleep, the CPU simply gets the next free slot, unless something comes first.
+    #[inline]
+    pub(crate) fn uncontested_slot(&self) -> Option<Slots> {
+        let slot = self.slots.first_unplanned(self.cpu_ready());
+        // A line's last slot is refresh's.
+        let is_clear = slot.0 + 1 < self.slots.beam().line_end().0 && slot < self.due;
+        (is_clear && !self.ram.blitter().is_awake()).then_some(slot)
+    }
+
+    /// A register that programs poll, and that reading does not change, at a time in this line.
+    #[inline]
+    pub(crate) fn peek_polled(&self, reg: Reg, time: Slots) -> u16 {
+        match reg {
+            Reg::DMACONR => {
+                let signals = self.ram.blitter().chip().signals();
+                self.dmacon | u16::from(signals.busy) << 14 | u16::from(signals.zero) << 13
+            }
+            Reg::VPOSR => self.slots.beam().registers(self.config, time)[0],
+            Reg::VHPOSR => self.slots.beam().registers(self.config, time)[1],
+            Reg::INTENAR => self.interrupts.enabled,
+            Reg::INTREQR => self.interrupts.requested,
+            // POTINP, of which only the buttons are emulated.
+            _ => self.ports.read_buttons(),
+        }
     }
 }

@@ -1,10 +1,10 @@
 //! The choices that make one Amiga differ from another.
 
 use blitbob_blitter::{Agnus, Engine};
-use serde::{Deserialize, Serialize};
+use blitbob_snapshot::{chips as form, stored};
 
 /// Which machine to emulate. The default is PAL, ECS, 2 MiB and the batched engine.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Config {
     /// The Agnus, and with it the blitter.
@@ -24,7 +24,7 @@ impl Config {
 }
 
 /// The video standard.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Video {
     /// 313 lines of 227 slots.
@@ -45,7 +45,7 @@ impl Video {
 }
 
 /// An amount of chip RAM.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RamSize {
     /// 512 KiB.
@@ -67,3 +67,7 @@ impl RamSize {
         }
     }
 }
+
+stored!(enum Video as form::Video { Pal, Ntsc });
+stored!(enum RamSize as form::RamSize { Kib512, Mib1, Mib2 });
+stored!(Config as form::Config { agnus, video, ram, engine });

@@ -3,15 +3,15 @@
 //! It works in steps two slots apart; a step that meets refresh or a bitplane slips until it
 //! finds a slot. Evidence: vAmiga. Pinned by the `copper` recordings and the `copper-*` programs.
 
-use blitbob_blitter::{Agnus, ChipAddr, Reg, Slots};
-use serde::{Deserialize, Serialize};
+use blitbob_blitter::{Agnus, ChipAddr, Reg, Slots, Writer};
+use blitbob_snapshot::{chips as form, stored};
 
-use crate::beam::{Beam, NEVER};
+use crate::arbiter::beam::{Beam, NEVER};
 
 /// The Copper cannot have this slot, and by asking for it denies it to everyone.
 const BARRED_SLOT: u16 = 224;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Step {
     /// Holds a slot at the top of the frame, and loads the first list's address.
     #[default]
@@ -26,7 +26,7 @@ pub(crate) enum Step {
     Asleep,
     /// The slot after a test that passed on position: has the blitter finished by now?
     AskBlitter,
-    /// The same after slot 224, from which the test itself has slipped.
+    /// As `AskBlitter`, after slot 224, from which the test itself has slipped.
     AskBlitterAndTest,
     /// Holds a slot after its own strobe, if it is free.
     Jump,
@@ -56,8 +56,7 @@ pub(crate) struct BlitterView {
     pub busy_for: Option<Slots>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Copper {
     pub lists: [ChipAddr; 2],
     pub danger: bool,
@@ -93,7 +92,8 @@ impl Copper {
         self.then(Step::Restart, beam, 0);
     }
 
-    pub fn jump(&mut self, strobe: Reg, by_itself: bool, beam: &Beam) {
+    pub fn jump(&mut self, strobe: Reg, by: Writer, beam: &Beam) {
+        let by_itself = by == Writer::Copper;
         self.next = self.lists[usize::from(strobe == Reg::COPJMP2)];
         self.after_skip = false;
         self.step = if by_itself { Step::Jump } else { Step::AfterStrobe };
@@ -248,3 +248,9 @@ impl Copper {
         Request::None
     }
 }
+
+stored!(Copper as form::Copper { lists, danger, due, step, next, words, after_skip, skipping });
+stored!(enum Step as form::CopperStep {
+    Restart, FirstWord, SecondWord, Pause, Test, Asleep, AskBlitter, AskBlitterAndTest, Jump,
+    AfterJump, Halted, AfterStrobe
+});

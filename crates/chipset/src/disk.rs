@@ -3,10 +3,10 @@
 //! No recording pins its timing. Not modelled: writing, and sync words off a word boundary.
 
 use blitbob_blitter::{ChipAddr, Slots};
-use serde::{Deserialize, Serialize};
+use blitbob_snapshot::{chips as form, stored};
 
-use crate::beam::{Beam, NEVER};
-use crate::interrupts::{DSKBLK, DSKSYN};
+use crate::arbiter::beam::{Beam, NEVER};
+use crate::interrupts::{DSKBLK, DSKSYN, Ticked};
 
 /// At 300 turns a minute.
 const WORD_TIME: u64 = 112;
@@ -16,8 +16,7 @@ const INSTANT_TIME: Slots = Slots(512);
 const ENABLE: u16 = 1 << 15;
 const WRITE: u16 = 1 << 14;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Disk {
     pub pointer: ChipAddr,
     pub sync: u16,
@@ -85,12 +84,12 @@ impl Disk {
         place.checked_rem(self.track.len() as u64).map_or(0, |at| self.track[at as usize])
     }
 
-    /// Does what is due. Says whether that takes the slot, and which interrupts it requests.
-    pub fn tick(&mut self, beam: &Beam, mut store: impl FnMut(ChipAddr, u16)) -> (bool, u16) {
+    /// Does what is due, and gives the `words` that are to be stored.
+    pub fn tick(&mut self, beam: &Beam, words: &mut Vec<(ChipAddr, u16)>) -> Ticked {
         let (mut interrupts, mut stored) = (0, false);
         let Some(mut left) = self.left else {
             self.due = NEVER;
-            return (false, 0);
+            return Ticked::default();
         };
         let turn = self.track.len() as u64;
         let arrived = if self.real_time { beam.now.0 / WORD_TIME } else { NEVER.0 };
@@ -100,7 +99,7 @@ impl Disk {
             self.place += 1;
             if !self.seeking_sync {
                 if !self.is_writing() {
-                    store(self.pointer, word);
+                    words.push((self.pointer, word));
                 }
                 self.pointer = self.pointer + 2;
                 left -= 1;
@@ -117,7 +116,7 @@ impl Disk {
             self.length &= !ENABLE;
             interrupts |= DSKBLK;
         }
-        (stored && self.real_time, interrupts)
+        Ticked { takes_slot: stored && self.real_time, interrupts }
     }
 
     /// DSKBYTR. A byte is ready during the first half of its time, whether or not it was read.
@@ -136,3 +135,5 @@ fn next_slot(beam: &Beam) -> Slots {
     let later = DMA_SLOTS.into_iter().find(|&slot| slot > beam.slot());
     beam.time_of(later.unwrap_or(beam.line_len + DMA_SLOTS[0]))
 }
+
+stored!(Disk as form::Disk { pointer, sync, real_time, track, length, left, seeking_sync, place, due });

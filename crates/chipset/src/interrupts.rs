@@ -1,9 +1,9 @@
 //! INTENA, INTREQ and the level that they put on the 68000's pins.
 
 use blitbob_blitter::Slots;
-use serde::{Deserialize, Serialize};
+use blitbob_snapshot::{chips as form, stored};
 
-use crate::beam::NEVER;
+use crate::arbiter::beam::NEVER;
 
 pub(crate) const DSKBLK: u16 = 1 << 1;
 pub(crate) const VERTB: u16 = 1 << 5;
@@ -23,8 +23,15 @@ pub(crate) fn set_or_clear(old: u16, written: u16) -> u16 {
     if written & 0x8000 == 0 { old & !written } else { old | written & 0x7FFF }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(default)]
+/// What a DMA unit has done in a slot.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Ticked {
+    pub takes_slot: bool,
+    /// The bits of INTREQ that it sets.
+    pub interrupts: u16,
+}
+
+#[derive(Clone, Debug)]
 pub(crate) struct Interrupts {
     pub enabled: u16,
     pub requested: u16,
@@ -85,22 +92,21 @@ impl Interrupts {
         self.held
     }
 
-    #[cfg(feature = "m68k")]
     #[inline]
     pub fn pins(&self, at: Slots) -> u8 {
         self.levels.iter().find(|(from, _)| *from <= at).map_or(0, |&(_, level)| level)
     }
 
     /// Whether the pins show `level` from `time` on, until something changes.
-    #[cfg(feature = "m68k")]
     #[inline]
     pub fn are_steady_at(&self, level: u8, time: Slots) -> bool {
         self.levels[0].0 <= time && self.levels[0].1 == level
     }
 
     /// Whether a change has yet to reach the pins.
-    #[cfg(feature = "m68k")]
     pub fn pins_will_change(&self, after: Slots) -> bool {
         self.levels[0].0 > after
     }
 }
+
+stored!(Interrupts as form::Interrupts { enabled, requested, levels, pulls, held });

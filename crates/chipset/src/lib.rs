@@ -1,5 +1,5 @@
 //! The Amiga around the blitter: chip RAM, the beam, the DMA slots and who gets them, interrupts,
-//! the Copper, the other DMA, scan-out and, with the `m68k` feature, a 68000.
+//! the Copper, the other DMA, and scan-out.
 //!
 //! ```
 //! use blitbob_blitter::{ChipAddr, Reg, Slots};
@@ -14,50 +14,53 @@
 //! assert_eq!(chips.ram().word(ChipAddr(0x1000)), 0xFFFF);
 //! assert_eq!(chips.position().line, 1);
 //! ```
+//!
+//! # Reading the source
+//!
+//! | File | What it tells |
+//! |---|---|
+//! | `running.rs` | The order in which the units get a slot |
+//! | `arbiter/` | The clock, and which slots are taken |
+//! | `shared_ram/` | How the blitter and the display run late and are never seen to |
+//! | `registers/` | Where each read and write of a custom register goes |
+//! | `copper.rs`, `sprites.rs`, `audio.rs`, `disk.rs`, `denise/` | One unit each |
+//! | `watched.rs`, `cpu_port.rs`, `pins.rs` | The ways in: for native code, a 68000 and devices |
+//! | `probe.rs` | The way out: what an observer is told |
 #![forbid(unsafe_code)]
 
-mod aga;
 mod arbiter;
 mod audio;
-mod beam;
-mod bitplanes;
-mod blitter_port;
-mod calls;
 mod chipset;
 mod config;
-#[cfg(feature = "m68k")]
-mod contest;
 mod copper;
-#[cfg(feature = "m68k")]
-mod cpu;
+mod cpu_port;
 mod denise;
 mod disk;
-mod fetch_log;
-mod free_map;
 mod interrupts;
-mod lazy;
-mod line_plan;
-mod log;
-mod notes;
+mod lacking;
+mod pins;
 mod ports;
-mod provenance;
+mod probe;
 mod ram;
 mod registers;
-mod save;
+mod running;
 mod scheduler;
+mod shared_ram;
+mod slot;
 mod sprites;
-#[doc(hidden)]
-pub mod wiring;
-mod writers;
+mod watched;
 
-pub use beam::Position;
-pub use calls::Callers;
+pub use arbiter::beam::{LINE, NEVER, Position};
+pub use arbiter::turns::{BUS_CYCLE, BusStep, E_CLOCK, TurnCache, TurnPattern, e_clock_slot};
 pub use chipset::Chipset;
 pub use config::{Config, RamSize, Video};
-#[cfg(feature = "m68k")]
-pub use cpu::{Cpu, CpuError, LaterInstruction, Subroutine};
-pub use denise::{Painted, Screen};
-pub use log::{Detail, Event, Lacking, Origin, Owner, SlotRecord};
-pub use provenance::{ShownPixel, ShownSprite, ShownWord};
+pub use cpu_port::{CpuPort, POLLED_REGISTERS, Room};
+pub use denise::{LineRecord, Painted, Screen};
+pub use lacking::Lacking;
+pub use pins::Pins;
+pub use probe::{BlitStart, ChipProbe, CopperEnd, Interest, Master, PlaneWord, RegisterWrite};
 pub use ram::ChipRam;
 pub use scheduler::Scheduler;
+pub use shared_ram::fetched_line::{FetchedLine, LineShape};
+pub use slot::{Owner, SlotRecord};
+pub use watched::Watched;

@@ -2,10 +2,9 @@
 //!
 //! Not modelled: analogue joysticks and paddles.
 
-use serde::{Deserialize, Serialize};
+use blitbob_snapshot::{chips as form, stored};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Ports {
     /// JOY0DAT and JOY1DAT.
     pub counters: [u16; 2],
@@ -25,3 +24,5 @@ impl Ports {
         self.counters = self.counters.map(|old| old & 0x0303 | value & 0xFCFC);
     }
 }
+
+stored!(Ports as form::Ports { counters, pressed, potgo });

@@ -4,34 +4,32 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use blitbob_blitter::ChipAddr;
-use serde::{Deserialize, Serialize};
 
 /// Big-endian memory that repeats beyond its end, as it does for Agnus. It is also a byte slice.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ChipRam(#[serde(with = "serde_bytes")] pub(crate) Box<[u8]>);
+#[derive(Clone, PartialEq, Eq)]
+pub struct ChipRam(Box<[u8]>);
 
 impl ChipRam {
-    /// `len` is a power of two.
-    pub(crate) fn new(len: usize) -> Self {
-        Self(vec![0; len].into())
+    /// Their number is a power of two.
+    pub(crate) fn new(bytes: Vec<u8>) -> Self {
+        Self(bytes.into())
     }
 
     #[inline]
-    pub(crate) fn index(&self, address: ChipAddr) -> usize {
+    fn index(&self, address: ChipAddr) -> usize {
         address.0 as usize & self.0.len().wrapping_sub(1)
     }
 
-    /// The address within the RAM that an address comes to.
+    /// The word within the RAM that an address comes to.
     #[inline]
-    pub(crate) fn place(&self, address: ChipAddr) -> ChipAddr {
-        ChipAddr(self.index(address) as u32)
+    pub fn place(&self, address: ChipAddr) -> ChipAddr {
+        ChipAddr(self.index(address) as u32 & !1)
     }
 
     /// As [`word`](Self::word), with no way to panic, which would cost its caller a frame.
-    #[cfg(feature = "m68k")]
     #[inline]
-    pub(crate) fn get_word(&self, address: u32) -> Option<u16> {
-        let word = self.0.as_chunks().0.get(self.index(ChipAddr(address)) / 2);
+    pub(crate) fn get_word(&self, address: ChipAddr) -> Option<u16> {
+        let word = self.0.as_chunks().0.get(self.index(address) / 2);
         word.map(|bytes| u16::from_be_bytes(*bytes))
     }
 

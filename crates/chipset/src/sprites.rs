@@ -3,17 +3,16 @@
 //! Evidence: vAmiga. Pinned by the `slots` recordings and the `sprites-*` programs.
 
 use blitbob_blitter::{ChipAddr, Reg, Slots};
-use serde::{Deserialize, Serialize};
+use blitbob_snapshot::{chips as form, stored};
 
 use crate::Video;
-use crate::beam::{Beam, NEVER};
-use crate::registers::{SPR0POS, set_half};
+use crate::arbiter::beam::{Beam, NEVER};
+use crate::registers::names::{SPR0POS, set_half};
 
 /// Each sprite has two slots, and all sixteen are two apart.
 pub(crate) const FIRST_SLOT: u16 = 0x15;
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Sprite {
     pub pointer: ChipAddr,
     /// VSTART and VSTOP.
@@ -25,7 +24,8 @@ pub(crate) struct Sprite {
 
 impl Sprite {
     /// A write to `SPRxPOS` or `SPRxCTL`.
-    pub fn set_control(&mut self, is_position: bool, value: u16) {
+    fn set_control(&mut self, reg: Reg, value: u16) {
+        let is_position = reg.0 & 2 == 0;
         if is_position {
             self.start = self.start & 0x100 | value >> 8;
         } else {
@@ -40,8 +40,7 @@ impl Sprite {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Sprites {
     pub channels: [Sprite; 8],
     /// The next slot in which one wants a word.
@@ -105,7 +104,7 @@ impl Sprites {
     /// A write to `SPRxPOS` or `SPRxCTL`, by DMA or otherwise.
     pub fn write_control(&mut self, reg: Reg, value: u16, line: u16) {
         let sprite = &mut self.channels[usize::from(reg.0 / 8 % 8)];
-        sprite.set_control(reg.0 & 2 == 0, value);
+        sprite.set_control(reg, value);
         sprite.compare(line);
     }
 
@@ -120,3 +119,6 @@ impl Sprites {
         }
     }
 }
+
+stored!(Sprites as form::Sprites { channels, due, pointer_write });
+stored!(Sprite as form::Sprite { pointer, start, stop, active });

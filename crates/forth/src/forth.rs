@@ -24,13 +24,11 @@ pub trait ForthHost: Host {
     fn warn(&mut self, _message: &str) {}
 
     /// The picture at an AmigaDOS path, if there is one.
-    #[doc(hidden)]
     fn load_picture(&mut self, _path: &str) -> Option<crate::Loaded> {
         None
     }
 
     /// Learns of a slice that the program has made.
-    #[doc(hidden)]
     fn made_slice(&mut self, _slice: blitbob_helios::Slice) {}
 }
 

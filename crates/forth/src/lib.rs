@@ -18,5 +18,4 @@ mod words;
 pub use error::{Error, Fault, Place};
 pub use forth::{Forth, ForthHost};
 pub use sources::Sources;
-#[doc(hidden)]
 pub use words::Loaded;

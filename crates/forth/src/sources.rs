@@ -1,6 +1,6 @@
 //! Source texts, reading them, and the map from compiled code back to their lines.
 
-use serde::{Deserialize, Serialize};
+use blitbob_snapshot::{machine as form, stored};
 
 use crate::error::Result;
 use crate::{Fault, Forth, Place};
@@ -11,25 +11,29 @@ use crate::{Fault, Forth, Place};
 /// let sources = blitbob_forth::Sources::default();
 /// assert_eq!(sources.text("game.fs"), None);
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sources {
     files: Vec<File>,
     /// Where each line's code begins in the dictionary, in rising order.
     marks: Vec<Mark>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 struct File {
     name: String,
     text: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Mark {
     address: u16,
     file: u32,
     line: u32,
 }
+
+stored!(Sources as form::Sources { files, marks });
+stored!(File as form::SourceFile { name, text });
+stored!(Mark as form::SourceMark { address, file, line });
 
 /// How far a text has been read.
 #[derive(Clone, Copy)]

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::machine::{addresses, capture, culprit};
 use blitbob_blitter::{ChipAddr, Engine, Slots};
 use blitbob_helios::{Field, Rect, Value};
 
@@ -112,7 +113,7 @@ impl Check {
         Self::of(Kind::Sound(file.into(), volume))
     }
 
-    /// The frame's [blitter time](crate::Frame::blitter_time) is at most this.
+    /// The frame's [blitter time](crate::Record::blitter_time) is at most this.
     pub fn within_slots(budget: Slots) -> Self {
         Self::of(Kind::Slots(budget))
     }
@@ -126,6 +127,17 @@ impl Check {
     #[must_use]
     pub fn on(self, name: &str) -> Self {
         Self { buffer: Some(name.into()), ..self }
+    }
+
+    /// An error means that the check itself makes no sense.
+    pub(crate) fn judge(&self, machine: &Machine) -> Result<Option<Failure>> {
+        let fail = |text| Failure::new(Subject::Check, machine.frame().number, text);
+        if let Some(why) = why_unjudged(machine, self) {
+            return Ok(Some(fail(why)));
+        }
+        let (holds, found) = find(machine, self)?;
+        let text = if self.negated { format!("{found}, which should not be so") } else { found };
+        Ok((holds == self.negated).then(|| fail(text)))
     }
 }
 
@@ -143,243 +155,222 @@ pub(crate) const NO_TIME: &str = "could not be judged: blits take no time on the
 /// Whether a check holds, and what was found either way.
 type Finding = (bool, String);
 
-impl Machine {
-    /// Judges the latest frame. An error means that the check itself makes no sense.
-    pub fn check(&self, check: &Check) -> Result<Option<Failure>> {
-        if let Some(why) = self.why_unjudged(check) {
-            return Ok(Some(Failure::new(Subject::Check, self.frame().number, why)));
+/// Why a check would hold whatever happened.
+fn why_unjudged(machine: &Machine, check: &Check) -> Option<String> {
+    match check.kind {
+        Kind::Slots(_) | Kind::Lines(_) if machine.chips().config().engine == Engine::Instant => {
+            Some(format!("a budget {NO_TIME}"))
         }
-        let (holds, found) = self.judge(check)?;
-        let text = if check.negated { format!("{found}, which should not be so") } else { found };
-        Ok((holds == check.negated)
-            .then(|| Failure::new(Subject::Check, self.frame().number, text)))
+        _ => None,
     }
+}
 
-    /// The same, for `#[test]` functions.
-    ///
-    /// # Panics
-    /// Unless the check holds.
-    #[track_caller]
-    pub fn assert(&self, check: &Check) {
-        match self.check(check) {
-            Ok(None) => {}
-            Ok(Some(failure)) => panic!("{failure}"),
-            Err(error) => panic!("{error}"),
-        }
-    }
-
-    /// Why a check would hold whatever happened.
-    fn why_unjudged(&self, check: &Check) -> Option<String> {
-        match check.kind {
-            Kind::Slots(_) | Kind::Lines(_) if self.chips().config().engine == Engine::Instant => {
-                Some(format!("a budget {NO_TIME}"))
-            }
-            _ => None,
-        }
-    }
-
-    fn judge(&self, check: &Check) -> Result<Finding> {
-        let (frame, buffer) = (self.frame(), || self.buffer(check.buffer.as_deref()));
-        Ok(match &check.kind {
-            &Kind::Pixel { at: [x, y], index } => {
-                let buffer = buffer()?;
-                let found = self.pixels(&buffer, Rect::new(x, y, 1, 1))?[0];
-                let plane = (found ^ index).trailing_zeros();
-                let instead = if found == index {
-                    String::new()
-                } else {
-                    format!(
-                        ", not {index}; plane {plane} is the first to differ{}",
-                        self.behind(&buffer, [x, y], found ^ index)
-                    )
-                };
-                (found == index, format!("pixel ({x}, {y}) is colour {found}{instead}"))
-            }
-            Kind::Region { at, plane, text } => self.compare(
-                &buffer()?,
-                *at,
-                *plane,
-                &text_picture::parse(text).map_err(Error::Argument)?,
-                "the text picture",
-            )?,
-            Kind::Clean(area) => self.compare_with_background(&buffer()?, *area)?,
-            &Kind::Field { object, name, offset, bytes, value } => {
-                let (ram, at) = (self.chips().ram(), object + offset);
-                let (unsigned, signed): (i64, i64) = match bytes {
-                    2 => (ram.word(at).into(), (ram.word(at) as i16).into()),
-                    _ => (ram.long(at).into(), (ram.long(at) as i32).into()),
-                };
-                let holds = value == unsigned || value == signed;
-                let instead = if holds { String::new() } else { format!(", not {value}") };
-                (holds, format!("{name} of `{}` is {signed}{instead}", self.name_of(object)))
-            }
-            Kind::Memory { place, bytes, value } => self.judge_memory(place, *bytes, *value)?,
-            &Kind::Collision(this, other) => {
-                let holds = frame.collisions.iter().any(|hit| {
-                    (hit.this, hit.other) == (this, other)
-                        || (Some(hit.this), hit.other) == (other, Some(this))
-                });
-                let other = other
-                    .map_or("the background".into(), |other| format!("`{}`", self.name_of(other)));
-                (
-                    holds,
-                    format!(
-                        "`{}` {} {other}",
-                        self.name_of(this),
-                        if holds { "hit" } else { "did not hit" }
-                    ),
-                )
-            }
-            Kind::Sound(file, volume) => {
-                let holds = frame
-                    .sounds
-                    .iter()
-                    .any(|s| s.path.ends_with(file) && volume.is_none_or(|v| v == s.volume));
-                let started: Vec<_> = frame
-                    .sounds
-                    .iter()
-                    .map(|s| format!("{} at volume {}", s.path.display(), s.volume))
-                    .collect();
-                let started =
-                    if started.is_empty() { "no sound".into() } else { started.join(" and ") };
-                (holds, format!("looking for {}: {started} started", file.display()))
-            }
-            Kind::Slots(_) if !frame.has_blits => {
-                return Err(Error::Argument("a budget in slots needs `Detail::Blits`".into()));
-            }
-            Kind::Slots(budget) => {
-                let (time, longest) =
-                    (frame.blitter_time(), frame.blits.iter().max_by_key(|blit| blit.duration()));
-                let longest = longest.map_or(String::new(), |blit| {
-                    format!("; the longest is the {blit}, with {}", blit.duration())
-                });
-                (
-                    time <= *budget,
-                    format!(
-                        "{} blits took {time} slots of a budget of {budget}{longest}",
-                        frame.blits.len()
-                    ),
-                )
-            }
-            Kind::Lines(budget) => (
-                frame.lines() <= *budget,
+fn find(machine: &Machine, check: &Check) -> Result<Finding> {
+    let (frame, buffer) = (machine.frame(), || capture::buffer(machine, check.buffer.as_deref()));
+    Ok(match &check.kind {
+        &Kind::Pixel { at: [x, y], index } => {
+            let buffer = buffer()?;
+            let found = pixels(machine, &buffer, Rect::new(x, y, 1, 1))?[0];
+            let plane = (found ^ index).trailing_zeros();
+            let instead = if found == index {
+                String::new()
+            } else {
                 format!(
-                    "the frame's work ended {} raster lines after the vertical blank, of a budget of {budget}",
-                    frame.lines()
-                ),
-            ),
-        })
-    }
-
-    fn judge_memory(&self, place: &str, bytes: usize, value: i64) -> Result<Finding> {
-        let (address, spare) = (self.address(place)?, 32 - 8 * bytes);
-        let found = self.number_at(address, bytes)?;
-        let last = blitbob_chipset::wiring::last_write(self.chips(), address)
-            .filter(|_| address.0 < 0x20_0000);
-        let writer = last.map_or(String::new(), |write| {
-            format!("; it was last written by {}", self.describe_writer(write))
-        });
-        let holds = found << spare == (value as u32) << spare;
-        let found: i64 =
-            if value < 0 { ((found << spare) as i32 >> spare).into() } else { found.into() };
-        let instead = if holds { String::new() } else { format!(", not {value}{writer}") };
-        Ok((holds, format!("`{place}` at {address} holds {found}{instead}")))
-    }
-
-    /// Who wrote the `planes` of a pixel, on lines of its own, if blits are recorded.
-    fn behind(&self, buffer: &Buffer, [x, y]: [i32; 2], planes: u8) -> String {
-        if self.frame().has_blits {
-            format!("\n  {}", self.blame_words(&buffer.words_of(x, y), planes))
-        } else {
-            String::new()
+                    ", not {index}; plane {plane} is the first to differ{}",
+                    behind(machine, &buffer, [x, y], found ^ index)
+                )
+            };
+            (found == index, format!("pixel ({x}, {y}) is colour {found}{instead}"))
         }
-    }
+        Kind::Region { at, plane, text } => compare(
+            machine,
+            &buffer()?,
+            *at,
+            *plane,
+            &text_picture::parse(text).map_err(Error::Argument)?,
+            "the text picture",
+        )?,
+        Kind::Clean(area) => compare_with_background(machine, &buffer()?, *area)?,
+        &Kind::Field { object, name, offset, bytes, value } => {
+            let (ram, at) = (machine.chips().ram(), object + offset);
+            let (unsigned, signed): (i64, i64) = match bytes {
+                2 => (ram.word(at).into(), (ram.word(at) as i16).into()),
+                _ => (ram.long(at).into(), (ram.long(at) as i32).into()),
+            };
+            let holds = value == unsigned || value == signed;
+            let instead = if holds { String::new() } else { format!(", not {value}") };
+            (
+                holds,
+                format!("{name} of `{}` is {signed}{instead}", machine.handler().name_of(object)),
+            )
+        }
+        Kind::Memory { place, bytes, value } => judge_memory(machine, place, *bytes, *value)?,
+        &Kind::Collision(this, other) => {
+            let holds = frame.collisions.iter().any(|hit| {
+                (hit.this, hit.other) == (this, other)
+                    || (Some(hit.this), hit.other) == (other, Some(this))
+            });
+            let other = other.map_or("the background".into(), |other| {
+                format!("`{}`", machine.handler().name_of(other))
+            });
+            (
+                holds,
+                format!(
+                    "`{}` {} {other}",
+                    machine.handler().name_of(this),
+                    if holds { "hit" } else { "did not hit" }
+                ),
+            )
+        }
+        Kind::Sound(file, volume) => {
+            let holds = frame
+                .sounds
+                .iter()
+                .any(|s| s.path.ends_with(file) && volume.is_none_or(|v| v == s.volume));
+            let started: Vec<_> = frame
+                .sounds
+                .iter()
+                .map(|s| format!("{} at volume {}", s.path.display(), s.volume))
+                .collect();
+            let started =
+                if started.is_empty() { "no sound".into() } else { started.join(" and ") };
+            (holds, format!("looking for {}: {started} started", file.display()))
+        }
+        Kind::Slots(_) if !frame.has_blits => {
+            return Err(Error::Argument("a budget in slots needs `Detail::Blits`".into()));
+        }
+        Kind::Slots(budget) => {
+            let (time, longest) =
+                (frame.blitter_time(), frame.blits.iter().max_by_key(|blit| blit.duration()));
+            let longest = longest.map_or(String::new(), |blit| {
+                format!("; the longest is the {blit}, with {}", blit.duration())
+            });
+            (
+                time <= *budget,
+                format!(
+                    "{} blits took {time} slots of a budget of {budget}{longest}",
+                    frame.blits.len()
+                ),
+            )
+        }
+        Kind::Lines(budget) => (
+            frame.lines() <= *budget,
+            format!(
+                "the frame's work ended {} raster lines after the vertical blank, of a budget of {budget}",
+                frame.lines()
+            ),
+        ),
+    })
+}
 
-    fn pixels(&self, buffer: &Buffer, area: Rect) -> Result<Vec<u8>> {
-        let Rect { x, y, width, height, .. } = area;
-        let fits = |start: i32, len: i32, side: u16| {
-            start >= 0 && len > 0 && i64::from(start) + i64::from(len) <= side.into()
-        };
-        if !fits(x, width, buffer.size[0]) || !fits(y, height, buffer.size[1]) {
-            let ([wide, high], name) = (buffer.size, &buffer.name);
+fn judge_memory(machine: &Machine, place: &str, bytes: usize, value: i64) -> Result<Finding> {
+    let (address, spare) = (addresses::address(machine, place)?, 32 - 8 * bytes);
+    let found = addresses::number_at(machine, address, bytes)?;
+    let last = address.in_chip_ram().and_then(|at| machine.probes().last_write(at));
+    let writer = last.map_or(String::new(), |write| {
+        format!("; it was last written by {}", machine.names().writer(write))
+    });
+    let holds = found << spare == (value as u32) << spare;
+    let found: i64 =
+        if value < 0 { ((found << spare) as i32 >> spare).into() } else { found.into() };
+    let instead = if holds { String::new() } else { format!(", not {value}{writer}") };
+    Ok((holds, format!("`{place}` at {address} holds {found}{instead}")))
+}
+
+/// Who wrote the `planes` of a pixel, on lines of its own, if blits are recorded.
+fn behind(machine: &Machine, buffer: &Buffer, [x, y]: [i32; 2], planes: u8) -> String {
+    if machine.frame().has_blits {
+        format!("\n  {}", culprit::blame_words(machine, &buffer.words_of(x, y), planes))
+    } else {
+        String::new()
+    }
+}
+
+fn pixels(machine: &Machine, buffer: &Buffer, area: Rect) -> Result<Vec<u8>> {
+    let Rect { x, y, width, height, .. } = area;
+    let fits = |start: i32, len: i32, side: u16| {
+        start >= 0 && len > 0 && i64::from(start) + i64::from(len) <= side.into()
+    };
+    if !fits(x, width, buffer.size()[0]) || !fits(y, height, buffer.size()[1]) {
+        let ([wide, high], name) = (buffer.size(), &buffer.name);
+        return Err(Error::Argument(format!(
+            "{width} x {height} pixels at ({x}, {y}) are not inside `{name}`, which is {wide} x {high}"
+        )));
+    }
+    Ok(buffer.indices(machine.chips().ram(), area))
+}
+
+fn compare(
+    machine: &Machine,
+    buffer: &Buffer,
+    at: [i32; 2],
+    plane: Option<u8>,
+    rows: &[Vec<char>],
+    what: &str,
+) -> Result<Finding> {
+    let width = rows[0].len();
+    let mut actual =
+        pixels(machine, buffer, Rect::new(at[0], at[1], width as i32, rows.len() as i32))?;
+    if let Some(plane) = plane {
+        if usize::from(plane) >= buffer.planes.len() {
             return Err(Error::Argument(format!(
-                "{width} x {height} pixels at ({x}, {y}) are not inside `{name}`, which is {wide} x {high}"
+                "`{}` has planes 0 to {}",
+                buffer.name,
+                buffer.planes.len() - 1
             )));
         }
-        Ok(buffer.indices(self.chips().ram(), area))
-    }
-
-    fn compare(
-        &self,
-        buffer: &Buffer,
-        at: [i32; 2],
-        plane: Option<u8>,
-        rows: &[Vec<char>],
-        what: &str,
-    ) -> Result<Finding> {
-        let width = rows[0].len();
-        let mut actual =
-            self.pixels(buffer, Rect::new(at[0], at[1], width as i32, rows.len() as i32))?;
-        if let Some(plane) = plane {
-            if usize::from(plane) >= buffer.planes.len() {
-                return Err(Error::Argument(format!(
-                    "`{}` has planes 0 to {}",
-                    buffer.name,
-                    buffer.planes.len() - 1
-                )));
-            }
-            for index in &mut actual {
-                *index = *index >> plane & 1;
-            }
+        for index in &mut actual {
+            *index = *index >> plane & 1;
         }
-        let mut pairs = rows.iter().flatten().zip(&actual);
-        let Some(first) = pairs.position(|(&wanted, &found)| !text_picture::matches(wanted, found))
-        else {
-            return Ok((
-                true,
-                format!("`{}` matches {what} at ({}, {})", buffer.name, at[0], at[1]),
-            ));
-        };
-        let (column, row) = (first % width, first / width);
-        let differing =
-            text_picture::index_of(rows[row][column]).map_or(1, |wanted| wanted ^ actual[first]);
-        let first_plane = plane.unwrap_or(differing.trailing_zeros() as u8);
-        let (x, y) = (at[0] + column as i32, at[1] + row as i32);
-        let pictures =
-            text_picture::side_by_side(rows, &actual, at, [column, row], plane.is_some());
-        Ok((
-            false,
-            format!(
-                "`{}` differs from {what}, first in plane {first_plane} at ({x}, {y})\n{pictures}{}",
-                buffer.name,
-                self.behind(buffer, [x, y], plane.map_or(differing, |plane| 1 << plane))
-            ),
-        ))
     }
+    let mut pairs = rows.iter().flatten().zip(&actual);
+    let Some(first) = pairs.position(|(&wanted, &found)| !text_picture::matches(wanted, found))
+    else {
+        return Ok((true, format!("`{}` matches {what} at ({}, {})", buffer.name, at[0], at[1])));
+    };
+    let (column, row) = (first % width, first / width);
+    let differing =
+        text_picture::index_of(rows[row][column]).map_or(1, |wanted| wanted ^ actual[first]);
+    let first_plane = plane.unwrap_or(differing.trailing_zeros() as u8);
+    let (x, y) = (at[0] + column as i32, at[1] + row as i32);
+    let pictures = text_picture::side_by_side(rows, &actual, at, [column, row], plane.is_some());
+    Ok((
+        false,
+        format!(
+            "`{}` differs from {what}, first in plane {first_plane} at ({x}, {y})\n{pictures}{}",
+            buffer.name,
+            behind(machine, buffer, [x, y], plane.map_or(differing, |plane| 1 << plane))
+        ),
+    ))
+}
 
-    fn compare_with_background(&self, buffer: &Buffer, area: Option<Rect>) -> Result<Finding> {
-        let complaint = || {
-            Error::Argument(format!(
-                "the background of `{}` is not known: it was not made from a picture",
-                buffer.name
-            ))
-        };
-        let (background, area) =
-            (self.background(buffer).ok_or_else(complaint)?, area.unwrap_or(buffer.bounds()));
-        self.pixels(buffer, area)?;
-        let rows = background
-            .chunks(buffer.size[0].into())
-            .skip(area.y as usize)
-            .take(area.height as usize);
-        let text = |row: &[u8]| {
-            row[area.x as usize..area.right() as usize].iter().map(|&index| letter(index)).collect()
-        };
-        self.compare(
-            buffer,
-            [area.x, area.y],
-            None,
-            &rows.map(text).collect::<Vec<_>>(),
-            "its background",
-        )
-    }
+fn compare_with_background(
+    machine: &Machine,
+    buffer: &Buffer,
+    area: Option<Rect>,
+) -> Result<Finding> {
+    let complaint = || {
+        Error::Argument(format!(
+            "the background of `{}` is not known: it was not made from a picture",
+            buffer.name
+        ))
+    };
+    let (background, area) = (
+        capture::background(machine, buffer).ok_or_else(complaint)?,
+        area.unwrap_or(buffer.bounds()),
+    );
+    pixels(machine, buffer, area)?;
+    let rows =
+        background.chunks(buffer.size()[0].into()).skip(area.y as usize).take(area.height as usize);
+    let text = |row: &[u8]| {
+        row[area.x as usize..area.right() as usize].iter().map(|&index| letter(index)).collect()
+    };
+    compare(
+        machine,
+        buffer,
+        [area.x, area.y],
+        None,
+        &rows.map(text).collect::<Vec<_>>(),
+        "its background",
+    )
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use blitbob_chipset::CpuError;
+use blitbob_system::CpuError;
 
 /// Why a machine or a scene cannot go on.
 #[derive(thiserror::Error)]
@@ -74,7 +74,10 @@ pub enum Error {
     BlitterStuck,
     /// Bytes are not a snapshot that this release can open.
     #[error("not a usable snapshot: {0}")]
-    Snapshot(String),
+    Snapshot(#[from] blitbob_snapshot::Error),
+    /// A bitmap cannot be so.
+    #[error(transparent)]
+    Buffer(#[from] blitbob_analysis::ImpossibleBuffer),
     /// A name is that of several symbols.
     #[error(transparent)]
     Ambiguous(#[from] blitbob_program::Ambiguous),

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use blitbob_report::ShownFailure;
+
 /// What a failure is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Subject {
@@ -29,6 +31,11 @@ pub struct Failure {
 impl Failure {
     pub(crate) fn new(subject: Subject, frame: u64, text: String) -> Self {
         Self { subject, frame, text, pixel: None, pictures: Vec::new() }
+    }
+
+    pub(crate) fn for_report(&self) -> ShownFailure<'_> {
+        let pixel = self.pixel.as_ref().map(|(at, buffer)| (*at, buffer.as_deref()));
+        ShownFailure { frame: self.frame, text: self.to_string(), pixel, pictures: &self.pictures }
     }
 
     /// The frame in which it failed.

@@ -173,7 +173,6 @@ fn build<H: Host + ?Sized>(
 
 impl Helios {
     /// Makes the display window only as high as the slices, for a program that makes its own.
-    #[doc(hidden)]
     pub fn fit_window<H: Host + ?Sized>(self, host: &mut H) {
         let display = self.0 + DISPLAY;
         FLAGS.set(host, display, FLAGS.get(host, display) | FITTED);

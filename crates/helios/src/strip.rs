@@ -21,8 +21,7 @@ private_fields! { 4 * MOST_INSTRUCTIONS as u32;
     => SIZE
 }
 
-/// These serve Forth, and carry no promise.
-#[doc(hidden)]
+/// Strips of the display, as a Forth program makes its own.
 impl Helios {
     fn strips<H: Host + ?Sized>(self, host: &H) -> Result<Vec<ChipAddr>> {
         Ok(self.blocks(host, Kind::Strip)?.iter().map(|block| block.at).collect())

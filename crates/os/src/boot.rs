@@ -1,7 +1,9 @@
 //! The machine as a program finds it: libraries, the process, the CIAs and a Copper list.
 
-use blitbob_blitter::{Agnus, ChipAddr, Reg};
+use crate::{dos, exec, interrupts, lists, memory_calls};
+use blitbob_blitter::{Agnus, Reg};
 use blitbob_chipset::Video;
+use blitbob_system::Address;
 use blitbob_system::Bank;
 
 use crate::Result;
@@ -25,165 +27,162 @@ const JSR: u16 = 0x4EB9;
 const RTS: u16 = 0x4E75;
 const ADKCON: Reg = Reg(0x09E);
 
-impl Call<'_> {
-    /// `with_shell`, the bitplanes' DMA is on, as it is once a shell has opened.
-    pub(crate) fn set_up(&mut self, with_shell: bool) -> Result {
-        self.memory.board.banks.fit(Bank::System, vec![0; Bank::System.room() as usize]);
-        self.memory.board.banks.fit(Bank::Rom, rom::bytes());
-        self.set_up_libraries();
-        self.set_up_exec();
-        self.set_up_interrupts()?;
-        self.set_up_display();
-        self.set_up_process();
+/// How far the system has started when the program gets the machine.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reached {
+    BootBlock,
+    /// The bitplanes' DMA is on, as a shell has opened.
+    Shell,
+}
 
-        self.memory.set_word(DEBUGGER, JSR);
-        self.memory.set_pointer(DEBUGGER + 2, Routine::Debugger.address(&self.memory));
-        self.memory.set_word(DEBUGGER + 6, RTS);
-        self.memory.set_pointer(DOS_RESIDENT + 22, Routine::Exited.address(&self.memory));
-        // Ports and then their directions, so that no line of the drive goes low.
-        for (cia, registers) in [[0, 0, 0x03, 0xFF], [0xFF; 4]].into_iter().enumerate() {
-            for (register, value) in (0..).zip(registers) {
-                self.memory.board.write_cia(self.memory.chips, cia, register, value);
-            }
-        }
-        let dmacon = if with_shell { 0x83F0 } else { 0x82F0 };
-        for (reg, value) in [(ADKCON, 0x9500), (Reg::DMACON, dmacon), (Reg::INTENA, 0xE02C)] {
-            self.memory.chips.poke(reg, value);
-        }
-        Ok(())
-    }
+pub(crate) fn set_up(call: &mut Call, reached: Reached) -> Result {
+    call.memory.map.fit(Bank::System, vec![0; Bank::System.room() as usize]);
+    call.memory.map.fit(Bank::Rom, rom::bytes());
+    set_up_libraries(call);
+    set_up_exec(call);
+    interrupts::set_up_interrupts(call)?;
+    set_up_display(call);
+    set_up_process(call);
 
-    fn set_up_libraries(&mut self) {
-        let exec = Library::EXEC.base();
-        let lists = [
-            exec_base::MEMORY_LIST,
-            exec_base::RESOURCE_LIST,
-            exec_base::DEVICE_LIST,
-            exec_base::LIBRARY_LIST,
-        ];
-        for list in lists.into_iter().chain(exec_base::OTHER_LISTS) {
-            self.new_list(exec + list);
-        }
-        let table = ENTRY.repeat(TABLE_BYTES as usize / ENTRY.len());
-        for library in Library::all() {
-            let (base, name) = (library.base(), library.base() + (TABLE_BYTES - 32));
-            self.memory.store(ChipAddr(base.0 - table.len() as u32), &table);
-            self.memory.store(name, library.name().as_bytes());
-            self.memory.set_pointer(base + node::NAME, name);
-            for (field, value) in [
-                (library::TABLE_SIZE, table.len() as u16),
-                (library::VERSION, VERSION),
-                (library::OPEN_COUNT, 1),
-            ] {
-                self.memory.set_word(base + field, value);
-            }
-            let list = match library.name().rsplit('.').next() {
-                Some("resource") => exec_base::RESOURCE_LIST,
-                Some("device") => exec_base::DEVICE_LIST,
-                _ => exec_base::LIBRARY_LIST,
-            };
-            self.add_tail(exec + list, base);
+    call.memory.set_word(DEBUGGER, JSR);
+    call.memory.set_pointer(DEBUGGER + 2, Routine::Debugger.address(&call.memory));
+    call.memory.set_word(DEBUGGER + 6, RTS);
+    call.memory.set_pointer(DOS_RESIDENT + 22, Routine::Exited.address(&call.memory));
+    // Ports and then their directions, so that no line of the drive goes low.
+    for (cia, registers) in [[0, 0, 0x03, 0xFF], [0xFF; 4]].into_iter().enumerate() {
+        for (register, value) in (0..).zip(registers) {
+            call.memory.write_cia(cia, register, value);
         }
     }
+    let dmacon = if reached == Reached::Shell { 0x83F0 } else { 0x82F0 };
+    for (reg, value) in [(ADKCON, 0x9500), (Reg::DMACON, dmacon), (Reg::INTENA, 0xE02C)] {
+        call.memory.chips.poke(reg, value);
+    }
+    Ok(())
+}
 
-    fn set_up_exec(&mut self) {
-        let (exec, pal) = (Library::EXEC.base(), self.memory.chips.config().video == Video::Pal);
-        let memory = &mut self.memory;
-        memory.set_pointer(ChipAddr(4), exec);
-        memory.set_long(exec + exec_base::CHIP_TOP, memory.chips.ram().len() as u32);
-        memory.set_pointer(exec + exec_base::THIS_TASK, PROCESS);
-        memory.store(exec + exec_base::DISABLE_COUNT, &[0xFF; 2]);
-        memory.store(exec + exec_base::VBLANK_FREQUENCY, &[if pal { 50 } else { 60 }; 2]);
-        memory.set_long(exec + exec_base::E_CLOCK, if pal { 709_379 } else { 715_909 });
-        for (n, (region, flags)) in
-            (0..).zip(heap::regions(memory)).filter(|(_, it)| !it.0.is_empty())
-        {
-            let header = MEMORY_HEADERS + 32 * n;
-            self.memory.set_word(header + memory_header::FLAGS, flags as u16);
-            self.memory.set_long(header + memory_header::LOWER, region.start);
-            self.memory.set_long(header + memory_header::UPPER, region.end);
-            self.add_tail(exec + exec_base::MEMORY_LIST, header);
+fn set_up_libraries(call: &mut Call) {
+    let exec = Library::EXEC.base();
+    let lists = [
+        exec_base::MEMORY_LIST,
+        exec_base::RESOURCE_LIST,
+        exec_base::DEVICE_LIST,
+        exec_base::LIBRARY_LIST,
+    ];
+    for list in lists.into_iter().chain(exec_base::OTHER_LISTS) {
+        lists::new_list(call, exec + list);
+    }
+    let table = ENTRY.repeat(TABLE_BYTES as usize / ENTRY.len());
+    for library in Library::all() {
+        let (base, name) = (library.base(), library.base() + (TABLE_BYTES - 32));
+        call.memory.store(Address(base.0 - table.len() as u32), &table);
+        call.memory.store(name, library.name().as_bytes());
+        call.memory.set_pointer(base + node::NAME, name);
+        for (field, value) in [
+            (library::TABLE_SIZE, table.len() as u16),
+            (library::VERSION, VERSION),
+            (library::OPEN_COUNT, 1),
+        ] {
+            call.memory.set_word(base + field, value);
         }
+        let list = match library.name().rsplit('.').next() {
+            Some("resource") => exec_base::RESOURCE_LIST,
+            Some("device") => exec_base::DEVICE_LIST,
+            _ => exec_base::LIBRARY_LIST,
+        };
+        lists::add_tail(call, exec + list, base);
+    }
+}
+
+fn set_up_exec(call: &mut Call) {
+    let (exec, pal) = (Library::EXEC.base(), call.memory.chips.config().video == Video::Pal);
+    let memory = &mut call.memory;
+    memory.set_pointer(Address(4), exec);
+    memory.set_long(exec + exec_base::CHIP_TOP, memory.chips.ram().len() as u32);
+    memory.set_pointer(exec + exec_base::THIS_TASK, PROCESS);
+    memory.store(exec + exec_base::DISABLE_COUNT, &[0xFF; 2]);
+    memory.store(exec + exec_base::VBLANK_FREQUENCY, &[if pal { 50 } else { 60 }; 2]);
+    memory.set_long(exec + exec_base::E_CLOCK, if pal { 709_379 } else { 715_909 });
+    for (n, (region, flags)) in (0..).zip(heap::regions(memory)).filter(|(_, it)| !it.0.is_empty())
+    {
+        let header = MEMORY_HEADERS + 32 * n;
+        call.memory.set_word(header + memory_header::FLAGS, flags as u16);
+        call.memory.set_long(header + memory_header::LOWER, region.start);
+        call.memory.set_long(header + memory_header::UPPER, region.end);
+        lists::add_tail(call, exec + exec_base::MEMORY_LIST, header);
+    }
+}
+
+/// The list is at the top of chip RAM, since boot blocks take the bottom without asking.
+fn set_up_display(call: &mut Call) {
+    const LIST_BYTES: u32 = 128;
+    let config = call.memory.chips.config();
+    let list = memory_calls::allocate(call, LIST_BYTES, CHIP | CLEAR | REVERSE).unwrap_or_default();
+    let (end, no_sprite) = (list + (LIST_BYTES - 12), list + (LIST_BYTES - 8));
+    let window_stop = if config.video == Video::Pal { 0x2CC1 } else { 0xF4C1 };
+    let mut moves = vec![
+        (Reg::DIWSTRT, 0x2C81),
+        (Reg::DIWSTOP, window_stop),
+        (Reg::DDFSTRT, 0x38),
+        (Reg::DDFSTOP, 0xD0),
+        (Reg::BPLCON0, 0x0200),
+        (Reg::BPLCON2, 0x24),
+    ];
+    let halves = [(no_sprite.0 >> 16) as u16, no_sprite.0 as u16];
+    moves.extend((0..16).map(|n| (Reg(Reg::SPR0PTH.0 + 2 * n), halves[usize::from(n % 2)])));
+    for (n, &(reg, value)) in (0..).zip(&moves) {
+        call.memory.set_long(list + 4 * n, u32::from(reg.0) << 16 | u32::from(value));
+        call.memory.chips.poke(reg, value);
+    }
+    for at in [list + 4 * moves.len() as u32, end] {
+        call.memory.set_long(at, 0xFFFF_FFFE);
+    }
+    for (high, target) in [(Reg::COP1LCH, list), (Reg::COP2LCH, end)] {
+        call.memory.chips.poke(high, (target.0 >> 16) as u16);
+        call.memory.chips.poke(Reg(high.0 + 2), target.0 as u16);
     }
 
-    /// The list is at the top of chip RAM, since boot blocks take the bottom without asking.
-    fn set_up_display(&mut self) {
-        const LIST_BYTES: u32 = 128;
-        let config = self.memory.chips.config();
-        let list = self.allocate(LIST_BYTES, CHIP | CLEAR | REVERSE).unwrap_or_default();
-        let (end, no_sprite) = (list + (LIST_BYTES - 12), list + (LIST_BYTES - 8));
-        let window_stop = if config.video == Video::Pal { 0x2CC1 } else { 0xF4C1 };
-        let mut moves = vec![
-            (Reg::DIWSTRT, 0x2C81),
-            (Reg::DIWSTOP, window_stop),
-            (Reg::DDFSTRT, 0x38),
-            (Reg::DDFSTOP, 0xD0),
-            (Reg::BPLCON0, 0x0200),
-            (Reg::BPLCON2, 0x24),
-        ];
-        let halves = [(no_sprite.0 >> 16) as u16, no_sprite.0 as u16];
-        moves.extend((0..16).map(|n| (Reg(Reg::SPR0PTH.0 + 2 * n), halves[usize::from(n % 2)])));
-        for (n, &(reg, value)) in (0..).zip(&moves) {
-            self.memory.set_long(list + 4 * n, u32::from(reg.0) << 16 | u32::from(value));
-            self.memory.chips.poke(reg, value);
-        }
-        for at in [list + 4 * moves.len() as u32, end] {
-            self.memory.set_long(at, 0xFFFF_FFFE);
-        }
-        for (high, target) in [(Reg::COP1LCH, list), (Reg::COP2LCH, end)] {
-            self.memory.chips.poke(high, (target.0 >> 16) as u16);
-            self.memory.chips.poke(Reg(high.0 + 2), target.0 as u16);
-        }
-
-        let (memory, base) = (&mut self.memory, Library::GRAPHICS.base());
-        let pointers = [
-            (gfx_base::ACTIVE_VIEW, SYSTEM_VIEW),
-            (gfx_base::COPINIT, list),
-            (gfx_base::LONG_FRAME_LIST, end),
-            (gfx_base::SHORT_FRAME_LIST, end),
-        ];
-        for (field, pointer) in pointers {
-            memory.set_pointer(base + field, pointer);
-        }
-        memory.set_word(
-            base + gfx_base::DISPLAY_FLAGS,
-            if config.video == Video::Pal { 4 } else { 1 },
-        );
-        memory.set_byte(
-            base + gfx_base::CHIP_REVISION,
-            if config.agnus == Agnus::Ecs { 3 } else { 0 },
-        );
+    let (memory, base) = (&mut call.memory, Library::GRAPHICS.base());
+    let pointers = [
+        (gfx_base::ACTIVE_VIEW, SYSTEM_VIEW),
+        (gfx_base::COPINIT, list),
+        (gfx_base::LONG_FRAME_LIST, end),
+        (gfx_base::SHORT_FRAME_LIST, end),
+    ];
+    for (field, pointer) in pointers {
+        memory.set_pointer(base + field, pointer);
     }
+    memory.set_word(base + gfx_base::DISPLAY_FLAGS, if config.video == Video::Pal { 4 } else { 1 });
+    memory.set_byte(base + gfx_base::CHIP_REVISION, if config.agnus == Agnus::Ecs { 3 } else { 0 });
+}
 
-    fn set_up_process(&mut self) {
-        const A_PROCESS: u8 = 13;
-        const DOS_SIGNAL: u8 = 8;
-        let (stack, console) = (
-            self.allocate(STACK_BYTES, REVERSE).unwrap_or_default(),
-            self.new_handle(Kind::Console, 0),
-        );
-        self.memory.set_pointer(STACK_BOTTOM, stack);
-        self.memory.set_byte(PROCESS + node::TYPE, A_PROCESS);
-        self.new_port(PROCESS + process::PORT, DOS_SIGNAL);
-        self.new_port(FILE_SYSTEM_PORT, DOS_SIGNAL);
-        let fields = [
-            (PROCESS + node::NAME, COMMAND_NAME.0 + 1),
-            (PROCESS + process::SIGNALS_ALLOCATED, 0xFFFF),
-            (PROCESS + process::STACK_SIZE, STACK_BYTES),
-            (PROCESS + process::CONSOLE_PORT, FILE_SYSTEM_PORT.0),
-            (PROCESS + process::FILE_SYSTEM_PORT, FILE_SYSTEM_PORT.0),
-            (PROCESS + process::CLI, CLI.0 >> 2),
-            (PROCESS + process::ARGUMENTS, ARGUMENTS.0),
-            (CLI + cli::COMMAND_NAME, COMMAND_NAME.0 >> 2),
-            (CLI + cli::INTERACTIVE, u32::MAX),
-            (CLI + cli::DEFAULT_STACK, STACK_BYTES / 4),
-        ];
-        let of_cli = cli::INPUTS.into_iter().chain(cli::OUTPUTS).map(|field| CLI + field);
-        let consoles = of_cli
-            .chain([PROCESS + process::INPUT, PROCESS + process::OUTPUT])
-            .map(|at| (at, console));
-        for (at, value) in fields.into_iter().chain(consoles) {
-            self.memory.set_long(at, value);
-        }
+fn set_up_process(call: &mut Call) {
+    const A_PROCESS: u8 = 13;
+    const DOS_SIGNAL: u8 = 8;
+    let (stack, console) = (
+        memory_calls::allocate(call, STACK_BYTES, REVERSE).unwrap_or_default(),
+        dos::new_handle(call, Kind::Console, 0),
+    );
+    call.memory.set_pointer(STACK_BOTTOM, stack);
+    call.memory.set_byte(PROCESS + node::TYPE, A_PROCESS);
+    exec::new_port(call, PROCESS + process::PORT, DOS_SIGNAL);
+    exec::new_port(call, FILE_SYSTEM_PORT, DOS_SIGNAL);
+    let fields = [
+        (PROCESS + node::NAME, COMMAND_NAME.0 + 1),
+        (PROCESS + process::SIGNALS_ALLOCATED, 0xFFFF),
+        (PROCESS + process::STACK_SIZE, STACK_BYTES),
+        (PROCESS + process::CONSOLE_PORT, FILE_SYSTEM_PORT.0),
+        (PROCESS + process::FILE_SYSTEM_PORT, FILE_SYSTEM_PORT.0),
+        (PROCESS + process::CLI, CLI.0 >> 2),
+        (PROCESS + process::ARGUMENTS, ARGUMENTS.0),
+        (CLI + cli::COMMAND_NAME, COMMAND_NAME.0 >> 2),
+        (CLI + cli::INTERACTIVE, u32::MAX),
+        (CLI + cli::DEFAULT_STACK, STACK_BYTES / 4),
+    ];
+    let of_cli = cli::INPUTS.into_iter().chain(cli::OUTPUTS).map(|field| CLI + field);
+    let consoles =
+        of_cli.chain([PROCESS + process::INPUT, PROCESS + process::OUTPUT]).map(|at| (at, console));
+    for (at, value) in fields.into_iter().chain(consoles) {
+        call.memory.set_long(at, value);
     }
 }

@@ -1,15 +1,14 @@
-//! One call into the stand-in: its registers, and where it goes.
+//! One call into the stand-in: its registers, its memory and its messages.
 
-use blitbob_blitter::{ChipAddr, Slots};
-use blitbob_chipset::wiring::{self, Context};
+use blitbob_blitter::Slots;
+use blitbob_system::Address;
 use blitbob_system::Memory;
+use blitbob_system::{Callers, Context};
 
 use crate::libraries::Library;
 use crate::rom::Routine;
 use crate::{Error, Missing, Os, Result};
 
-/// What any call costs, apart from its jump and its return.
-const CALL_TIME: Slots = Slots(10);
 /// Moving this many bytes costs a slot more, so that no loop of calls is free.
 const BYTES_A_SLOT: usize = 256;
 const MOST_MISSING: usize = 20;
@@ -20,7 +19,9 @@ pub(crate) struct Call<'a> {
     pub memory: Memory<'a>,
     pub cpu: Context,
     /// The trap.
-    pub address: ChipAddr,
+    pub address: Address,
+    /// The calls that led to it, for messages.
+    pub callers: Callers,
 }
 
 /// How a library answers a call.
@@ -34,14 +35,14 @@ pub(crate) enum Answer {
     Lacking,
 }
 
-impl From<ChipAddr> for Answer {
-    fn from(address: ChipAddr) -> Self {
+impl From<Address> for Answer {
+    fn from(address: Address) -> Self {
         Self::Value(address.0)
     }
 }
 
-impl From<Option<ChipAddr>> for Answer {
-    fn from(address: Option<ChipAddr>) -> Self {
+impl From<Option<Address>> for Answer {
+    fn from(address: Option<Address>) -> Self {
         address.unwrap_or_default().into()
     }
 }
@@ -54,32 +55,32 @@ impl From<()> for Answer {
 
 impl<'a> Call<'a> {
     pub fn new(os: &'a mut Os, memory: Memory<'a>, cpu: Context) -> Self {
-        Self { os, memory, cpu, address: ChipAddr(0) }
+        Self { os, memory, cpu, address: Address(0), callers: Callers::default() }
     }
 
     pub fn d(&self, n: usize) -> u32 {
         self.cpu.registers[n]
     }
 
-    pub fn a(&self, n: usize) -> ChipAddr {
-        ChipAddr(self.cpu.registers[8 + n])
+    pub fn a(&self, n: usize) -> Address {
+        Address(self.cpu.registers[8 + n])
     }
 
-    pub fn set_a(&mut self, n: usize, address: ChipAddr) {
+    pub fn set_a(&mut self, n: usize, address: Address) {
         self.cpu.registers[8 + n] = address.0;
     }
 
     /// The C string at an address.
-    pub fn text(&self, address: ChipAddr) -> String {
+    pub fn text(&self, address: Address) -> String {
         blitbob_program::text(self.memory.string(address, 1024))
     }
 
     pub fn push(&mut self, long: u32) {
-        self.set_a(7, self.a(7) + 4u32.wrapping_neg());
+        self.set_a(7, self.a(7) - 4);
         self.memory.set_long(self.a(7), long);
     }
 
-    pub fn jump(&mut self, target: ChipAddr) {
+    pub fn jump(&mut self, target: Address) {
         self.cpu.pc = target.0;
         self.cpu.prefetched = 0;
     }
@@ -102,27 +103,27 @@ impl<'a> Call<'a> {
     }
 
     /// Copies bytes to where the program says.
-    pub fn store(&mut self, address: ChipAddr, bytes: &[u8]) -> Result {
+    pub fn store(&mut self, address: Address, bytes: &[u8]) -> Result {
         self.spend(bytes.len());
         let stored = self.memory.store(address, bytes).is_some() || bytes.is_empty();
         if stored { Ok(()) } else { Err(self.outside_ram(address, bytes.len())) }
     }
 
-    pub fn clear(&mut self, address: ChipAddr, len: u32) -> Result {
+    pub fn clear(&mut self, address: Address, len: u32) -> Result {
         self.spend(len as usize);
         let cleared = self.memory.change(address, len as usize, |bytes| bytes.fill(0));
         cleared.ok_or_else(|| self.outside_ram(address, len as usize))
     }
 
     /// Copies bytes from where the program says.
-    pub fn fetch(&mut self, address: ChipAddr, len: u32) -> Result<Vec<u8>> {
+    pub fn fetch(&mut self, address: Address, len: u32) -> Result<Vec<u8>> {
         let bytes = self.memory.bytes(address, len).map(<[u8]>::to_vec);
         let bytes = bytes.ok_or_else(|| self.outside_ram(address, len as usize))?;
         self.spend(bytes.len());
         Ok(bytes)
     }
 
-    fn outside_ram(&self, address: ChipAddr, len: usize) -> Error {
+    fn outside_ram(&self, address: Address, len: usize) -> Error {
         self.refuse(&format!("it was given {len} bytes at {address}, which are not all in RAM"))
     }
 
@@ -138,7 +139,7 @@ impl<'a> Call<'a> {
 
     /// Tells the user that the call has found no library or device, which is `what`, of this name.
     pub fn miss(&mut self, what: &str, name: &str) {
-        let (caller, callers) = (self.caller(), wiring::callers(self.memory.chips));
+        let (caller, callers) = (self.caller(), self.callers);
         let place = self.os.symbols.place(caller);
         let text = format!("{place} found no {what} `{}`", name.escape_debug());
         self.os.missing_library = Some((self.memory.chips.position().frame, text.clone()));
@@ -148,9 +149,9 @@ impl<'a> Call<'a> {
     }
 
     /// The instruction that made the call.
-    fn caller(&self) -> ChipAddr {
+    fn caller(&self) -> Address {
         let returns_to = self.memory.pointer(self.a(7));
-        let site = wiring::callers(self.memory.chips).first();
+        let site = self.callers.first();
         // A call that was jumped to has only its return address to go by.
         site.filter(|site| returns_to.0.wrapping_sub(site.0) <= 6).unwrap_or(returns_to)
     }
@@ -159,68 +160,10 @@ impl<'a> Call<'a> {
     pub fn refuse(&self, why: &str) -> Error {
         let Some(library) = Library::at(self.address) else { return Error(why.into()) };
         let offset = library.base().0.wrapping_sub(self.address.0);
-        let name = library.call(offset).map_or(format!("the function at -{offset}"), String::from);
+        let name = library
+            .function(offset)
+            .map_or(format!("the function at -{offset}"), |it| it.to_string());
         let caller = self.os.symbols.place(self.caller());
         Error(format!("{name} of {}, called from {caller}: {why}", library.name()))
-    }
-
-    pub fn dispatch(&mut self, address: ChipAddr) -> Result {
-        self.address = address;
-        self.jump(address + 2);
-        self.memory.chips.delay(CALL_TIME);
-        let Some(library) = Library::at(address) else { return self.trap_in_rom() };
-        let name = library.call(library.base().0.wrapping_sub(address.0)).unwrap_or_default();
-        let answer = match library.name() {
-            "exec.library" => self.exec(name)?,
-            "graphics.library" => self.graphics(name)?,
-            "intuition.library" => Self::intuition(name),
-            "dos.library" => self.dos(name)?,
-            "utility.library" => self.utility(name)?,
-            _ => self.resource_or_device(library, name)?,
-        };
-        match answer {
-            Answer::Value(value) => {
-                const N_AND_Z: u16 = 0b1100;
-                // Nothing is promised of the flags, but programs test them.
-                let flags = u16::from((value as i32) < 0) << 3 | u16::from(value == 0) << 2;
-                self.cpu.sr = self.cpu.sr & !N_AND_Z | flags;
-                self.cpu.registers[..if library == Library::DOS { 2 } else { 1 }].fill(value);
-            }
-            Answer::Done => {}
-            Answer::Wait => {
-                self.push(address.0);
-                self.go_to(Routine::Again);
-            }
-            Answer::Lacking => {
-                let draws =
-                    ["graphics.library", "intuition.library", "layers.library", "diskfont.library"];
-                return Err(self.refuse(if draws.contains(&library.name()) {
-                    "this program draws through the operating system, and there is only a stand-in for that"
-                } else {
-                    "the stand-in for the operating system does not have this call"
-                }));
-            }
-        }
-        Ok(())
-    }
-
-    fn trap_in_rom(&mut self) -> Result {
-        let traps = [Routine::Booted, Routine::Exited, Routine::Debugger, Routine::Formatted];
-        match traps.into_iter().find(|trap| trap.address(&self.memory) == self.address) {
-            Some(Routine::Booted) => self.boot_block_returned(),
-            Some(Routine::Exited) => self.command_returned(self.d(0) as i32),
-            Some(Routine::Debugger) => {
-                self.debugger();
-                Ok(())
-            }
-            Some(_) => {
-                self.free_vec(self.a(0));
-                Ok(())
-            }
-            None => Err(Error(format!(
-                "the program jumped to {}, inside the operating system",
-                self.address
-            ))),
-        }
     }
 }

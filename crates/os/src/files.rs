@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use blitbob_program::Entry;
-use serde::{Deserialize, Serialize};
+use blitbob_snapshot::{program as form, stored};
 
 use crate::{Error, Result, Volume};
 
@@ -12,25 +12,25 @@ const MOST_BYTES: usize = 128 << 20;
 const MOST_FILES: usize = 1 << 12;
 
 /// A file or a folder. Handles refer to it by its place in [`Files`].
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Node {
     pub path: Vec<String>,
-    #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
     /// For a folder, what the volume has in it.
     pub names: Option<Vec<String>>,
     pub deleted: bool,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Files {
     pub volume: Volume,
     nodes: Vec<Node>,
     /// The folders that a startup-sequence has given names, in lower case.
     pub assigns: BTreeMap<String, Vec<String>>,
 }
+
+stored!(Files as form::Files { volume, nodes, assigns });
+stored!(Node as form::Node { path, bytes, names, deleted });
 
 fn is_same(a: &[String], b: &[String]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.eq_ignore_ascii_case(b))

@@ -1,6 +1,7 @@
 //! RawDoFmt, the system's `printf`.
 
-use blitbob_blitter::ChipAddr;
+use crate::memory_calls;
+use blitbob_system::Address;
 use blitbob_system::Memory;
 
 use crate::Result;
@@ -25,7 +26,7 @@ fn takes(format: &mut &[u8], wanted: u8) -> bool {
 }
 
 /// The text, and the end of the data that it used.
-pub(crate) fn format(memory: &Memory, format: ChipAddr, mut data: ChipAddr) -> (Vec<u8>, ChipAddr) {
+pub(crate) fn format(memory: &Memory, format: Address, mut data: Address) -> (Vec<u8>, Address) {
     let (mut format, mut text) = (memory.string(format, MOST_BYTES), Vec::new());
     while let Some(&byte) = format.split_off_first().filter(|_| text.len() < MOST_BYTES) {
         if byte != b'%' {
@@ -47,9 +48,9 @@ pub(crate) fn format(memory: &Memory, format: ChipAddr, mut data: ChipAddr) -> (
             b'x' | b'X' => format!("{value:X}").into_bytes(),
             b'c' => vec![value as u8],
             b's' | b'b' if value == 0 => Vec::new(),
-            b's' => memory.string(ChipAddr(value), limit).into(),
+            b's' => memory.string(Address(value), limit).into(),
             b'b' => {
-                let counted = ChipAddr(value << 2);
+                let counted = Address(value << 2);
                 memory.string(counted + 1, limit.min(memory.byte(counted).into())).into()
             }
             other => {
@@ -68,21 +69,18 @@ pub(crate) fn format(memory: &Memory, format: ChipAddr, mut data: ChipAddr) -> (
     (text, data)
 }
 
-impl Call<'_> {
-    /// The text is made here, and `rom.s` hands it to the program's routine.
-    pub(crate) fn raw_do_fmt(&mut self) -> Result<Answer> {
-        let (mut text, end) = format(&self.memory, self.a(0), self.a(1));
-        text.push(0);
-        if self.a(2).0 == 0 {
-            self.store(self.a(3), &text)?;
-            return Ok(end.into());
-        }
-        let buffer = self
-            .allocate_vec(text.len() as u32, REVERSE)
-            .ok_or_else(|| self.refuse("no memory is left"))?;
-        self.store(buffer, &text)?;
-        self.cpu.registers[..2].copy_from_slice(&[end.0, text.len() as u32]);
-        self.set_a(0, buffer);
-        Ok(self.go_to(Routine::Emit))
+/// The text is made here, and `rom.s` hands it to the program's routine.
+pub(crate) fn raw_do_fmt(call: &mut Call) -> Result<Answer> {
+    let (mut text, end) = format(&call.memory, call.a(0), call.a(1));
+    text.push(0);
+    if call.a(2).0 == 0 {
+        call.store(call.a(3), &text)?;
+        return Ok(end.into());
     }
+    let buffer = memory_calls::allocate_vec(call, text.len() as u32, REVERSE)
+        .ok_or_else(|| call.refuse("no memory is left"))?;
+    call.store(buffer, &text)?;
+    call.cpu.registers[..2].copy_from_slice(&[end.0, text.len() as u32]);
+    call.set_a(0, buffer);
+    Ok(call.go_to(Routine::Emit))
 }

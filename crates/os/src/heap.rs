@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
-use blitbob_blitter::ChipAddr;
-use blitbob_chipset::Chipset;
-use blitbob_system::{Bank, Memory, Motherboard};
+use blitbob_system::Address;
+
+use blitbob_system::{Bank, Memory, Peek};
 
 use crate::layout::{CLI, HEAP_TABLE, MEMORY_HEADERS, cli, memory_header};
 
@@ -33,9 +33,9 @@ struct Block {
     pool: u32,
 }
 
-fn blocks<'a>(board: &'a Motherboard, chips: &'a Chipset) -> impl Iterator<Item = Block> + 'a {
-    let count = board.number(chips, HEAP_TABLE, 4).unwrap_or(0) as usize;
-    let longs = board.bytes_from(chips, HEAP_TABLE + 4).as_chunks::<4>().0;
+fn blocks(memory: Peek) -> impl Iterator<Item = Block> {
+    let count = memory.number(HEAP_TABLE, 4).unwrap_or(0) as usize;
+    let longs = memory.bytes_from(HEAP_TABLE + 4).as_chunks::<4>().0;
     longs.as_chunks().0.iter().take(count.min(MOST_BLOCKS)).map(|entry: &[_; 3]| {
         let [start, end, pool] = entry.map(u32::from_be_bytes);
         Block { start, end, pool }
@@ -44,20 +44,15 @@ fn blocks<'a>(board: &'a Motherboard, chips: &'a Chipset) -> impl Iterator<Item 
 
 /// The blocks of memory that are in use, in order. None unless a shell has started the program: a
 /// boot block takes memory as it likes.
-pub fn allocations<'a>(
-    board: &'a Motherboard,
-    chips: &'a Chipset,
-) -> impl Iterator<Item = Range<ChipAddr>> + 'a {
-    let has_shell = board.number(chips, CLI + cli::SEGLIST, 4).is_some_and(|seglist| seglist != 0);
-    blocks(board, chips)
-        .filter(move |_| has_shell)
-        .map(|block| ChipAddr(block.start)..ChipAddr(block.end))
+pub fn allocations(memory: Peek) -> impl Iterator<Item = Range<Address>> {
+    let has_shell = memory.number(CLI + cli::SEGLIST, 4).is_some_and(|seglist| seglist != 0);
+    blocks(memory).filter(move |_| has_shell).map(|block| Address(block.start)..Address(block.end))
 }
 
 /// Each RAM with its flags, in the order in which they are tried.
 pub(crate) fn regions(memory: &Memory) -> [(Range<u32>, u32); 3] {
     let bank = |bank| {
-        let range = memory.board.banks.range(bank);
+        let range = memory.map.range(bank);
         (range.start.0..range.end.0, PUBLIC | FAST)
     };
     [
@@ -75,7 +70,7 @@ pub(crate) struct Heap {
 
 impl Heap {
     pub fn load(memory: &Memory) -> Self {
-        Self { blocks: blocks(memory.board, memory.chips).collect(), regions: regions(memory) }
+        Self { blocks: blocks(memory.peek()).collect(), regions: regions(memory) }
     }
 
     /// Gives the size of the table.
@@ -125,7 +120,7 @@ impl Heap {
         }
     }
 
-    pub fn allocate(&mut self, size: u32, flags: u32, pool: ChipAddr) -> Option<ChipAddr> {
+    pub fn allocate(&mut self, size: u32, flags: u32, pool: Address) -> Option<Address> {
         let size = size.checked_next_multiple_of(ALIGNMENT).filter(|&size| size > 0)?;
         let start = self.suitable(flags).find_map(|region| {
             let mut roomy = self.gaps_in(region).filter(|gap| gap.len() >= size as usize);
@@ -138,7 +133,7 @@ impl Heap {
         self.insert(Block { start, end: start + size, pool: pool.0 })
     }
 
-    pub fn allocate_at(&mut self, address: ChipAddr, size: u32) -> Option<ChipAddr> {
+    pub fn allocate_at(&mut self, address: Address, size: u32) -> Option<Address> {
         let Range { start, end } = aligned(address, size);
         let mut gaps = self.suitable(0).flat_map(|region| self.gaps_in(region));
         let is_free = start < end && gaps.any(|gap| gap.start <= start && end <= gap.end);
@@ -146,14 +141,14 @@ impl Heap {
         is_free.then(|| self.insert(Block { start, end, pool: 0 }))?
     }
 
-    fn insert(&mut self, block: Block) -> Option<ChipAddr> {
+    fn insert(&mut self, block: Block) -> Option<Address> {
         let place = self.blocks.partition_point(|other| other.start < block.start);
         (self.blocks.len() < MOST_BLOCKS).then(|| self.blocks.insert(place, block))?;
-        Some(ChipAddr(block.start))
+        Some(Address(block.start))
     }
 
     /// Frees whatever is in use of these bytes, which may be part of a block.
-    pub fn free(&mut self, address: ChipAddr, size: u32) {
+    pub fn free(&mut self, address: Address, size: u32) {
         let Range { start, end } = aligned(address, size);
         let rest = |&block: &Block| {
             let parts = [
@@ -167,12 +162,12 @@ impl Heap {
         }
     }
 
-    pub fn free_pool(&mut self, pool: ChipAddr) {
+    pub fn free_pool(&mut self, pool: Address) {
         self.blocks.retain(|block| block.pool != pool.0 || pool.0 == 0);
     }
 }
 
-fn aligned(address: ChipAddr, size: u32) -> Range<u32> {
+fn aligned(address: Address, size: u32) -> Range<u32> {
     address.0 / ALIGNMENT * ALIGNMENT
         ..address.0.saturating_add(size).saturating_add(ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT
 }

@@ -2,36 +2,36 @@
 //!
 //! Snapshots hold this memory, so nothing here may move.
 
-use blitbob_blitter::ChipAddr;
+use blitbob_system::Address;
 
-const fn system(offset: u32) -> ChipAddr {
-    ChipAddr(0xF0_0000 + offset)
+const fn system(offset: u32) -> Address {
+    Address(0xF0_0000 + offset)
 }
 
-pub(crate) const PROCESS: ChipAddr = system(0x100);
-pub(crate) const CLI: ChipAddr = system(0x200);
+pub(crate) const PROCESS: Address = system(0x100);
+pub(crate) const CLI: Address = system(0x200);
 /// A BSTR.
-pub(crate) const COMMAND_NAME: ChipAddr = system(0x300);
-pub(crate) const FILE_SYSTEM_PORT: ChipAddr = system(0x400);
-pub(crate) const DOS_RESIDENT: ChipAddr = system(0x440);
-pub(crate) const BOOT_REQUEST: ChipAddr = system(0x480);
-pub(crate) const SYSTEM_VIEW: ChipAddr = system(0x4C0);
+pub(crate) const COMMAND_NAME: Address = system(0x300);
+pub(crate) const FILE_SYSTEM_PORT: Address = system(0x400);
+pub(crate) const DOS_RESIDENT: Address = system(0x440);
+pub(crate) const BOOT_REQUEST: Address = system(0x480);
+pub(crate) const SYSTEM_VIEW: Address = system(0x4C0);
 /// A `MemHeader` for each kind of RAM, 32 bytes apart. They have no chunks: see `heap`.
-pub(crate) const MEMORY_HEADERS: ChipAddr = system(0x500);
+pub(crate) const MEMORY_HEADERS: Address = system(0x500);
 /// The next line of the startup-sequence, counted from 1; 0 without a disk.
-pub(crate) const SCRIPT_LINE: ChipAddr = system(0x580);
-pub(crate) const STACK_BOTTOM: ChipAddr = system(0x588);
+pub(crate) const SCRIPT_LINE: Address = system(0x580);
+pub(crate) const STACK_BOTTOM: Address = system(0x588);
 /// A list and then its bit, for each of the sixteen interrupts.
-pub(crate) const SERVER_CHAINS: ChipAddr = system(0x600);
-pub(crate) const ARGUMENTS: ChipAddr = system(0x1000);
+pub(crate) const SERVER_CHAINS: Address = system(0x600);
+pub(crate) const ARGUMENTS: Address = system(0x1000);
 pub(crate) const MOST_ARGUMENT_BYTES: usize = 0xFFE;
 /// File handles and locks.
-pub(crate) const HANDLES: ChipAddr = system(0x2000);
-pub(crate) const SUPERVISOR_STACK: ChipAddr = system(0xF000);
-pub(crate) const DEBUGGER: ChipAddr = system(0xFF60);
+pub(crate) const HANDLES: Address = system(0x2000);
+pub(crate) const SUPERVISOR_STACK: Address = system(0xF000);
+pub(crate) const DEBUGGER: Address = system(0xFF60);
 /// Each has 4 KiB, with its base in the middle.
-pub(crate) const LIBRARIES: ChipAddr = system(0x1_0000);
-pub(crate) const HEAP_TABLE: ChipAddr = system(0x4_0000);
+pub(crate) const LIBRARIES: Address = system(0x1_0000);
+pub(crate) const HEAP_TABLE: Address = system(0x4_0000);
 
 pub(crate) mod node {
     pub const NEXT: u32 = 0;

@@ -13,10 +13,12 @@ mod boot;
 mod call;
 mod debugger;
 mod devices;
+mod dispatch;
 mod dos;
 mod exec;
 mod files;
 mod format;
+mod functions;
 mod graphics;
 mod heap;
 mod interrupts;
@@ -30,15 +32,13 @@ mod rom;
 mod shell;
 mod volume;
 
-use std::ops::Range;
-
-use blitbob_blitter::ChipAddr;
-use blitbob_chipset::Callers;
-use blitbob_chipset::wiring::Context;
 use blitbob_files::Folder;
 use blitbob_program::{Elf, Executable, Symbols};
-use blitbob_system::{Bank, Memory};
-use serde::{Deserialize, Serialize};
+use blitbob_snapshot::{program as form, stored};
+use blitbob_system::Address;
+use blitbob_system::Callers;
+use blitbob_system::Context;
+use blitbob_system::Memory;
 
 use crate::call::Call;
 pub use crate::debugger::Resource;
@@ -61,8 +61,7 @@ impl From<blitbob_program::Error> for Error {
 type Result<T = ()> = std::result::Result<T, Error>;
 
 /// What the stand-in knows that is not in emulated memory: files, and things for the user.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct Os {
     files: Files,
     /// It describes whichever executable was made from it.
@@ -74,21 +73,21 @@ pub struct Os {
     /// The program's result, once it has ended.
     pub exit: Option<i32>,
     /// What it has printed, until the host takes that.
-    #[serde(skip)]
     pub printed: Printed,
     /// What it has looked for in vain, likewise.
-    #[serde(skip)]
     pub missing: Vec<Missing>,
     /// The last thing that it looked for in vain, if that was a library or a device: the video
     /// frame, and words for it.
     pub missing_library: Option<(u64, String)>,
 }
 
+stored!(Os as form::Os { files, elf, symbols, resources, exit, missing_library; ..Self::default() });
+
 /// A file, a library or a device that the program asked for, and that is not there.
 #[derive(Clone, Debug)]
 pub struct Missing {
     /// The instruction that made the call.
-    pub caller: ChipAddr,
+    pub caller: Address,
     /// The calls that led to the stand-in.
     pub callers: Callers,
     /// What happened, in words.
@@ -107,8 +106,8 @@ impl Os {
     ) -> Result<(Self, Context)> {
         let mut os = Self { files: Files::new(volume), elf, ..Self::default() };
         let mut call = Call::new(&mut os, memory, Context::default());
-        call.set_up(true)?;
-        call.start_command(&[name.into()], program, arguments)?;
+        boot::set_up(&mut call, boot::Reached::Shell)?;
+        shell::start_command(&mut call, &[name.into()], program, arguments)?;
         let context = call.cpu;
         Ok((os, context))
     }
@@ -117,16 +116,22 @@ impl Os {
     pub fn boot(memory: Memory, volume: Volume, elf: Option<Elf>) -> Result<(Self, Context)> {
         let mut os = Self { files: Files::new(volume), elf, ..Self::default() };
         let mut call = Call::new(&mut os, memory, Context::default());
-        call.set_up(false)?;
-        call.start_boot_block()?;
+        boot::set_up(&mut call, boot::Reached::BootBlock)?;
+        shell::start_boot_block(&mut call)?;
         let context = call.cpu;
         Ok((os, context))
     }
 
     /// Does what the trap at `address` stands for, and gives the registers with which to go on.
-    pub fn trap(&mut self, memory: Memory, cpu: Context, address: ChipAddr) -> Result<Context> {
-        let mut call = Call::new(self, memory, cpu);
-        call.dispatch(address)?;
+    pub fn trap(
+        &mut self,
+        memory: Memory,
+        cpu: Context,
+        address: Address,
+        callers: Callers,
+    ) -> Result<Context> {
+        let mut call = Call { address, callers, ..Call::new(self, memory, cpu) };
+        dispatch::dispatch(&mut call)?;
         Ok(call.cpu)
     }
 
@@ -137,17 +142,12 @@ impl Os {
         }
     }
 
-    /// The addresses of the stand-in's own code and data.
-    pub fn addresses() -> Range<ChipAddr> {
-        Bank::System.start()..ChipAddr(1 << 24)
-    }
-
     /// The name of the call whose entry is at `address`, as in `Wait of exec.library`.
-    pub fn call_at(address: ChipAddr) -> Option<String> {
+    pub fn call_at(address: Address) -> Option<String> {
         let library = libraries::Library::at(address)?;
         Some(format!(
             "{} of {}",
-            library.call(library.base().0.checked_sub(address.0)?)?,
+            library.function(library.base().0.checked_sub(address.0)?)?,
             library.name()
         ))
     }

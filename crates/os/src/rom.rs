@@ -1,6 +1,6 @@
 //! The stand-in's 68000 code, which `rom.s` is the source of.
 
-use blitbob_blitter::ChipAddr;
+use blitbob_system::Address;
 use blitbob_system::{Bank, Memory};
 
 /// Snapshots hold the ROM that they were taken with, so new routines go at the end.
@@ -24,11 +24,11 @@ pub(crate) enum Routine {
 }
 
 impl Routine {
-    pub fn entry(self) -> ChipAddr {
+    pub fn entry(self) -> Address {
         Bank::Rom.start() + 4 * self as u32
     }
 
-    pub fn address(self, memory: &Memory) -> ChipAddr {
+    pub fn address(self, memory: &Memory) -> Address {
         memory.pointer(self.entry())
     }
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use blitbob_files::{Folder, Kind, Resolved};
 use blitbob_program::{Disk, Entry};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use blitbob_snapshot::{Stored, program as form};
 
 use crate::{Error, Result};
 
@@ -12,7 +12,7 @@ use crate::{Error, Result};
 const LARGEST_FILE: u64 = 32 << 20;
 
 /// What every volume's name stands for.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub enum Volume {
     /// No files at all.
     #[default]
@@ -20,15 +20,27 @@ pub enum Volume {
     /// The file system of a disk.
     Disk(Disk),
     /// A folder of the host. A snapshot does not say which, so it has none until it is mounted.
-    Folder(#[serde(serialize_with = "no_path", deserialize_with = "no_folder")] Option<Folder>),
+    Folder(Option<Folder>),
 }
 
-fn no_path<S: Serializer, T>(_: &T, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-    serializer.serialize_str("")
-}
+impl Stored for Volume {
+    type Form = form::Volume;
 
-fn no_folder<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<Option<Folder>, D::Error> {
-    serde::de::IgnoredAny::deserialize(from).map(|_| None)
+    fn store(&self) -> form::Volume {
+        match self {
+            Self::Empty => form::Volume::Empty,
+            Self::Disk(disk) => form::Volume::Disk(disk.store()),
+            Self::Folder(_) => form::Volume::Folder,
+        }
+    }
+
+    fn restore(form: form::Volume) -> Self {
+        match form {
+            form::Volume::Empty => Self::Empty,
+            form::Volume::Disk(sectors) => Self::Disk(Disk::restore(sectors)),
+            form::Volume::Folder => Self::Folder(None),
+        }
+    }
 }
 
 impl Volume {

@@ -1,15 +1,16 @@
 //! Disk images (ADF): the boot block, and the files of OFS and FFS.
 
 use affs_read::{AffsError, AffsReader, BlockDevice};
-use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
 const CYLINDER: usize = 2 * 11 * 512;
 
 /// The sectors of a double-density disk.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Disk(#[serde(with = "serde_bytes")] Vec<u8>);
+#[derive(Clone)]
+pub struct Disk(Vec<u8>);
+
+blitbob_snapshot::stored_newtype!(Disk(Vec<u8>));
 
 /// What a path leads to.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,10 +4,10 @@
 
 use std::collections::BTreeMap;
 
+use blitbob_snapshot::{program as form, stored};
 use gimli::{BigEndian, Dwarf, EndianSlice};
 use object::read::elf::ElfFile32;
 use object::{Endianness, Object, ObjectSection, ObjectSymbol, SectionFlags, SymbolKind};
-use serde::{Deserialize, Serialize};
 
 use crate::{Error, Executable, Hunk, Result};
 
@@ -15,8 +15,7 @@ use crate::{Error, Executable, Hunk, Result};
 type Row = (u32, u32, u32);
 
 /// What an ELF file says about its program.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct Elf {
     /// Address and size.
     sections: Vec<(u32, u32)>,
@@ -27,6 +26,8 @@ pub struct Elf {
     files: Vec<String>,
     rows: Vec<Row>,
 }
+
+stored!(Elf as form::Elf { sections, checksums, symbols, files, rows });
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::new(format!("it is not a whole ELF file for the 68000: {cause}"))

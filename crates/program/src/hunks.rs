@@ -24,7 +24,7 @@ const LARGEST_HUNK: u32 = 1 << 24;
 const MOST_HUNKS: u32 = 10_000;
 
 /// What a hunk holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[expect(missing_docs, reason = "they are the format's names")]
 pub enum HunkKind {
     #[default]

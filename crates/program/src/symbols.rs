@@ -3,23 +3,23 @@
 use std::fmt;
 use std::ops::Range;
 
-use blitbob_blitter::ChipAddr;
-use serde::{Deserialize, Serialize};
+use blitbob_snapshot::{program as form, stored};
+use blitbob_system::Address;
 
 use crate::{Executable, HunkKind};
 
 /// A hunk in memory.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Section {
     /// Its bytes.
-    pub range: Range<ChipAddr>,
+    pub range: Range<Address>,
     /// What it holds.
     pub kind: HunkKind,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 struct Symbol {
-    address: ChipAddr,
+    address: Address,
     name: String,
     size: Option<u32>,
 }
@@ -52,22 +52,26 @@ impl fmt::Display for Ambiguous {
 impl std::error::Error for Ambiguous {}
 
 /// What is known about the programs in memory.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct Symbols {
     sections: Vec<Section>,
     /// These two are sorted by address.
     names: Vec<Symbol>,
     /// With a place in `files`, and the line.
-    lines: Vec<(ChipAddr, u32, u32)>,
+    lines: Vec<(Address, u32, u32)>,
     files: Vec<String>,
 }
+
+stored!(Symbols as form::Symbols { sections, names, lines, files });
+stored!(Section as form::Section { range, kind });
+stored!(Symbol as form::Symbol { address, name, size });
+stored!(enum HunkKind as form::HunkKind { Code, Data, Bss });
 
 /// An address, with as much as is known of it. It prints as `bobs.s:212 (DrawBob, $0101EE)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place<'a> {
     /// Where.
-    pub address: ChipAddr,
+    pub address: Address,
     /// The nearest name at or before it, and how many bytes before.
     pub symbol: Option<(&'a str, u32)>,
     /// The source file, as the build named it, and the line.
@@ -102,7 +106,7 @@ fn printable(name: &str) -> String {
 
 impl Symbols {
     /// Adds a program whose hunks are at `addresses`.
-    pub fn add(&mut self, program: &Executable, addresses: &[ChipAddr]) {
+    pub fn add(&mut self, program: &Executable, addresses: &[Address]) {
         let number = |file: &String| {
             let file = printable(file);
             self.files.iter().rposition(|known| *known == file).unwrap_or_else(|| {
@@ -133,7 +137,7 @@ impl Symbols {
     }
 
     /// Forgets the hunks in memory that is used for something else.
-    pub fn forget(&mut self, range: &Range<ChipAddr>) {
+    pub fn forget(&mut self, range: &Range<Address>) {
         let overlaps = |it: &mut Section| it.range.start < range.end && range.start < it.range.end;
         for Section { range, .. } in self.sections.extract_if(.., overlaps) {
             self.names.retain(|symbol| !(range.start..=range.end).contains(&symbol.address));
@@ -142,7 +146,7 @@ impl Symbols {
     }
 
     /// The hunk that holds an address.
-    pub fn section(&self, address: ChipAddr) -> Option<&Section> {
+    pub fn section(&self, address: Address) -> Option<&Section> {
         self.sections.iter().find(|section| section.range.contains(&address))
     }
 
@@ -153,7 +157,7 @@ impl Symbols {
 
     /// The address of a symbol, if there is one of this name. A C compiler's leading underscore
     /// may be left out. Of several with one name, `name#2` is the second by address.
-    pub fn find(&self, name: &str) -> Result<Option<ChipAddr>, Ambiguous> {
+    pub fn find(&self, name: &str) -> Result<Option<Address>, Ambiguous> {
         let nth =
             name.rsplit_once('#').and_then(|(bare, n)| Some((bare, n.parse::<usize>().ok()?)));
         if let Some((bare, n @ 1..)) = nth {
@@ -169,7 +173,7 @@ impl Symbols {
         }
     }
 
-    fn all_named(&self, name: &str) -> Vec<ChipAddr> {
+    fn all_named(&self, name: &str) -> Vec<Address> {
         let named = |prefix: &str| {
             let is_it = |symbol: &&Symbol| symbol.name.strip_prefix(prefix) == Some(name);
             self.names.iter().filter(is_it).map(|symbol| symbol.address).collect::<Vec<_>>()
@@ -180,13 +184,13 @@ impl Symbols {
     }
 
     /// An address with the symbol before it, which tells namesakes apart.
-    fn neighbourhood(&self, address: ChipAddr) -> String {
+    fn neighbourhood(&self, address: Address) -> String {
         let before = &self.names[..self.names.partition_point(|it| it.address < address)];
         before.last().map_or(address.to_string(), |it| format!("{address}, after `{}`", it.name))
     }
 
     /// The symbol that holds an address, and its bytes: its size, or else up to the next symbol.
-    pub fn extent(&self, address: ChipAddr) -> Option<(&str, Range<ChipAddr>)> {
+    pub fn extent(&self, address: Address) -> Option<(&str, Range<Address>)> {
         let section = &self.section(address)?.range;
         let (before, after) =
             self.names.split_at(self.names.partition_point(|it| it.address <= address));
@@ -201,7 +205,7 @@ impl Symbols {
     }
 
     /// All that is known of an address.
-    pub fn place(&self, address: ChipAddr) -> Place<'_> {
+    pub fn place(&self, address: Address) -> Place<'_> {
         let symbol = self.extent(address).map(|(name, range)| (name, address.0 - range.start.0));
         let line = self.section(address).and_then(|section| {
             let &(from, file, line) =

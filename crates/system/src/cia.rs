@@ -5,13 +5,13 @@
 //! CNT and FLAG pins, and the timers' outputs on port B.
 
 use blitbob_blitter::Slots;
-use blitbob_chipset::wiring::NEVER;
-use serde::{Deserialize, Serialize};
+use blitbob_chipset::NEVER;
+use blitbob_snapshot::{amiga as form, stored};
 
 use crate::timer::Timer;
 
 /// Tick n of the E clock is in slot 5n.
-const TICK: u64 = blitbob_chipset::wiring::E_CLOCK;
+const TICK: u64 = blitbob_chipset::E_CLOCK;
 
 // The registers.
 pub(crate) const PRA: u8 = 0;
@@ -37,8 +37,7 @@ const TOD_MASK: u32 = 0xFF_FFFF;
 /// A timer that counts the clock underflows within this many ticks.
 const HORIZON: u64 = 0x1_0010;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Cia {
     ports: [u8; 2],
     directions: [u8; 2],
@@ -60,7 +59,7 @@ pub(crate) struct Cia {
 }
 
 impl Cia {
-    /// The same after a reset, which does not stop time.
+    /// A reset, which does not stop time.
     pub fn reset(&mut self) {
         *self = Self { tick: self.tick, pulses: self.pulses, ..Self::default() };
     }
@@ -216,3 +215,8 @@ impl Cia {
         (now.0 / TICK).abs_diff(self.tick) < 1 << 28
     }
 }
+
+stored!(Cia as form::Cia {
+    ports, directions, timers, tick, time_of_day, alarm, tod_running, tod_frozen, pulses, serial,
+    flags, mask, pulling
+});

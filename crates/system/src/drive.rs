@@ -3,9 +3,8 @@
 //! Not modelled: the time that a step takes, the index pulse, and other drives.
 
 use blitbob_blitter::Slots;
-use blitbob_chipset::Chipset;
-use blitbob_chipset::wiring::Wiring;
-use serde::{Deserialize, Serialize};
+use blitbob_chipset::Pins;
+use blitbob_snapshot::{amiga as form, stored};
 
 use crate::mfm::{self, SECTOR_BYTES, SECTORS};
 
@@ -25,11 +24,9 @@ const LAST_CYLINDER: u8 = 83;
 /// 380 ms.
 const SPIN_UP: Slots = Slots(1_348_000);
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Default)]
 pub(crate) struct Drive {
     /// Empty if there is no disk.
-    #[serde(with = "serde_bytes")]
     pub sectors: Vec<u8>,
     pub real_time: bool,
     cylinder: u8,
@@ -63,8 +60,8 @@ impl Drive {
     }
 
     /// Follows the pins of CIA-B's port B.
-    pub fn control(&mut self, chips: &mut Chipset, pins: u8) {
-        let (was_low, low) = (std::mem::replace(&mut self.low, !pins), !pins);
+    pub fn control(&mut self, chips: &mut Pins, port: u8) {
+        let (was_low, low) = (std::mem::replace(&mut self.low, !port), !port);
         // The motor line is latched as the drive is selected.
         if low & !was_low & SELECT != 0 {
             let up_to_speed = chips.now() + if self.real_time { SPIN_UP } else { Slots(0) };
@@ -82,7 +79,9 @@ impl Drive {
                 self.sectors.chunks_exact(SECTORS * SECTOR_BYTES).nth(track.into())
             });
             let words = sectors.map(|sectors| mfm::encode(track, sectors));
-            Wiring(chips).set_track(words.unwrap_or_default(), self.real_time);
+            chips.set_track(words.unwrap_or_default(), self.real_time);
         }
     }
 }
+
+stored!(Drive as form::Drive { sectors, real_time, cylinder, low, spinning, reading });

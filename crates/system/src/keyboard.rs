@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use blitbob_blitter::Slots;
-use blitbob_chipset::wiring::NEVER;
-use serde::{Deserialize, Serialize};
+use blitbob_chipset::NEVER;
+use blitbob_snapshot::{amiga as form, stored};
 
 /// A byte takes about half a millisecond.
 const BYTE_TIME: Slots = Slots(1800);
@@ -24,7 +24,7 @@ const KEYS: [(u8, &str); 7] = [
 ];
 
 /// A key, by its raw code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key(pub u8);
 
 impl Key {
@@ -39,8 +39,7 @@ impl Key {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Keyboard {
     held: Vec<Key>,
     waiting: VecDeque<u8>,
@@ -79,3 +78,6 @@ impl Keyboard {
         self.ready = self.ready.min(now + BYTE_TIME);
     }
 }
+
+stored!(Keyboard as form::Keyboard { held, waiting, ready });
+blitbob_snapshot::stored_newtype!(Key(u8));

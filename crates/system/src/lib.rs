@@ -1,21 +1,35 @@
-//! What shares the 68000's bus with the chipset: slow and fast RAM, the two CIAs, the keyboard,
+//! An [`Amiga`] with no ROM: the chipset, a 68000, slow and fast RAM, the two CIAs, the keyboard,
 //! mouse and joysticks, the floppy drive, and room for a stand-in operating system.
+//!
+//! It is plain data that does no I/O. It can be stopped at any instruction, cloned and run on.
 //!
 //! This crate is a part of `blitbob`, with no promise that its own interface stays as it is.
 #![forbid(unsafe_code)]
 
-mod banks;
-mod board;
+mod address;
+mod amiga;
+mod breaks;
 mod cia;
+mod cpu;
+mod devices;
 mod drive;
 mod input;
 mod keyboard;
+mod map;
 mod memory;
 mod mfm;
+mod probe;
 mod timer;
+mod waits;
 
-pub use banks::{Bank, Banks};
-pub use board::Motherboard;
-pub use input::{Button, Switch};
+pub use address::{Address, Callers};
+pub use amiga::{Amiga, Model, Stop};
+pub use breaks::Breaks;
+pub use cpu::{Context, Cpu, CpuError, LaterInstruction, Subroutine};
+pub use devices::Devices;
+pub use input::{Button, Input, Switch};
 pub use keyboard::Key;
-pub use memory::Memory;
+pub use map::{Bank, MemoryMap, STAND_IN};
+pub use memory::{Memory, Peek};
+pub use probe::{Access, Instruction, InstructionKind, Probe};
+pub use waits::{Awaited, LoopBody};

@@ -2,7 +2,7 @@
 //!
 //! Evidence: vAmiga. Pinned by the `cia-timers` and `cia-interrupts` programs.
 
-use serde::{Deserialize, Serialize};
+use blitbob_snapshot::{amiga as form, stored};
 
 // The bits of CRA and CRB.
 const START: u8 = 1;
@@ -14,8 +14,7 @@ const NEXT_TICK: u8 = 1;
 const SECOND_TICK: u8 = 2;
 const THIRD_TICK: u8 = 4;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Timer {
     pub counter: u16,
     latch: u16,
@@ -93,3 +92,5 @@ impl Timer {
         }
     }
 }
+
+stored!(Timer as form::Timer { counter, latch, control, counts, loads });

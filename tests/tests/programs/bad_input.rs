@@ -1,6 +1,6 @@
 //! Damaged files, and calls with arguments that make no sense.
 
-use blitbob::{ChipAddr, Scene};
+use blitbob::{Scene};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -40,7 +40,9 @@ fn survives(bytes: Vec<u8>, elf: Option<Vec<u8>>) -> bool {
         Some(_) => elf.clone().ok_or(std::io::ErrorKind::NotFound.into()),
         None => Ok(bytes.clone()),
     };
-    let scene = Scene::of_program("absent/program", ChipAddr(0x1_0000)).unwrap().with_files(read);
+    let scene = Scene::parse("absent/a.toml", "frames = 1\nprogram.file = 'program'")
+        .unwrap()
+        .with_files(read);
     scene
         .start()
         .and_then(|mut play| finish(&mut play))

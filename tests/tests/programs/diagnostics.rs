@@ -23,7 +23,7 @@ fn said(scene: &Scene) -> String {
 fn said_of(code: &str) -> String {
     let folder = Folder::with(&[("program", &executable(&format!("{START} {code}")))]);
     said(
-        &Scene::of_program_with(folder.path("program"), &ProgramOptions::default())
+        &Scene::of_program(folder.path("program"), &ProgramOptions::default())
             .unwrap()
             .with_frames(4)
             .unwrap(),
@@ -171,7 +171,7 @@ fn bitmaps_are_found_and_named_after_their_symbols() {
     let mut play = scene.start().unwrap();
     finish(&mut play).unwrap();
     let mut names: Vec<_> =
-        play.machine().found_bitmaps().iter().map(|it| it.name().to_string()).collect();
+        play.machine().found_bitmaps().iter().map(|it| it.name.as_str().to_string()).collect();
     names.sort();
     assert_eq!(names, ["screen1", "screen2"]);
 

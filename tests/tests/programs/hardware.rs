@@ -1,7 +1,8 @@
 //! The 68000's odd cases, rare registers, and the input devices. The sources of the programs in
 //! `fixtures/scenes/machine` give the reasons for their results.
 
-use blitbob::chipset::Detail;
+use blitbob::harness::Detail;
+use blitbob::harness::ProgramOptions;
 use blitbob::{Reg, Scene};
 use blitbob_tests::{from_hex, in_repository};
 
@@ -9,7 +10,7 @@ use crate::{Folder, assert_mentions, finish};
 
 fn program(name: &str) -> Scene {
     let path = in_repository("fixtures/scenes/machine").join(name).with_extension("hex");
-    Scene::of_program(path, blitbob::ChipAddr(0x1_0000)).unwrap()
+    Scene::of_program(path, &ProgramOptions::default()).unwrap().with_frames(1).unwrap()
 }
 
 /// What a scene writes to $DFF1FE.

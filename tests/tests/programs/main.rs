@@ -68,7 +68,7 @@ fn failures(scene: &Scene) -> String {
 /// The error with which a file ends under `exec`.
 fn refusal(bytes: &[u8]) -> String {
     let folder = Folder::with(&[("program", bytes)]);
-    let scene = Scene::of_program_with(folder.path("program"), &ProgramOptions::default());
+    let scene = Scene::of_program(folder.path("program"), &ProgramOptions::default());
     scene.and_then(|scene| finish(&mut scene.start()?)).unwrap_err().to_string()
 }
 

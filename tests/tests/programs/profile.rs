@@ -1,7 +1,8 @@
 //! The profile against the bus trace, and against programs whose costs are worked out by hand.
 
 use blitbob::blitter::Activity;
-use blitbob::chipset::{Detail, Owner};
+use blitbob::chipset::Owner;
+use blitbob::harness::Detail;
 use serde_json::Value;
 
 use crate::{Folder, assert_mentions, executable, failures, finish, fixture};

@@ -44,7 +44,7 @@ fn the_calls_give_what_the_system_would_and_stay_in_the_folder() {
         let mut options = ProgramOptions::default();
         (options.slow, options.fast) = (slow, fast);
         options.arguments = Some("one two".into());
-        let scene = Scene::of_program_with(folder.path("in/calls"), &options).unwrap();
+        let scene = Scene::of_program(folder.path("in/calls"), &options).unwrap();
         let mut play = scene.start().unwrap();
         assert_eq!(finish(&mut play).unwrap(), CALLS_OUTPUT);
         assert_eq!(play.machine().exit(), Some(7));
@@ -85,7 +85,10 @@ fn frames_count_from_the_chosen_start() {
         let mut play = scene.start().unwrap();
         finish(&mut play).unwrap();
         let machine = play.machine();
-        (machine.frame().number, machine.chips().ram().word(machine.symbol("stars").unwrap() + 2))
+        (
+            machine.frame().number,
+            machine.chips().ram().word(machine.symbol("stars").unwrap().in_chip_ram().unwrap() + 2),
+        )
     };
     assert_eq!(height("MoveStars"), (10, 141));
     assert!(height("first blit").1 <= height("take-over").1 && height("take-over").1 <= 141);

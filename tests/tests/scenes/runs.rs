@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::Path;
 
+use blitbob::harness::ProgramOptions;
 use blitbob::harness::{Play, TestOptions};
-use blitbob::{ChipAddr, Machine, Scene};
+use blitbob::{Machine, Scene};
 use blitbob_tests::{files, from_hex, read};
 use libtest_mimic::Trial;
 
@@ -104,7 +105,8 @@ fn an_allowed_diagnostic_is_not_reported() {
 
 fn the_recorded_programs_give_no_false_alarm() {
     for path in files("fixtures/chipset/programs", "hex") {
-        let scene = Scene::of_program(&path, ChipAddr(0x1_0000)).unwrap().with_frames(12).unwrap();
+        let scene =
+            Scene::of_program(&path, &ProgramOptions::default()).unwrap().with_frames(12).unwrap();
         let warnings = warnings(&scene);
         if path.ends_with("copper-blits-a.hex") {
             // It really has a blit with BLTCON0 $5B5A and BLTALWM $FFFF over a patterned source.

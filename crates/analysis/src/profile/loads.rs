@@ -6,8 +6,8 @@
 use std::collections::BTreeMap;
 
 use blitbob_blitter::Slots;
+use blitbob_chipset::LINE;
 
-const LINE: Slots = Slots(227);
 /// A game that waits out so many empty frames between its passes is slow, and not paused.
 const MOST_RESTS: usize = 3;
 /// Waits that have not come round to the same raster line in so many video frames never will.

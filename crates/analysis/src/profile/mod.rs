@@ -8,27 +8,29 @@ mod waits;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use blitbob_blitter::{Activity, Channel, ChipAddr, Reg, Registers, Slots};
-use blitbob_chipset::{Chipset, Event, Origin, Owner, SlotRecord};
+use blitbob_blitter::{Activity, Channel, ChipAddr, Registers, Slots};
+use blitbob_chipset::{Chipset, Owner, SlotRecord};
+use blitbob_system::{Address, InstructionKind};
 
 pub use self::loads::{OwnFrame, OwnFrames};
 use self::pace::Pace;
 use self::swaps::Swaps;
 pub use self::waits::Doing;
 use self::waits::{Judged, Waits};
-use crate::is_cookie_cut;
+use crate::display::Strip;
+use crate::{Blit, Detail, Ran, is_cookie_cut};
 
 /// To whom a cost is charged.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Payer {
     /// An instruction of the 68000 or the Copper.
-    Instruction(ChipAddr),
+    Instruction(Address),
     /// The blits that one starts for one caller.
     Blit {
         /// The instruction.
-        at: ChipAddr,
+        at: Address,
         /// The call that led to it, or 0.
-        caller: ChipAddr,
+        caller: Address,
     },
     /// A sprite of the handler's.
     Sprite(String),
@@ -79,18 +81,19 @@ costs! {
     words_spare,
 }
 
-/// Adds up a run's log. Blits' words and slots are counted only from a log of every slot.
+/// Adds up a run.
 #[derive(Clone, Debug)]
 pub struct Profiler {
     /// The 68000's waits, since this was last cleared.
     pub waited: Vec<(Doing, Range<Slots>)>,
+    /// Blits' words and slots are counted only with every slot.
+    pub(crate) detail: Detail,
     pace: Pace,
     places: BTreeMap<Payer, u32>,
     costs: Vec<Costs>,
     /// Who pays for the latest blit, and the channels that it ignores.
     blit: (u32, [bool; 4]),
     is_blitting: bool,
-    has_taken_over: bool,
     /// For each word of chip RAM, who blitted it, if nothing has read it since.
     unread: Vec<Option<u32>>,
     waits: Waits,
@@ -106,17 +109,16 @@ pub struct Profiler {
 }
 
 impl Profiler {
-    /// For a machine with these chips, whose next frame is `frame`. Unless its program
-    /// `has_taken_over` the display, it is still starting up.
-    pub fn new(chips: &Chipset, frame: u64, has_taken_over: bool) -> Self {
+    /// For a machine with these chips, whose next frame is `frame`.
+    pub(crate) fn new(chips: &Chipset, frame: u64) -> Self {
         Self {
             waited: Vec::new(),
+            detail: Detail::Blits,
             pace: Pace::new(frame, chips.frame_start()..chips.next_vertical_blank()),
             places: BTreeMap::from([(Payer::Host, 0)]),
             costs: vec![Costs::default()],
             blit: (0, [false; 4]),
             is_blitting: false,
-            has_taken_over,
             unread: vec![None; chips.ram().len() / 2],
             waits: Waits::default(),
             swaps: Swaps::default(),
@@ -141,52 +143,52 @@ impl Profiler {
         })
     }
 
-    /// Takes the next entry of the log. A blit may be a `sprite`'s.
-    pub fn feed(&mut self, event: &Event, sprite: Option<&str>) {
-        match *event {
-            Event::BlitStarted { origin, ref registers, callers, .. } => {
-                let place = self.place_of(match (origin, sprite) {
-                    (Origin::Cpu(at) | Origin::Copper(at), _) => {
-                        Payer::Blit { at, caller: callers.first().unwrap_or_default() }
-                    }
-                    (_, Some(name)) => Payer::Sprite(name.into()),
-                    _ => Payer::Host,
-                });
-                self.blit = (place, Channel::ALL.map(|channel| ignores(registers, channel)));
-                self.is_blitting = true;
-                self.pace.totals.blits += 1;
-                self.costs[place as usize].blits += 1;
-                self.costs[place as usize].words_spare += spare_words(registers);
-            }
-            Event::BlitEnded { .. } => self.is_blitting = false,
-            // What leads up to the program's own display is start-up, even after a wait.
-            Event::RegisterWritten { reg: Reg::COP1LCH | Reg::COP1LCL, .. }
-                if !self.has_taken_over =>
-            {
-                self.has_taken_over = true;
-                self.pace.begin_again();
-            }
-            Event::Slot(ref slot) => self.slot(slot),
-            Event::PlaneFetched { at, line, plane, address, bytes, .. } => {
-                let since = self.swaps.fetched(at, line, plane, address);
-                // Between two swaps with no idle wait, the swaps are all there is to go by.
-                if since.is_some_and(|since| self.woke < since) && self.is_never_idle() {
-                    self.pace.swapped(at);
-                }
-                (0..bytes).step_by(2).for_each(|offset| *self.word(address + offset) = None);
-            }
-            Event::Read(address) => *self.word(address) = None,
-            Event::Ran(mut instruction) => {
-                // The time that the stand-in takes for a call counts as the next instruction's.
-                let start = self.ran_until.replace(instruction.end).unwrap_or(instruction.start);
-                instruction.unhindered += instruction.start - start;
-                instruction.start = start;
-                self.depth = instruction.depth;
-                self.waits.feed(instruction, &mut self.judged);
-                self.charge_judged();
-            }
-            _ => {}
+    pub(crate) fn blit_started(&mut self, blit: &Blit) {
+        let place = self.place_of(match (blit.origin.address(), &blit.sprite) {
+            (Some(at), _) => Payer::Blit { at, caller: blit.callers.first().unwrap_or_default() },
+            (_, Some(name)) => Payer::Sprite(name.clone()),
+            _ => Payer::Host,
+        });
+        self.blit = (place, Channel::ALL.map(|channel| ignores(&blit.registers, channel)));
+        self.is_blitting = true;
+        self.pace.totals.blits += 1;
+        self.costs[place as usize].blits += 1;
+        self.costs[place as usize].words_spare += spare_words(&blit.registers);
+    }
+
+    pub(crate) fn blit_ended(&mut self) {
+        self.is_blitting = false;
+    }
+
+    /// What leads up to the program's own display is start-up, even after a wait.
+    pub(crate) fn taken_over(&mut self) {
+        self.pace.begin_again();
+    }
+
+    /// The display has fetched one line of a plane.
+    pub(crate) fn fetched(&mut self, &Strip { at, line, plane, start, bytes, .. }: &Strip) {
+        let since = self.swaps.fetched(at, line, plane, ChipAddr(start));
+        // Between two swaps with no idle wait, the swaps are all there is to go by.
+        if since.is_some_and(|since| self.woke < since) && self.is_never_idle() {
+            self.pace.swapped(at);
         }
+        (start..start + bytes).step_by(2).for_each(|address| self.read(ChipAddr(address)));
+    }
+
+    #[inline]
+    pub(crate) fn read(&mut self, address: ChipAddr) {
+        *self.word(address) = None;
+    }
+
+    pub(crate) fn ran(&mut self, mut ran: Ran) {
+        let instruction = &mut ran.instruction;
+        // The time that the stand-in takes for a call counts as the next instruction's.
+        let start = self.ran_until.replace(instruction.end).unwrap_or(instruction.start);
+        instruction.unhindered += instruction.start - start;
+        instruction.start = start;
+        self.depth = ran.depth;
+        self.waits.feed(ran, &mut self.judged);
+        self.charge_judged();
     }
 
     fn is_never_idle(&self) -> bool {
@@ -198,7 +200,7 @@ impl Profiler {
         &mut self.unread[index]
     }
 
-    fn slot(&mut self, slot: &SlotRecord) {
+    pub(crate) fn slot(&mut self, slot: &SlotRecord) {
         let (place, ignored) = self.blit;
         let costs = &mut self.costs[place as usize];
         if slot.signals.working || slot.blitter != Activity::None {
@@ -219,13 +221,15 @@ impl Profiler {
 
     fn charge_judged(&mut self) {
         let mut judged = std::mem::take(&mut self.judged);
-        for Judged { instruction, doing, ends_idling } in judged.drain(..) {
+        for Judged { ran: Ran { instruction, depth }, doing, ends_idling } in judged.drain(..) {
             let (start, end) = (instruction.start, instruction.end);
             self.judged_until = end;
             if ends_idling {
                 self.woke = start;
                 self.pace.wakes(start);
-            } else if instruction.interrupts && self.waits.idles_at(instruction.depth - 1) {
+            } else if instruction.kind == InstructionKind::Interrupt
+                && self.waits.idles_at(depth.wrapping_sub(1))
+            {
                 self.pace.interrupted(start);
             }
             let (place, slots) =
@@ -233,7 +237,7 @@ impl Profiler {
             let costs = &mut self.costs[place as usize];
             match doing {
                 Doing::Work => {
-                    if instruction.depth == 0 {
+                    if depth == 0 {
                         self.pace.totals.main_work += slots;
                     }
                     costs.cpu_working += instruction.unhindered.min(slots).0;

@@ -5,7 +5,6 @@
 use std::sync::Arc;
 
 use blitbob_blitter::{Channel, Slots};
-use blitbob_chipset::wiring;
 
 use crate::World;
 use crate::blit::{Blit, written};
@@ -70,12 +69,12 @@ pub(crate) fn check_beam(
             erased.push(blit);
         }
         if let Some(line) = missed.filter(|_| shown || flickers) {
-            let colours = wiring::colours(world.chips);
+            let colours = world.chips.colours();
             let is_declared =
                 world.declared.iter().any(|bitmap| bitmap.extent().contains(&hull.start));
             // Many programs put up with it, but whoever names a bitmap or uses the handler asks to know.
             let certainty =
-                if blit.trusted || is_declared { Certainty::Warning } else { Certainty::Hint };
+                if blit.is_trusted() || is_declared { Certainty::Warning } else { Certainty::Hint };
             if colours.iter().any(|&colour| colour != colours[0]) {
                 findings.add(Finding::of(blit, certainty, Cause::Torn { line }));
             }

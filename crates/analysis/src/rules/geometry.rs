@@ -8,7 +8,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use blitbob_blitter::{Channel, ChipAddr};
-use blitbob_chipset::{ChipRam, wiring};
+use blitbob_chipset::ChipRam;
+use blitbob_system::Address;
 
 use crate::blit::{Blit, Site, written};
 use crate::display::Display;
@@ -138,7 +139,7 @@ fn check_shown(
         };
         shown |= channel == Channel::D;
         // A blit that came before the bitmap was known may have been painted over since.
-        let last = wiring::last_write(world.chips, ChipAddr(pointer));
+        let last = world.writers.last(ChipAddr(pointer));
         let still_there = last.is_none_or(|write| write.blitted && write.origin == blit.origin)
             && channel == Channel::D;
         // The display has since taken another shape, and the blit may have served the old one.
@@ -370,7 +371,7 @@ fn against_declared(
 /// A write past the end of the hunk or the allocation in which it began.
 fn against_memory(blit: &Blit, world: &World) -> Option<(Certainty, Cause)> {
     let start =
-        ChipAddr(blit.pointer(if blit.registers.is_line() { Channel::C } else { Channel::D }));
+        Address(blit.pointer(if blit.registers.is_line() { Channel::C } else { Channel::D }));
     let block =
         world.allocations.get(world.allocations.partition_point(|block| block.end <= start))?;
     let (range, hull) = (block.start.0..block.end.0, blit.hull(Channel::D));

@@ -1,7 +1,9 @@
 //! The 68000 and a running blit in each other's way, and the 68000's other misuse of the chips.
 
-use blitbob_blitter::{Channel, Reg, Slots};
-use blitbob_chipset::{Event, Origin, wiring};
+use crate::Origin;
+use blitbob_blitter::{Channel, ChipAddr, Reg, Slots};
+use blitbob_chipset::LINE;
+use blitbob_system::Callers;
 
 use crate::World;
 use crate::blit::Blit;
@@ -9,8 +11,16 @@ use crate::finding::{Cause, Certainty, Finding, Findings};
 use crate::set_up::{SetUp, matters};
 
 /// The blit that an early write belongs to starts within this time.
-const PATIENCE: Slots = Slots(100 * 227);
+const PATIENCE: Slots = Slots(100 * LINE.0);
 const MOST_KEPT: usize = 64;
+
+/// The 68000 has used a word that the running blit has yet to reach with this channel.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct EarlyAccess {
+    pub address: ChipAddr,
+    pub channel: Channel,
+    pub writes: bool,
+}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Races {
@@ -19,7 +29,7 @@ pub(crate) struct Races {
     running: bool,
     /// DMACON, if the latest blit had not begun for want of DMA as the last frame ended.
     held_by: Option<u16>,
-    /// The write that the log has just said came too early.
+    /// The write that has just come too early.
     disturbing: Option<Reg>,
     /// The first harmful such write since the blit started, or else the first.
     early_write: Option<(Certainty, Reg, Origin)>,
@@ -28,38 +38,37 @@ pub(crate) struct Races {
 }
 
 impl Races {
-    pub fn note(&mut self, event: &Event, findings: &mut Findings) {
-        match (event, &self.latest) {
-            (&Event::BlitDisturbed { reg, origin: Origin::Host, .. }, _) => {
-                self.write_early(Certainty::Warning, reg, Origin::Host);
-            }
-            (&Event::BlitDisturbed { reg, .. }, _) => self.disturbing = Some(reg),
-            (&Event::EarlyAccess { address, channel, writes, origin, callers, .. }, Some(blit)) => {
-                // What it reads is not the result, whereas a write may be kept, or be the same.
-                let certainty = if writes || blit.uses(Channel::C) {
-                    Certainty::Hint
-                } else {
-                    Certainty::Warning
-                };
-                let cause = Cause::EarlyAccess { address, channel, writes, running: blit.site() };
-                self.keep(Finding {
-                    blit: Some(blit.start),
-                    callers,
-                    ..Finding::at(origin, certainty, cause)
-                });
-            }
-            // Strobes answer to any access, and the others store nothing.
-            (&Event::WriteOnlyRead { reg, origin: origin @ Origin::Cpu(_), callers, .. }, _)
-                if (0x020..0x1C0).contains(&reg.0)
-                    && !matches!(reg, Reg::COPJMP1 | Reg::COPJMP2) =>
-            {
-                let cause = Cause::WriteOnly { reg, writes: false };
-                self.keep(Finding { callers, ..Finding::at(origin, Certainty::Hint, cause) });
-            }
-            (&Event::RanBlitted { runner, origin, replaced: true, .. }, _) => {
-                findings.add(Finding::at(origin, Certainty::Warning, Cause::Overwrote { runner }));
-            }
-            _ => {}
+    pub fn disturbed(&mut self, reg: Reg, origin: Origin) {
+        if origin == Origin::Host {
+            self.write_early(Certainty::Warning, reg, origin);
+        } else {
+            self.disturbing = Some(reg);
+        }
+    }
+
+    pub fn early_access(
+        &mut self,
+        EarlyAccess { address, channel, writes }: EarlyAccess,
+        origin: Origin,
+        callers: Callers,
+    ) {
+        let Some(blit) = &self.latest else { return };
+        // What it reads is not the result, whereas a write may be kept, or be the same.
+        let certainty =
+            if writes || blit.uses(Channel::C) { Certainty::Hint } else { Certainty::Warning };
+        let cause = Cause::EarlyAccess { address, channel, writes, running: blit.site() };
+        self.keep(Finding {
+            blit: Some(blit.start),
+            callers,
+            ..Finding::at(origin, certainty, cause)
+        });
+    }
+
+    pub fn write_only_read(&mut self, reg: Reg, origin: Origin, callers: Callers) {
+        // Strobes answer to any access, and the others store nothing.
+        if (0x020..0x1C0).contains(&reg.0) && !matches!(reg, Reg::COPJMP1 | Reg::COPJMP2) {
+            let cause = Cause::WriteOnly { reg, writes: false };
+            self.keep(Finding { callers, ..Finding::at(origin, Certainty::Hint, cause) });
         }
     }
 
@@ -103,14 +112,7 @@ impl Races {
         // A blit that waited for DMA will now never run.
         self.take_unrun().into_iter().for_each(|finding| findings.add(finding));
         let spoilt = self.report_early_write(Some(blit), findings);
-        self.latest = Some(Blit::new(
-            blit.start,
-            blit.origin,
-            blit.callers,
-            blit.registers,
-            Box::default(),
-            blit.trusted,
-        ));
+        self.latest = Some(Blit { covered: Box::default(), sprite: None, ..*blit });
         self.running = true;
         spoilt
     }
@@ -146,7 +148,8 @@ impl Races {
     }
 
     pub fn end_frame(&mut self, world: &World, findings: &mut Findings) {
-        let (now, (dmacon, _)) = (world.chips.now(), wiring::enables(world.chips));
+        let now = world.chips.now();
+        let dmacon = world.chips.peek(Reg::DMACONR) & 0x07FF;
         // The blit that an early write belongs to may start in the next frame.
         if self.latest.as_ref().is_some_and(|blit| now - blit.start > PATIENCE) {
             self.report_early_write(None, findings);
@@ -158,7 +161,7 @@ impl Races {
         for mut finding in self.accesses.drain(..) {
             // CLR, Scc and a move from SR read only because a 68000 does.
             let Origin::Cpu(address) = finding.instruction else { continue };
-            let opcode = (world.word)(address);
+            let opcode = world.memory.word(address);
             let only_writes =
                 opcode & 0xFF00 == 0x4200 || opcode & 0xF0C0 == 0x50C0 || opcode & 0xFFC0 == 0x40C0;
             match &mut finding.cause {

@@ -1,7 +1,7 @@
 //! Mistakes that show in how a blit's registers were written.
 
+use crate::Origin;
 use blitbob_blitter::{Channel, ChipAddr, Reg, Registers, Slots};
-use blitbob_chipset::Origin;
 
 use crate::blit::Blit;
 use crate::finding::{Cause, Certainty, Finding, Findings};

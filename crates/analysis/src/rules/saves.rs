@@ -11,7 +11,7 @@ use crate::{Found, World};
 
 const MOST_KEPT: usize = 2048;
 /// With three buffers at half the frame rate, a save waits for six frames.
-const LONGEST_WAIT: Slots = Slots(8 * 313 * 227);
+const LONGEST_WAIT: Slots = Slots(8 * 313 * blitbob_chipset::LINE.0);
 /// How many saves before an address are looked at for reaching it.
 const NEIGHBOURS: usize = 4;
 

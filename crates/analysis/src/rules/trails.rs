@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use blitbob_blitter::{Channel, ChipAddr};
-use blitbob_chipset::{ChipRam, wiring};
+use blitbob_chipset::ChipRam;
 
 use super::saves::Saves;
 use crate::blit::{Blit, Site, fetched};
@@ -107,7 +107,7 @@ impl Trails {
 #[inline]
 fn each_cell(blit: &Blit, cells: &mut [Cell], mut visit: impl FnMut(usize, usize, &mut Cell)) {
     let (last, descending) = (cells.len().saturating_sub(1), blit.registers.is_descending());
-    wiring::with_width(
+    crate::blit::with_width(
         blit.registers.width,
         #[inline(always)]
         |width| {
@@ -185,8 +185,7 @@ impl Watch {
             self.draws.pop_front_if(|it| it.0 + ROUNDS_OF_GRACE <= round || bitmap.is_none())
         {
             let is_untouched = |at: ChipAddr| {
-                wiring::last_write(world.chips, at)
-                    .is_none_or(|it| it.blitted && it.origin == draw.origin)
+                world.writers.last(at).is_none_or(|it| it.blitted && it.origin == draw.origin)
             };
             let mut remains = Remains::default();
             each_cell(&draw, cells, |n, word, [clean, by]| {
@@ -209,7 +208,8 @@ impl Watch {
             }
             if draw.registers.is_line()
                 && !self.draws.iter().any(|(.., later)| is_same_line(later, &draw))
-                && wiring::plotted(&draw.registers).all(|at| is_untouched(at) && ram.word(at) != 0)
+                && crate::blit::plotted(&draw.registers)
+                    .all(|at| is_untouched(at) && ram.word(at) != 0)
             {
                 remains =
                     Remains { count: 1, untouched: 1, first: Some((draw.pointer(Channel::D), !0)) };

@@ -168,7 +168,6 @@ impl Animation {
 
     /// The same [`frames`](Self::frames) in a game's palette. Those in VgaGames' own formats, and
     /// with `remap` all, get its nearest colours; in the former its darkest is transparent.
-    #[doc(hidden)]
     pub fn frames_in(&self, palette: &[Rgb], remap: bool) -> Result<Vec<Picture>> {
         let clear = palette.get(usize::from(darkest(palette))).copied();
         let convert = |(frame, element): (Picture, &Element)| {

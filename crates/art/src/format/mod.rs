@@ -40,7 +40,6 @@ pub enum Format {
 
 impl Format {
     /// Whether VgaGames loads it, and so converts it to the game's palette.
-    #[doc(hidden)]
     pub fn is_of_vgagames(self) -> bool {
         matches!(self, Self::Vga | Self::Bmp | Self::Ppm)
     }
@@ -106,7 +105,6 @@ impl Picture {
     }
 
     /// The content of a PNG file that is made for speed rather than size.
-    #[doc(hidden)]
     pub fn to_quick_png(&self) -> Result<Vec<u8>> {
         png::encode(self, true)
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use blitbob::ChipAddr;
+use blitbob::Address;
 use blitbob::blitter::Engine;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
@@ -106,7 +106,7 @@ pub struct ExecOptions {
     pub arguments: Vec<String>,
     /// Where raw code is loaded and started: 65536, 0x10000 or $10000
     #[arg(long, value_name = "ADDRESS", default_value = "0x10000", value_parser = address)]
-    pub at: ChipAddr,
+    pub at: Address,
     /// Slow RAM at $C00000, up to 1792
     #[arg(long, value_name = "KIB", default_value_t = 0)]
     pub slow: u32,
@@ -139,7 +139,7 @@ pub struct RunOptions {
     #[arg(long, value_name = "FILE")]
     pub hashes: Option<PathBuf>,
     /// Write the frames as one animation: GIF if the name ends in .gif, else APNG
-    #[arg(long, value_name = "FILE", visible_aliases = ["apng", "gif"])]
+    #[arg(long, value_name = "FILE", visible_alias = "gif")]
     pub movie: Vec<PathBuf>,
     /// Mix the animations' sounds into a WAV file
     #[arg(long, value_name = "FILE")]
@@ -317,9 +317,9 @@ pub enum LayoutFormat {
     C,
 }
 
-fn address(text: &str) -> Result<ChipAddr, std::num::ParseIntError> {
+fn address(text: &str) -> Result<Address, std::num::ParseIntError> {
     let hexadecimal = ["0x", "0X", "$"].iter().find_map(|prefix| text.strip_prefix(prefix));
-    hexadecimal.map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16)).map(ChipAddr)
+    hexadecimal.map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16)).map(Address)
 }
 
 fn pair(text: &str, between: char) -> Option<(usize, usize)> {

@@ -56,7 +56,7 @@ pub fn run(options: &InitOptions) -> Result {
     }
     let mut fitted = ProgramOptions::default();
     (fitted.slow, fitted.fast) = (slow, fast);
-    let trial = Scene::of_program_with(program, &fitted)?.with_frames(frames)?;
+    let trial = Scene::of_program(program, &fitted)?.with_frames(frames)?;
     let (mut play, mut first) = (trial.start()?, FirstPicture::default());
     play.run(&mut first)?;
     let ending = match play.unmet_need() {

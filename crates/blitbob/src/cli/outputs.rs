@@ -4,7 +4,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use blitbob::art::{AtomicFile, FrameRate, Mixer, Movie, write_file};
-use blitbob::chipset::{Detail, Video};
+use blitbob::chipset::Video;
+use blitbob::harness::Detail;
 use blitbob::harness::{Needs, Play, Profile, Sink, Timeline, Trace};
 use blitbob::{Error, Picture, Scene};
 
@@ -131,8 +132,8 @@ impl<'a> Outputs<'a> {
     /// Takes what even a part of a frame has: its output and its use of the bus.
     fn add_records(&mut self, play: &mut Play) -> Result {
         print_output(play);
-        let (machine, frame) = (play.machine(), play.machine().frame());
-        self.timeline.iter_mut().try_for_each(|timeline| timeline.add_frame(machine))?;
+        let frame = &play.machine().shot();
+        self.timeline.iter_mut().try_for_each(|timeline| timeline.add_frame(frame))?;
         if self.traces_frame(frame.number) {
             self.traces.iter_mut().try_for_each(|trace| trace.add_frame(frame))?;
         }
@@ -177,7 +178,7 @@ impl<'a> Outputs<'a> {
         if let Some((path, profile)) = options.profile.as_ref().zip(profile) {
             write_file(with_folder(path)?, profile.to_json())?;
         }
-        self.timeline.take().map_or(Ok(()), |timeline| timeline.finish(play.machine()))?;
+        self.timeline.take().map_or(Ok(()), |timeline| timeline.finish(&play.machine().shot()))?;
         self.traces.drain(..).try_for_each(Trace::finish)?;
 
         let RunOptions { png_dir, hashes, movie, wav, .. } = options;

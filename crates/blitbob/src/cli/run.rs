@@ -27,7 +27,7 @@ pub fn program(exec: ExecOptions, options: &RunOptions) -> Result {
     program.arguments = (!arguments.is_empty()).then(|| arguments.join(" "));
     program.start = exec.start;
     program.presses = exec.press;
-    play(Scene::of_program_with(&exec.program, &program)?, options)
+    play(Scene::of_program(&exec.program, &program)?, options)
 }
 
 pub fn play(mut scene: Scene, options: &RunOptions) -> Result {

@@ -1,16 +1,15 @@
 //! From the planes' bits to colours: plain, half-bright, dual playfield and HAM.
 
-use serde::{Deserialize, Serialize};
+use blitbob_snapshot::Stored;
 
 use super::{Mode, Registers, vector};
 
 pub(super) type Rgb = [u8; 3];
 
 /// The 32 colour registers, then the same at half brightness.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(from = "[u16; 32]", into = "[u16; 32]")]
+#[derive(Clone, Debug)]
 pub(super) struct Palette {
-    registers: [u16; 32],
+    pub registers: [u16; 32],
     /// Red, green and blue.
     parts: [[u8; 64]; 3],
 }
@@ -27,17 +26,17 @@ impl Default for Palette {
     }
 }
 
-impl From<[u16; 32]> for Palette {
-    fn from(registers: [u16; 32]) -> Self {
+impl Stored for Palette {
+    type Form = [u16; 32];
+
+    fn store(&self) -> [u16; 32] {
+        self.registers
+    }
+
+    fn restore(registers: [u16; 32]) -> Self {
         let mut palette = Self::default();
         (0..).zip(registers).for_each(|(index, colour)| palette.set(index, colour));
         palette
-    }
-}
-
-impl From<Palette> for [u16; 32] {
-    fn from(palette: Palette) -> Self {
-        palette.registers
     }
 }
 

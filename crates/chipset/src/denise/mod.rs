@@ -16,18 +16,17 @@ mod vector;
 use std::ops::Range;
 
 use blitbob_blitter::Reg;
-use serde::{Deserialize, Serialize};
+use blitbob_snapshot::{chips as form, stored, stored_newtype};
 
 use self::colours::Palette;
-pub(crate) use self::record::LineRecord;
-pub use self::record::Painted;
+pub use self::record::{LineRecord, Painted};
 pub use self::screen::Screen;
 use self::screen::{Raster, Window};
 pub(crate) use self::shifters::position;
 use self::shifters::{Load, Shifting};
 use self::sprites::{SpriteLine, SpriteRegisters};
-use crate::beam::Beam;
-use crate::registers::{CLXCON, SPR0POS};
+use crate::arbiter::beam::Beam;
+use crate::registers::names::{CLXCON, SPR0POS};
 
 /// Positions in a line, with room for a last word that starts after its end.
 const WIDTH: usize = 512;
@@ -37,7 +36,7 @@ const LAST_X: u16 = 0x1C7;
 const FIRST_LINE: u16 = 26;
 
 /// BPLCON0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Mode(pub u16);
 
 impl Mode {
@@ -55,8 +54,7 @@ impl Mode {
 }
 
 /// The registers, as far as the line has been drawn.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 struct Registers {
     palette: Palette,
     mode: Mode,
@@ -97,15 +95,14 @@ impl Registers {
 }
 
 /// A write, and the position from which it counts.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 struct Write {
     x: u16,
     reg: u16,
     value: u16,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Denise {
     registers: Registers,
     /// This line's writes, in the order of their positions.
@@ -114,16 +111,12 @@ pub(crate) struct Denise {
     /// shown before its first fetch needs scan-out to have been on a frame earlier.
     data: [u16; 6],
     /// This line's loads of the holding stage.
-    #[serde(skip)]
     loads: Vec<Load>,
     collisions: u16,
     /// The window's sides have been met since they were written, and no sprite is armed.
-    #[serde(skip)]
     settled: bool,
     /// Whether a picture or a collision depends on the planes' words.
-    #[serde(skip)]
     pub wants_planes: bool,
-    #[serde(skip)]
     raster: Option<Box<Raster>>,
 }
 
@@ -154,7 +147,7 @@ impl Denise {
         }
     }
 
-    /// The same for a whole line: the loads are `period` slots apart from slot `first` on.
+    /// The words of a whole line: the loads are `period` slots apart from slot `first` on.
     #[inline]
     pub fn load_line(&mut self, first: u16, period: u16, rows: [&[[u8; 2]]; 6]) {
         let (start, words) = (self.loads.len(), self.data);
@@ -168,7 +161,7 @@ impl Denise {
         self.data = self.loads.last().map_or(words, |load| load.words);
     }
 
-    /// The same by a write.
+    /// A write to a plane's data register.
     pub fn write_data(&mut self, plane: usize, slot: u16, word: u16) {
         self.load(plane, slot, word);
         self.settled = false;
@@ -187,11 +180,26 @@ impl Denise {
         std::mem::take(&mut self.collisions) | 0x8000
     }
 
+    /// The line that is about to be drawn. `first_fetch` is as for [`end_line`](Self::end_line).
+    pub fn record(&self, first_fetch: Option<u16>) -> LineRecord {
+        LineRecord {
+            registers: self.registers.clone(),
+            writes: self.writes.clone(),
+            loads: self.loads.clone(),
+            first_load: self.first_load(first_fetch),
+        }
+    }
+
+    #[inline]
+    fn first_load(&self, first_fetch: Option<u16>) -> Option<u16> {
+        self.loads.first().map(|load| load.slot).into_iter().chain(first_fetch).min()
+    }
+
     /// The twelve-bit colour registers, with every write so far.
     pub fn colours(&self) -> [u16; 32] {
         let mut registers = self.registers.clone();
         self.writes.iter().for_each(|write| registers.set(Reg(write.reg), write.value));
-        registers.palette.into()
+        registers.palette.registers
     }
 
     pub fn set_scan_out(&mut self, on: bool) {
@@ -206,7 +214,7 @@ impl Denise {
     }
 
     /// Makes a saved state usable, or says that it cannot be.
-    pub fn restore(&mut self) -> bool {
+    pub fn resume(&mut self) -> bool {
         self.wants_planes = sprites::chooses_planes(self.registers.clxcon);
         let in_line = |write: &Write| usize::from(write.x) < WIDTH;
         self.writes.is_sorted_by_key(|write| write.x) && self.writes.iter().all(in_line)
@@ -221,8 +229,7 @@ impl Denise {
     /// `lines` are the window's first and the one after its last.
     #[inline(never)]
     pub fn end_line(&mut self, beam: &Beam, first_fetch: Option<u16>, lines: (u16, u16)) {
-        let first_load =
-            self.loads.first().map(|load| load.slot).into_iter().chain(first_fetch).min();
+        let first_load = self.first_load(first_fetch);
         let drawn = beam.line >= FIRST_LINE;
         let shifting = Shifting::new(self.registers.mode, self.registers.scroll, &self.writes);
         let shown = self.wants_planes && drawn && !self.loads.is_empty();
@@ -278,3 +285,10 @@ impl Denise {
         }
     }
 }
+
+stored!(Denise as form::Denise { registers, writes, data, collisions; ..Self::default() });
+stored!(Registers as form::DeniseRegisters {
+    palette, mode, scroll, priority, left, right, window_open, sprites, clxcon
+});
+stored!(Write as form::DeniseWrite { x, reg, value });
+stored_newtype!(Mode(u16));

@@ -5,7 +5,7 @@ use blitbob_blitter::Reg;
 use super::colours::{Rgb, playfield};
 use super::shifters::{Load, Shifting, position};
 use super::sprites::SpriteLine;
-use super::{Denise, Registers, WIDTH, Write};
+use super::{Registers, WIDTH, Write};
 
 /// How Denise came to a pixel's colour.
 #[derive(Clone, Debug)]
@@ -26,29 +26,18 @@ pub struct Painted {
     pub palette: [Rgb; 32],
 }
 
+/// A raster line as Denise was given it.
 #[derive(Clone, Debug)]
-pub(crate) struct LineRecord {
+pub struct LineRecord {
     /// As the line began.
-    registers: Registers,
-    writes: Vec<Write>,
-    loads: Vec<Load>,
-    first_load: Option<u16>,
-}
-
-impl Denise {
-    /// The line that is about to be drawn. `first_fetch` is as for `end_line`.
-    pub fn record(&self, first_fetch: Option<u16>) -> LineRecord {
-        let loaded = self.loads.first().map(|load| load.slot);
-        LineRecord {
-            registers: self.registers.clone(),
-            writes: self.writes.clone(),
-            loads: self.loads.clone(),
-            first_load: loaded.into_iter().chain(first_fetch).min(),
-        }
-    }
+    pub(super) registers: Registers,
+    pub(super) writes: Vec<Write>,
+    pub(super) loads: Vec<Load>,
+    pub(super) first_load: Option<u16>,
 }
 
 impl LineRecord {
+    /// Whether any hardware sprite had pixels as it began.
     pub fn has_sprite(&self) -> bool {
         self.registers.sprites.iter().any(|sprite| sprite.shows())
     }

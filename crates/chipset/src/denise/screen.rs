@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::WIDTH;
 use super::colours::Rgb;
 use crate::Video;
-use crate::beam::Beam;
+use crate::arbiter::beam::Beam;
 
 const LINES: usize = Video::Pal.lines() as usize;
 

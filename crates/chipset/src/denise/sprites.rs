@@ -3,13 +3,12 @@
 use std::ops::Range;
 
 use blitbob_blitter::Reg;
-use serde::{Deserialize, Serialize};
+use blitbob_snapshot::{chips as form, stored};
 
 use super::colours::{Rgb, playfield};
 use super::{LAST_X, Mode, Registers, WIDTH};
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct SpriteRegisters {
     position: u16,
     control: u16,
@@ -174,3 +173,5 @@ impl SpriteLine {
         bits
     }
 }
+
+stored!(SpriteRegisters as form::SpriteRegisters { position, control, data, armed });

@@ -17,8 +17,8 @@ const MODES: u16 = 1 << 5;
 const HEADER_BYTES: u32 = 20;
 
 /// A picture that the host has read for `DOSLIB`.
-#[doc(hidden)]
 #[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "they are plain words")]
 pub struct Loaded {
     pub size: [u16; 2],
     pub depth: u8,

@@ -2,6 +2,7 @@
 
 use blitbob_forth::Forth;
 use blitbob_helios::Helios;
+use blitbob_snapshot::Stored;
 
 use crate::rig::Rig;
 
@@ -112,7 +113,7 @@ fn ram_and_sources_are_a_whole_snapshot() {
     rig.output();
     let mut copy = Rig::bare(99);
     copy.ram.clone_from(&rig.ram);
-    copy.sources = serde_json::from_str(&serde_json::to_string(&rig.sources).unwrap()).unwrap();
+    copy.sources = Stored::restore(rig.sources.store());
     let [first, second] = [rig, copy].map(|mut rig| {
         rig.frames(1);
         (rig.frame().unwrap_err().to_string(), rig.output())

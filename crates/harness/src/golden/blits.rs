@@ -31,9 +31,10 @@ struct Site {
 impl BlitList {
     /// Of the run so far, if that is of an executable or a disk.
     pub fn of(machine: &Machine) -> Option<Self> {
-        machine.symbols()?;
-        let sites = machine.census().iter().map(|(addresses, tally)| {
-            let places = addresses.iter().filter(|at| at.0 != 0).map(|&at| machine.place(at));
+        machine.names().0?;
+        let sites = machine.probes().census().iter().map(|(addresses, tally)| {
+            let places =
+                addresses.iter().filter(|at| at.0 != 0).map(|&at| machine.names().place(at));
             let (places, routines): (Vec<_>, Vec<_>) =
                 places.map(|it| (it.to_string(), it.symbol.map_or("", |it| it.0))).unzip();
             Site {

@@ -8,6 +8,7 @@ mod timing;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use crate::machine::{capture, culprit};
 use blitbob_art::{Format, Picture, read_file, write_file};
 use blitbob_blitter::Engine;
 
@@ -117,11 +118,13 @@ impl Golden {
                 };
                 let blame = match (&self.source, wanted) {
                     (Source::Screen, Pixel::Colour(colour)) => {
-                        machine.blame_screen(at, colour, recolouring.is_some())
+                        culprit::blame_screen(machine, at, colour, recolouring.is_some())
                     }
-                    _ => {
-                        machine.blame_words(&machine.words_behind(name, x, y)?, difference.planes())
-                    }
+                    _ => culprit::blame_words(
+                        machine,
+                        &capture::words_behind(machine, name, x, y)?,
+                        difference.planes(),
+                    ),
                 };
                 let _ = write!(failure.text, "\n  {blame}");
                 failure.pixel = Some((at, name.map(String::from)));
@@ -172,7 +175,6 @@ impl Golden {
 
     /// Checks it, or blesses it if the program was built by [`assert_golden!`](crate::assert_golden)
     /// and `BLITBOB_BLESS` is 1.
-    #[doc(hidden)]
     #[track_caller]
     pub fn assert(&self, machine: &Machine, out: &Path) {
         if blessing_is_asked_for() {

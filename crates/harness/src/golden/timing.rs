@@ -16,7 +16,7 @@ pub(super) fn describe(machine: &Machine) -> Result<String> {
     }
     let mut text = format!("{HEADER}\n");
     for blit in &frame.blits {
-        let label = machine.describe_blit(blit).replace(char::is_control, " ");
+        let label = machine.names().blit(blit).replace(char::is_control, " ");
         let _ = writeln!(
             text,
             "{:>6} {:>6}  # {label}",

@@ -1,10 +1,9 @@
 //! Addresses as scenes write them, and the numbers in memory there.
 
-use blitbob_blitter::ChipAddr;
-
 use super::Machine;
+use super::capture;
 use crate::error::unknown;
-use crate::{Error, Result};
+use crate::{Address, Error, Result};
 
 const MOST_OPERATORS: usize = 32;
 
@@ -14,79 +13,75 @@ fn number(text: &str) -> Option<u32> {
     hexadecimal.map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16)).ok()
 }
 
-impl Machine {
-    /// The address that a text spells: a number, a bitmap or a symbol, or `*` and one of those for
-    /// the pointer stored there; then perhaps `+` or `-` and a number. Parentheses group.
-    pub(crate) fn address(&self, text: &str) -> Result<ChipAddr> {
-        if text.matches(['(', '*', '+', '-']).count() > MOST_OPERATORS {
-            return Err(Error::Argument(format!(
-                "an address has at most {MOST_OPERATORS} operators"
-            )));
-        }
-        let text = text.trim();
-        if let Some(address) = number(text) {
-            return Ok(ChipAddr(address));
-        } else if let Some(address) = self.named_address(text)? {
-            return Ok(address);
-        }
-        if let Some(inner) = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
-            return self.address(inner);
-        }
-        if let Some(at) = text.rfind(['+', '-']).filter(|&at| at > 0 && !text.ends_with(')')) {
-            let (base, offset) = (self.address(&text[..at])?, text[at + 1..].trim());
-            let bytes = number(offset)
-                .ok_or_else(|| Error::Argument(format!("`{offset}` is not a number of bytes")))?;
-            return Ok(
-                base + if text[at..].starts_with('-') { bytes.wrapping_neg() } else { bytes }
-            );
-        }
-        if let Some(pointer) = text.strip_prefix('*') {
-            return self.number_at(self.address(pointer)?, 4).map(ChipAddr);
-        }
-        let (buffers, symbols) =
-            (self.buffers()?, self.symbols().into_iter().flat_map(blitbob_program::Symbols::names));
-        let mut symbols = symbols.peekable();
-        let kind = if symbols.peek().is_some() { "symbol or bitmap" } else { "slice or bitmap" };
-        let why = match &self.os {
-            Some(_) if symbols.peek().is_none() => {
-                "; no symbols are loaded: the program was built without them, is packed, or has yet to be read from its disk"
-            }
-            _ => "",
-        };
-        Err(Error::Argument(
-            unknown(kind, text, symbols.chain(buffers.iter().map(crate::Buffer::name))) + why,
-        ))
+/// The address that a text spells: a number, a bitmap or a symbol, or `*` and one of those for
+/// the pointer stored there; then perhaps `+` or `-` and a number. Parentheses group.
+pub(crate) fn address(machine: &Machine, text: &str) -> Result<Address> {
+    if text.matches(['(', '*', '+', '-']).count() > MOST_OPERATORS {
+        return Err(Error::Argument(format!("an address has at most {MOST_OPERATORS} operators")));
     }
+    let text = text.trim();
+    if let Some(address) = number(text) {
+        return Ok(Address(address));
+    } else if let Some(address) = named_address(machine, text)? {
+        return Ok(address);
+    }
+    if let Some(inner) = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
+        return address(machine, inner);
+    }
+    if let Some(at) = text.rfind(['+', '-']).filter(|&at| at > 0 && !text.ends_with(')')) {
+        let (base, offset) = (address(machine, &text[..at])?, text[at + 1..].trim());
+        let bytes = number(offset)
+            .ok_or_else(|| Error::Argument(format!("`{offset}` is not a number of bytes")))?;
+        return Ok(base + if text[at..].starts_with('-') { bytes.wrapping_neg() } else { bytes });
+    }
+    if let Some(pointer) = text.strip_prefix('*') {
+        return number_at(machine, address(machine, pointer)?, 4).map(Address);
+    }
+    let (buffers, symbols) = (
+        capture::buffers(machine)?,
+        machine.names().0.into_iter().flat_map(blitbob_program::Symbols::names),
+    );
+    let mut symbols = symbols.peekable();
+    let kind = if symbols.peek().is_some() { "symbol or bitmap" } else { "slice or bitmap" };
+    let why = match &machine.os {
+        Some(_) if symbols.peek().is_none() => {
+            "; no symbols are loaded: the program was built without them, is packed, or has yet to be read from its disk"
+        }
+        _ => "",
+    };
+    Err(Error::Argument(
+        unknown(kind, text, symbols.chain(buffers.iter().map(|it| it.name.as_str()))) + why,
+    ))
+}
 
-    fn named_address(&self, name: &str) -> Result<Option<ChipAddr>> {
-        if let Some(declared) = self.declared.iter().find(|buffer| buffer.name == name) {
-            return Ok(Some(declared.planes[0]));
-        }
-        let symbol = self.symbols().map_or(Ok(None), |symbols| symbols.find(name))?;
-        Ok(symbol.or_else(|| Some(self.buffer(Some(name)).ok()?.planes[0])))
+fn named_address(machine: &Machine, name: &str) -> Result<Option<Address>> {
+    if let Some(declared) = machine.declared.iter().find(|buffer| buffer.name == name) {
+        return Ok(Some(declared.planes[0].into()));
     }
+    let symbol = machine.names().0.map_or(Ok(None), |symbols| symbols.find(name))?;
+    Ok(symbol.or_else(|| Some(capture::buffer(machine, Some(name)).ok()?.planes[0].into())))
+}
 
-    /// Refuses a name that is not a routine's own, and so would match no instruction.
-    pub(crate) fn check_routine(&self, name: &str) -> Result {
-        let address = self.address(name)?;
-        match self.place(address).symbol {
-            Some((_, 0)) if self.symbol(name) == Some(address) => Ok(()),
-            _ => Err(Error::Argument(format!("`{name}` is not the symbol of a routine"))),
-        }
+/// Refuses a name that is not a routine's own, and so would match no instruction.
+pub(crate) fn check_routine(machine: &Machine, name: &str) -> Result {
+    let address = address(machine, name)?;
+    match machine.names().place(address).symbol {
+        Some((_, 0)) if machine.symbol(name) == Some(address) => Ok(()),
+        _ => Err(Error::Argument(format!("`{name}` is not the symbol of a routine"))),
     }
+}
 
-    /// The unsigned number in `bytes` bytes of any memory.
-    pub(crate) fn number_at(&self, address: ChipAddr, bytes: usize) -> Result<u32> {
-        let number = self.board.number(&self.chips, address, bytes);
-        number.ok_or_else(|| Error::Argument(format!("there is no memory at {address}")))
-    }
+/// The unsigned number in `bytes` bytes of any memory.
+pub(crate) fn number_at(machine: &Machine, address: Address, bytes: usize) -> Result<u32> {
+    let number = machine.amiga.peek().number(address, bytes);
+    number.ok_or_else(|| Error::Argument(format!("there is no memory at {address}")))
+}
 
-    /// Copies bytes into any RAM.
-    pub(crate) fn store(&mut self, address: ChipAddr, bytes: &[u8]) -> Result {
-        // The error for chip RAM says where that ends.
-        if address.0 < 0x20_0000 || self.memory().store(address, bytes).is_none() {
-            self.load(address, bytes)?;
-        }
-        Ok(())
+/// Copies bytes into any RAM.
+pub(crate) fn store(machine: &mut Machine, address: Address, bytes: &[u8]) -> Result {
+    // The error for chip RAM says where that ends.
+    if address < Address::CHIP_END || machine.memory().store(address, bytes).is_none() {
+        machine.load(blitbob_blitter::ChipAddr(address.0), bytes)?;
     }
+    Ok(())
 }

@@ -26,215 +26,194 @@ fn gcd(a: u32, b: u32) -> u32 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
-impl Machine {
-    /// Makes and installs a slice that shows `background`, with its palette. `adjust` may change
-    /// the view, buffering, margins and so on.
-    ///
-    /// The slice has planes for the whole palette if that is possible, else for the colours in use.
-    pub fn add_slice(
-        &mut self,
-        background: &Picture,
-        adjust: impl FnOnce(&mut SliceSpec),
-    ) -> Result<Slice> {
-        self.add_slice_of_depth(background, None, adjust)
+pub(crate) fn add_slice(
+    machine: &mut Machine,
+    background: &Picture,
+    depth: Option<u8>,
+    adjust: impl FnOnce(&mut SliceSpec),
+) -> Result<Slice> {
+    let (helios, picture) = (machine.helios()?, background.to_indexed()?);
+    let (highest, own) = (highest_index(&picture), picture.depth());
+    let needed = depth_for(highest.into());
+    if needed > DEEPEST_SLICE {
+        return Err(Error::Argument(format!(
+            "the background uses colour {highest}, but a slice shows at most 64; reduce its colours in a paint \
+             program, or give the slice a `palette` of up to 64 colours with `remap = true`"
+        )));
     }
+    let for_palette = Some(depth_for(picture.palette().len().saturating_sub(1)))
+        .filter(|_| !has_own_depth(&picture));
+    let usual =
+        [for_palette, Some(own)].into_iter().flatten().find(|&depth| depth <= DEEPEST_SLICE);
+    let depth = depth.unwrap_or(usual.unwrap_or(needed).max(needed));
 
-    pub(crate) fn add_slice_of_depth(
-        &mut self,
-        background: &Picture,
-        depth: Option<u8>,
-        adjust: impl FnOnce(&mut SliceSpec),
-    ) -> Result<Slice> {
-        let (helios, picture) = (self.helios()?, background.to_indexed()?);
-        let (highest, own) = (highest_index(&picture), picture.depth());
-        let needed = depth_for(highest.into());
-        if needed > DEEPEST_SLICE {
+    let bitmap = make_bitmap(machine, &picture, depth)?;
+    let mut spec = SliceSpec::new(bitmap);
+    spec.palette = picture.palette().iter().copied().chain([[0; 3]; 64]).take(1 << depth).collect();
+    if picture.mode() == ColourMode::Ham {
+        spec.mode = blitbob_helios::DisplayMode::Ham;
+    }
+    adjust(&mut spec);
+    let slice = helios.make_slice(machine, &spec);
+    helios.free(machine, bitmap)?;
+    let slice = slice?;
+    helios.install_slice(machine, slice)?;
+    let clean: std::sync::Arc<[u8]> = picture.indices().unwrap_or_default().into();
+    for buffer in slice.buffers(machine)? {
+        machine.backgrounds.insert(buffer.plane(machine, 0)?, clean.clone());
+    }
+    Ok(slice)
+}
+
+pub(super) fn add_set(
+    machine: &mut Machine,
+    slice: Slice,
+    sheet: &Picture,
+    first: Rect,
+    count: u16,
+) -> Result<SpriteSet> {
+    let (helios, depth) = (machine.helios()?, slice.depth(machine)?);
+    let sheet = match sheet.indices() {
+        Some(_) => sheet.cut_out(),
+        None => sheet.remap_bob(slice.palette(machine)?)?,
+    };
+    // Only the images go into chip RAM; a sheet may be far larger than it.
+    let strip = cut_images(&sheet, first, count)?;
+    let highest = highest_index(&strip);
+    if depth_for(highest.into()) > depth {
+        return Err(Error::Argument(format!(
+            "the images use colour {highest}, but the slice has {depth} planes and ends at colour {}; \
+             set `remap = true` to use the nearest of its colours, or give the slice more `depth`",
+            (1u32 << depth) - 1
+        )));
+    }
+    let image = make_bitmap(machine, &strip, depth_for(highest.into()))?;
+    let mask = helios.make_bitmap(machine, strip.width() as i32, strip.height() as i32, 1)?;
+    mask.load_plane(machine, 0, &strip.mask_plane())?;
+    let set = helios.make_masked_sprite_set(
+        machine,
+        image,
+        mask,
+        Rect::new(0, 0, first.width, first.height),
+        count,
+    );
+    helios.free(machine, image)?;
+    helios.free(machine, mask)?;
+    let set = set?;
+    helios.init_sprite_set(machine, slice, set)?;
+    Ok(set)
+}
+
+pub(super) fn add_sprite(
+    machine: &mut Machine,
+    slice: Slice,
+    picture: &Picture,
+    position: [i16; 2],
+) -> Result<Sprite> {
+    let whole = Rect::new(0, 0, picture.width() as i32, picture.height() as i32);
+    let sprite = add_set(machine, slice, picture, whole, 1)?.sprite(machine, 0)?;
+    sprite.set(machine, SpriteCtrl::XPos, position[0]);
+    sprite.set(machine, SpriteCtrl::YPos, position[1]);
+    machine.helios()?.install_sprite(machine, sprite)?;
+    Ok(sprite)
+}
+
+pub(super) fn add_animation_set(
+    machine: &mut Machine,
+    slice: Slice,
+    animation: &Animation,
+    remap: bool,
+) -> Result<SpriteSet> {
+    let (width, height) = animation.size();
+    let count = animation.elements().len();
+    if count * height * width.div_ceil(16) * 4 > machine.chips().ram().len() {
+        return Err(Error::Argument(format!(
+            "out of chip RAM: {count} images of {width} x {height} do not fit"
+        )));
+    }
+    let palette = slice.palette(machine)?.to_vec();
+    let (mut indices, mut mask) = (Vec::new(), Vec::new());
+    for frame in animation.frames_in(&palette, remap)? {
+        indices.extend(frame.indices().unwrap_or_default());
+        mask.extend(frame.mask());
+    }
+    let (width, height) = (width as i32, height as i32);
+    let sheet = pack(&indices, &mask, width, height)?;
+    add_set(machine, slice, &sheet, Rect::new(0, 0, width, height), count as u16)
+}
+
+pub(super) fn add_animation(
+    machine: &mut Machine,
+    set: SpriteSet,
+    animation: &Animation,
+) -> Result<SpriteAnim> {
+    // SpriteAnim has one speed, so an element that lasts longer is listed more often.
+    let ticks = || animation.elements().iter().map(|element| element.ticks.get());
+    let beat = Some(ticks().fold(0, gcd)).filter(|beat| (1..=0x7FFF).contains(beat)).unwrap_or(1);
+    let entries = u16::try_from(animation.cycle_ticks() / u64::from(beat)).map_err(|_| {
+        Error::Argument("the animation's LOOPs add up to more than 65535 steps".into())
+    })?;
+    let helios = machine.helios()?;
+    let table = helios.allocate(machine, 4 * u32::from(entries))?;
+    let (mut entry, mut cues) = (0, BTreeMap::new());
+    for (index, element) in (0..).zip(animation.elements()) {
+        cues.extend(element.sound.clone().map(|sound| (entry, sound)));
+        let image = set.sprite(machine, index)?.address();
+        for _ in 0..element.ticks.get() / beat {
+            machine.chips_mut().ram_mut().set_long(table + 4 * u32::from(entry), image.0);
+            entry += 1;
+        }
+    }
+    let anim = helios.make_anim(machine, set)?;
+    anim.set(machine, AnimCtrl::Image, table);
+    anim.set(machine, AnimCtrl::Frames, entries);
+    anim.set(machine, AnimCtrl::Speed, (beat - 1) as u16);
+    machine.handler.cues.insert(anim.address(), cues);
+    Ok(anim)
+}
+
+pub(super) fn declare(machine: &mut Machine, buffer: Buffer, contents: Option<&Picture>) -> Result {
+    let (extent, top) = (buffer.extent(), machine.chips().ram().len());
+    if extent.end as usize > top {
+        return Err(Error::Argument(format!(
+            "bitmap `{}` ends at ${:06X}, past the end of chip RAM",
+            buffer.name, extent.end
+        )));
+    }
+    if let Some(picture) = contents {
+        let (size, [width, height]) = ([picture.width(), picture.height()], buffer.size());
+        if size != buffer.size().map(usize::from) {
             return Err(Error::Argument(format!(
-                "the background uses colour {highest}, but a slice shows at most 64; reduce its colours in a paint \
-                 program, or give the slice a `palette` of up to 64 colours with `remap = true`"
+                "the picture is {} x {}, but the bitmap {width} x {height}",
+                size[0], size[1]
             )));
         }
-        let for_palette = Some(depth_for(picture.palette().len().saturating_sub(1)))
-            .filter(|_| !has_own_depth(&picture));
-        let usual =
-            [for_palette, Some(own)].into_iter().flatten().find(|&depth| depth <= DEEPEST_SLICE);
-        let depth = depth.unwrap_or(usual.unwrap_or(needed).max(needed));
-
-        let bitmap = self.make_bitmap(&picture, depth)?;
-        let mut spec = SliceSpec::new(bitmap);
-        spec.palette =
-            picture.palette().iter().copied().chain([[0; 3]; 64]).take(1 << depth).collect();
-        if picture.mode() == ColourMode::Ham {
-            spec.mode = blitbob_helios::DisplayMode::Ham;
+        let planar = picture.to_planar(PlaneLayout::new(buffer.planes.len() as u8))?;
+        let places =
+            (0..buffer.planes.len()).flat_map(|plane| (0..height).map(move |y| (plane, y)));
+        for ((plane, y), row) in places.zip(planar.chunks(buffer.row_bytes as usize)) {
+            machine.load(buffer.word_of(plane, 0, y.into()), row)?;
         }
-        adjust(&mut spec);
-        let slice = helios.make_slice(self, &spec);
-        helios.free(self, bitmap)?;
-        let slice = slice?;
-        helios.install_slice(self, slice)?;
-        let clean: std::sync::Arc<[u8]> = picture.indices().unwrap_or_default().into();
-        for buffer in slice.buffers(self)? {
-            self.backgrounds.insert(buffer.plane(self, 0)?, clean.clone());
-        }
-        Ok(slice)
     }
+    machine
+        .backgrounds
+        .insert(buffer.planes[0], buffer.indices(machine.chips().ram(), buffer.bounds()).into());
+    machine.declared.push(buffer);
+    Ok(())
+}
 
-    /// Cuts `count` sprites from a sheet, the first at `first`, and initialises them for a slice.
-    ///
-    /// The sheet's own transparency is the mask. Indices are kept; true colour is mapped to the
-    /// slice's palette, as [`Picture::remap_bob`] does on request for any picture.
-    pub fn add_set(
-        &mut self,
-        slice: Slice,
-        sheet: &Picture,
-        first: Rect,
-        count: u16,
-    ) -> Result<SpriteSet> {
-        let (helios, depth) = (self.helios()?, slice.depth(self)?);
-        let sheet = match sheet.indices() {
-            Some(_) => sheet.cut_out(),
-            None => sheet.remap_bob(slice.palette(self)?)?,
-        };
-        // Only the images go into chip RAM; a sheet may be far larger than it.
-        let strip = cut_images(&sheet, first, count)?;
-        let highest = highest_index(&strip);
-        if depth_for(highest.into()) > depth {
-            return Err(Error::Argument(format!(
-                "the images use colour {highest}, but the slice has {depth} planes and ends at colour {}; \
-                 set `remap = true` to use the nearest of its colours, or give the slice more `depth`",
-                (1u32 << depth) - 1
-            )));
-        }
-        let image = self.make_bitmap(&strip, depth_for(highest.into()))?;
-        let mask = helios.make_bitmap(self, strip.width() as i32, strip.height() as i32, 1)?;
-        mask.load_plane(self, 0, &strip.mask_plane())?;
-        let set = helios.make_masked_sprite_set(
-            self,
-            image,
-            mask,
-            Rect::new(0, 0, first.width, first.height),
-            count,
-        );
-        helios.free(self, image)?;
-        helios.free(self, mask)?;
-        let set = set?;
-        helios.init_sprite_set(self, slice, set)?;
-        Ok(set)
+fn make_bitmap(machine: &mut Machine, picture: &Picture, depth: u8) -> Result<BitMap> {
+    let bitmap = machine.helios()?.make_bitmap(
+        machine,
+        picture.width() as i32,
+        picture.height() as i32,
+        depth,
+    )?;
+    let planar = picture.to_planar(PlaneLayout::new(depth))?;
+    for (plane, rows) in (0..).zip(planar.chunks(planar.len() / usize::from(depth))) {
+        bitmap.load_plane(machine, plane, rows)?;
     }
-
-    /// Makes a whole picture into one sprite, and installs it with its corner at `position`.
-    pub fn add_sprite(
-        &mut self,
-        slice: Slice,
-        picture: &Picture,
-        position: [i16; 2],
-    ) -> Result<Sprite> {
-        let whole = Rect::new(0, 0, picture.width() as i32, picture.height() as i32);
-        let sprite = self.add_set(slice, picture, whole, 1)?.sprite(self, 0)?;
-        sprite.set(self, SpriteCtrl::XPos, position[0]);
-        sprite.set(self, SpriteCtrl::YPos, position[1]);
-        self.helios()?.install_sprite(self, sprite)?;
-        Ok(sprite)
-    }
-
-    /// Renders each element of a `[SPRITE]` animation into a set, centred on one another. With
-    /// `remap`, indexed bitmaps too are mapped to the slice's palette.
-    pub fn add_animation_set(
-        &mut self,
-        slice: Slice,
-        animation: &Animation,
-        remap: bool,
-    ) -> Result<SpriteSet> {
-        let (width, height) = animation.size();
-        let count = animation.elements().len();
-        if count * height * width.div_ceil(16) * 4 > self.chips.ram().len() {
-            return Err(Error::Argument(format!(
-                "out of chip RAM: {count} images of {width} x {height} do not fit"
-            )));
-        }
-        let palette = slice.palette(self)?.to_vec();
-        let (mut indices, mut mask) = (Vec::new(), Vec::new());
-        for frame in animation.frames_in(&palette, remap)? {
-            indices.extend(frame.indices().unwrap_or_default());
-            mask.extend(frame.mask());
-        }
-        let (width, height) = (width as i32, height as i32);
-        let sheet = pack(&indices, &mask, width, height)?;
-        self.add_set(slice, &sheet, Rect::new(0, 0, width, height), count as u16)
-    }
-
-    /// Makes an animation, not yet installed, that plays a set from
-    /// [`add_animation_set`](Self::add_animation_set) with the file's LOOPs and sounds.
-    pub fn add_animation(&mut self, set: SpriteSet, animation: &Animation) -> Result<SpriteAnim> {
-        // SpriteAnim has one speed, so an element that lasts longer is listed more often.
-        let ticks = || animation.elements().iter().map(|element| element.ticks.get());
-        let beat =
-            Some(ticks().fold(0, gcd)).filter(|beat| (1..=0x7FFF).contains(beat)).unwrap_or(1);
-        let entries = u16::try_from(animation.cycle_ticks() / u64::from(beat)).map_err(|_| {
-            Error::Argument("the animation's LOOPs add up to more than 65535 steps".into())
-        })?;
-        let helios = self.helios()?;
-        let table = helios.allocate(self, 4 * u32::from(entries))?;
-        let (mut entry, mut cues) = (0, BTreeMap::new());
-        for (index, element) in (0..).zip(animation.elements()) {
-            cues.extend(element.sound.clone().map(|sound| (entry, sound)));
-            let image = set.sprite(self, index)?.address();
-            for _ in 0..element.ticks.get() / beat {
-                self.chips.ram_mut().set_long(table + 4 * u32::from(entry), image.0);
-                entry += 1;
-            }
-        }
-        let anim = helios.make_anim(self, set)?;
-        anim.set(self, AnimCtrl::Image, table);
-        anim.set(self, AnimCtrl::Frames, entries);
-        anim.set(self, AnimCtrl::Speed, (beat - 1) as u16);
-        self.cues.insert(anim.address(), cues);
-        Ok(anim)
-    }
-
-    /// Says where some bitplanes are, and loads `contents` into them if it is given.
-    pub fn declare(&mut self, buffer: Buffer, contents: Option<&Picture>) -> Result {
-        let (extent, top) = (buffer.extent(), self.chips.ram().len());
-        if extent.end as usize > top {
-            return Err(Error::Argument(format!(
-                "bitmap `{}` ends at ${:06X}, past the end of chip RAM",
-                buffer.name, extent.end
-            )));
-        }
-        if let Some(picture) = contents {
-            let (size, [width, height]) = ([picture.width(), picture.height()], buffer.size);
-            if size != buffer.size.map(usize::from) {
-                return Err(Error::Argument(format!(
-                    "the picture is {} x {}, but the bitmap {width} x {height}",
-                    size[0], size[1]
-                )));
-            }
-            let planar = picture.to_planar(PlaneLayout::new(buffer.planes.len() as u8))?;
-            let places =
-                (0..buffer.planes.len()).flat_map(|plane| (0..height).map(move |y| (plane, y)));
-            for ((plane, y), row) in places.zip(planar.chunks(buffer.row_bytes() as usize)) {
-                self.load(buffer.word_of(plane, 0, y.into()), row)?;
-            }
-        }
-        self.backgrounds
-            .insert(buffer.planes[0], buffer.indices(self.chips.ram(), buffer.bounds()).into());
-        self.declared.push(buffer);
-        Ok(())
-    }
-
-    fn make_bitmap(&mut self, picture: &Picture, depth: u8) -> Result<BitMap> {
-        let bitmap = self.helios()?.make_bitmap(
-            self,
-            picture.width() as i32,
-            picture.height() as i32,
-            depth,
-        )?;
-        let planar = picture.to_planar(PlaneLayout::new(depth))?;
-        for (plane, rows) in (0..).zip(planar.chunks(planar.len() / usize::from(depth))) {
-            bitmap.load_plane(self, plane, rows)?;
-        }
-        Ok(bitmap)
-    }
+    Ok(bitmap)
 }
 
 /// An IFF file states its planes; other formats only have a palette.

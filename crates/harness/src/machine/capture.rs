@@ -1,12 +1,17 @@
 //! Pictures of the machine, and the way back from one of their pixels to chip RAM.
 
+use blitbob_analysis::Bitmap;
 use blitbob_art::{Picture, Rgb};
 use blitbob_blitter::ChipAddr;
-use blitbob_helios::{Rect, Slice};
+use blitbob_helios::{BitMap, Rect, Slice};
+use blitbob_report::ShownBuffer;
 
 use super::Machine;
 use crate::error::unknown;
 use crate::{Buffer, Error, Result};
+
+/// Both buffers of a swap have been on show within so many frames.
+const SWAP_FRAMES: u64 = 8;
 
 /// What to take a picture of.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -16,147 +21,191 @@ pub enum Source {
     #[default]
     View,
     /// The display window as the beam showed it, in RGB. Needs
-    /// [`set_scan_out`](blitbob_chipset::Chipset::set_scan_out).
+    /// [`set_scan_out`](blitbob_chipset::Watched::set_scan_out).
     Screen,
     /// The whole raster of a named slice or declared bitmap, indexed.
     Named(String),
 }
 
-impl Machine {
-    /// A picture of the latest frame.
-    pub fn picture(&self, source: &Source) -> Result<Picture> {
-        match source {
-            Source::View => self.view(),
-            Source::Named(name) => self.buffer(Some(name))?.picture(self.chips.ram()),
-            Source::Screen => {
-                let complaint = || {
-                    Error::Argument("no frame has been scanned out; turn scan-out on first".into())
-                };
-                let screen = self.chips.screen().ok_or_else(complaint)?;
-                Ok(Picture::from_rgb(
-                    screen.width as usize,
-                    screen.height as usize,
-                    screen.pixels.clone(),
-                )?)
-            }
+pub(super) fn picture(machine: &Machine, source: &Source) -> Result<Picture> {
+    match source {
+        Source::View => view(machine),
+        Source::Named(name) => Ok(buffer(machine, Some(name))?.picture(machine.chips().ram())?),
+        Source::Screen => {
+            let complaint =
+                || Error::Argument("no frame has been scanned out; turn scan-out on first".into());
+            let screen = machine.chips().screen().ok_or_else(complaint)?;
+            Ok(Picture::from_rgb(
+                screen.width as usize,
+                screen.height as usize,
+                screen.pixels.clone(),
+            )?)
         }
     }
+}
 
-    pub(crate) fn slices(&self) -> Result<Vec<Slice>> {
-        Ok(self.helios.map(|helios| helios.slices(self)).transpose()?.unwrap_or_default())
+pub(crate) fn slices(machine: &Machine) -> Result<Vec<Slice>> {
+    Ok(machine.handler.helios.map(|helios| helios.slices(machine)).transpose()?.unwrap_or_default())
+}
+
+/// A slice's finished buffer, then its other one if it has two.
+pub(crate) fn slice_buffers(machine: &Machine, slice: Slice) -> Result<Vec<Buffer>> {
+    let name = machine.handler.names.get(&slice.address()).map_or("slice", String::as_str);
+    let (finished, drawing) = (slice.finished(machine)?, slice.drawing(machine)?);
+    let mut buffers = vec![of_bitmap(machine, finished, name, slice.palette(machine)?)?];
+    if drawing != finished {
+        buffers.push(of_bitmap(
+            machine,
+            drawing,
+            &format!("{name}, other buffer"),
+            slice.palette(machine)?,
+        )?);
     }
+    Ok(buffers)
+}
 
-    /// A slice's finished buffer, then its other one if it has two.
-    pub(crate) fn slice_buffers(&self, slice: Slice) -> Result<Vec<Buffer>> {
-        let name = self.names.get(&slice.address()).map_or("slice", String::as_str);
-        let (finished, drawing) = (slice.finished(self)?, slice.drawing(self)?);
-        let mut buffers = vec![Buffer::of_bitmap(self, finished, name, slice.palette(self)?)?];
-        if drawing != finished {
-            buffers.push(Buffer::of_bitmap(
-                self,
-                drawing,
-                &format!("{name}, other buffer"),
-                slice.palette(self)?,
-            )?);
+pub(crate) fn buffers(machine: &Machine) -> Result<Vec<Buffer>> {
+    let finished = views(machine)?.into_iter().map(|(buffer, _)| buffer);
+    Ok(finished
+        .chain(machine.declared.iter().cloned())
+        .chain(shown_bitmaps(machine, u64::MAX))
+        .collect())
+}
+
+/// The finished buffer of a slice, or a bitmap. With no name, the first that was declared or
+/// else the one on show.
+pub(crate) fn buffer(machine: &Machine, name: Option<&str>) -> Result<Buffer> {
+    let mut all = buffers(machine)?;
+    match all.iter().position(|buffer| name.is_none_or(|name| name == buffer.name)) {
+        Some(place) => Ok(all.swap_remove(place)),
+        None => Err(Error::Argument(
+            name.map_or("there is no slice and no bitmap to look at".into(), |name| {
+                unknown("slice or bitmap", name, all.iter().map(|it| it.name.as_str()))
+            }),
+        )),
+    }
+}
+
+pub(crate) fn background<'a>(machine: &'a Machine, buffer: &Buffer) -> Option<&'a [u8]> {
+    let pixels = usize::from(buffer.size()[0]) * usize::from(buffer.size()[1]);
+    machine
+        .backgrounds
+        .get(&buffer.planes[0])
+        .map(|indices| &indices[..])
+        .filter(|it| it.len() == pixels)
+}
+
+fn views(machine: &Machine) -> Result<Vec<(Buffer, Rect)>> {
+    let view = |slice: Slice| {
+        Ok((slice_buffers(machine, slice)?.swap_remove(0), slice.finished_view(machine)?))
+    };
+    slices(machine)?.into_iter().map(view).collect()
+}
+
+fn view(machine: &Machine) -> Result<Picture> {
+    let views = views(machine)?;
+    let width = views.iter().map(|(_, view)| view.width as usize).max();
+    let width =
+        width.ok_or_else(|| Error::Argument("there is no slice to take a picture of".into()))?;
+    // Slices with other colours get further entries in one palette.
+    let (mut palette, mut pixels) = (Vec::<Rgb>::new(), Vec::<u16>::new());
+    for (buffer, view) in &views {
+        let base = if palette.starts_with(buffer.palette()) { 0 } else { palette.len() as u16 };
+        if base > 0 || palette.is_empty() {
+            palette.extend(buffer.palette());
         }
-        Ok(buffers)
-    }
-
-    pub(crate) fn declared(&self) -> &[Buffer] {
-        &self.declared
-    }
-
-    pub(crate) fn buffers(&self) -> Result<Vec<Buffer>> {
-        let finished = self.views()?.into_iter().map(|(buffer, _)| buffer);
-        Ok(finished
-            .chain(self.declared.iter().cloned())
-            .chain(self.shown_bitmaps(u64::MAX))
-            .collect())
-    }
-
-    /// The finished buffer of a slice, or a bitmap. With no name, the first that was declared or
-    /// else the one on show.
-    pub(crate) fn buffer(&self, name: Option<&str>) -> Result<Buffer> {
-        let mut all = self.buffers()?;
-        match all.iter().position(|buffer| name.is_none_or(|name| name == buffer.name)) {
-            Some(place) => Ok(all.swap_remove(place)),
-            None => Err(Error::Argument(
-                name.map_or("there is no slice and no bitmap to look at".into(), |name| {
-                    unknown("slice or bitmap", name, all.iter().map(Buffer::name))
-                }),
-            )),
+        for row in buffer.indices(machine.chips().ram(), *view).chunks(view.width as usize) {
+            pixels.extend(row.iter().map(|&index| base + u16::from(index)));
+            pixels.resize(pixels.len().next_multiple_of(width), base);
         }
     }
+    let height = pixels.len() / width;
+    Ok(if palette.len() <= 256 {
+        Picture::from_indices(
+            width,
+            height,
+            pixels.iter().map(|&index| index as u8).collect(),
+            palette,
+        )?
+    } else {
+        Picture::from_rgb(
+            width,
+            height,
+            pixels.iter().map(|&index| palette[usize::from(index)]).collect(),
+        )?
+    })
+}
 
-    pub(crate) fn background(&self, buffer: &Buffer) -> Option<&[u8]> {
-        let pixels = usize::from(buffer.size[0]) * usize::from(buffer.size[1]);
-        self.backgrounds
-            .get(&buffer.planes[0])
-            .map(|indices| &indices[..])
-            .filter(|it| it.len() == pixels)
+/// The word in each plane that holds a pixel of a named raster or else of the view, and its bit.
+pub(crate) fn words_behind(
+    machine: &Machine,
+    name: Option<&str>,
+    x: i32,
+    mut y: i32,
+) -> Result<Vec<(ChipAddr, u16)>> {
+    if name.is_some() {
+        return Ok(buffer(machine, name)?.words_of(x, y));
     }
-
-    fn views(&self) -> Result<Vec<(Buffer, Rect)>> {
-        let view = |slice: Slice| {
-            Ok((self.slice_buffers(slice)?.swap_remove(0), slice.finished_view(self)?))
-        };
-        self.slices()?.into_iter().map(view).collect()
-    }
-
-    fn view(&self) -> Result<Picture> {
-        let views = self.views()?;
-        let width = views.iter().map(|(_, view)| view.width as usize).max();
-        let width = width
-            .ok_or_else(|| Error::Argument("there is no slice to take a picture of".into()))?;
-        // Slices with other colours get further entries in one palette.
-        let (mut palette, mut pixels) = (Vec::<Rgb>::new(), Vec::<u16>::new());
-        for (buffer, view) in &views {
-            let base = if palette.starts_with(&buffer.palette) { 0 } else { palette.len() as u16 };
-            if base > 0 || palette.is_empty() {
-                palette.extend(&buffer.palette);
-            }
-            for row in buffer.indices(self.chips.ram(), *view).chunks(view.width as usize) {
-                pixels.extend(row.iter().map(|&index| base + u16::from(index)));
-                pixels.resize(pixels.len().next_multiple_of(width), base);
-            }
+    for (buffer, view) in views(machine)? {
+        if y < view.height {
+            return Ok(if x < view.width {
+                buffer.words_of(view.x + x, view.y + y)
+            } else {
+                Vec::new()
+            });
         }
-        let height = pixels.len() / width;
-        Ok(if palette.len() <= 256 {
-            Picture::from_indices(
-                width,
-                height,
-                pixels.iter().map(|&index| index as u8).collect(),
-                palette,
-            )?
-        } else {
-            Picture::from_rgb(
-                width,
-                height,
-                pixels.iter().map(|&index| palette[usize::from(index)]).collect(),
-            )?
-        })
+        y -= view.height;
     }
+    Ok(Vec::new())
+}
 
-    /// The word in each plane that holds a pixel of a named raster or else of the view, and its bit.
-    pub(crate) fn words_behind(
-        &self,
-        name: Option<&str>,
-        x: i32,
-        mut y: i32,
-    ) -> Result<Vec<(ChipAddr, u16)>> {
-        if name.is_some() {
-            return Ok(self.buffer(name)?.words_of(x, y));
-        }
-        for (buffer, view) in self.views()? {
-            if y < view.height {
-                return Ok(if x < view.width {
-                    buffer.words_of(view.x + x, view.y + y)
-                } else {
-                    Vec::new()
-                });
-            }
-            y -= view.height;
-        }
-        Ok(Vec::new())
+fn of_bitmap(machine: &Machine, bitmap: BitMap, name: &str, palette: &[Rgb]) -> Result<Buffer> {
+    let bounds = bitmap.bounds(machine)?;
+    let planes = (0..bitmap.depth(machine)?)
+        .map(|n| bitmap.plane(machine, n))
+        .collect::<std::result::Result<_, _>>()?;
+    let size = [bounds.width as u16, bounds.height as u16];
+    Ok(Buffer::of_planes(name, planes, size, bitmap.bytes_per_row(machine)?)?.with_palette(palette))
+}
+
+pub(super) fn found_bitmaps(machine: &Machine) -> Vec<Buffer> {
+    machine.probes.found().all().filter_map(|bitmap| of_found(machine, bitmap)).collect()
+}
+
+/// The found bitmaps that were on show in the last `frames` video frames, the latest first.
+fn shown_bitmaps(machine: &Machine, frames: u64) -> Vec<Buffer> {
+    let shown = machine
+        .probes
+        .found()
+        .shown_since((machine.chips().position().frame + 1).saturating_sub(frames));
+    shown.into_iter().filter_map(|bitmap| of_found(machine, bitmap)).collect()
+}
+
+/// It has the present colours. The handler's slices are known better.
+fn of_found(machine: &Machine, bitmap: &Bitmap) -> Option<Buffer> {
+    let size =
+        [u16::try_from(bitmap.row_bytes.checked_mul(8)?).ok()?, u16::try_from(bitmap.rows).ok()?];
+    let buffer =
+        Buffer::of_planes(&bitmap.name, bitmap.planes.clone(), size, bitmap.stride).ok()?;
+    let colours = machine.chips().colours();
+    let with_half_bright = colours.into_iter().chain(colours.map(|it| it >> 1 & 0x777));
+    let palette: Vec<_> = with_half_bright.map(blitbob_planar::rgb_of).collect();
+    machine.handler.helios.is_none().then(|| buffer.with_palette(&palette))
+}
+
+/// Both buffers of each slice, the declared bitmaps, and those that have lately been on show.
+pub(super) fn for_report(machine: &Machine) -> Result<Vec<ShownBuffer>> {
+    let mut all = Vec::new();
+    for slice in slices(machine)? {
+        let view = slice.finished_view(machine)?;
+        let both = (0..).zip(slice_buffers(machine, slice)?);
+        all.extend(both.map(|(n, buffer)| ShownBuffer { buffer, view, is_finished: n == 0 }));
     }
+    let others = machine.declared.iter().cloned().chain(shown_bitmaps(machine, SWAP_FRAMES));
+    all.extend(others.map(|buffer| ShownBuffer {
+        view: buffer.bounds(),
+        buffer,
+        is_finished: false,
+    }));
+    Ok(all)
 }

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use blitbob_analysis::{Site, is_cookie_cut, shifted_mask, written};
+use blitbob_analysis::{
+    Origin, ShownPixel, ShownSprite, ShownWord, Site, is_cookie_cut, shifted_mask, written,
+};
 use blitbob_art::Rgb;
 use blitbob_blitter::{Channel, ChipAddr};
-use blitbob_chipset::{ChipRam, Origin, ShownPixel, ShownSprite, ShownWord, wiring};
+use blitbob_chipset::{ChipRam, NEVER};
 
 use crate::{Blit, Machine};
 
@@ -13,159 +15,159 @@ const BETWEEN_LINES: &str = "\n  ";
 /// The sprites have the colour registers after this one.
 const SPRITE_COLOURS: usize = 16;
 
-impl Machine {
-    /// Names who made a pixel of the screen what it was, where the `expected` colour should be.
-    pub(crate) fn blame_screen(
-        &self,
-        [x, y]: [i32; 2],
-        expected: Rgb,
-        is_recoloured: bool,
-    ) -> String {
-        let Some(shown) = self.chips.shown_pixel(x as u32, y as u32) else {
-            return "what the beam showed there is not being recorded, so nobody can be named"
-                .into();
-        };
-        let painted = &shown.painted;
-        // Of the values that would have given the expected colour, the one nearest to the actual.
-        let values = (0..).zip(&painted.by_planes).filter(|(_, colour)| **colour == expected);
-        let wrong_planes = values.map(|(value, _)| value ^ painted.planes);
-        let wrong_planes = wrong_planes.filter(|&it| it != 0).min_by_key(|it| it.count_ones());
-        let mut sprite_colours = painted.palette.iter().enumerate().skip(SPRITE_COLOURS + 1);
-        let sprite_colour = sprite_colours.find(|(_, colour)| **colour == expected);
+/// Names who made a pixel of the screen what it was, where the `expected` colour should be.
+pub(crate) fn blame_screen(
+    machine: &Machine,
+    [x, y]: [i32; 2],
+    expected: Rgb,
+    is_recoloured: bool,
+) -> String {
+    let Some(shown) = machine.probes.shown_pixel(machine.chips(), x as u32, y as u32) else {
+        return "what the beam showed there is not being recorded, so nobody can be named".into();
+    };
+    let painted = &shown.painted;
+    // Of the values that would have given the expected colour, the one nearest to the actual.
+    let values = (0..).zip(&painted.by_planes).filter(|(_, colour)| **colour == expected);
+    let wrong_planes = values.map(|(value, _)| value ^ painted.planes);
+    let wrong_planes = wrong_planes.filter(|&it| it != 0).min_by_key(|it| it.count_ones());
+    let mut sprite_colours = painted.palette.iter().enumerate().skip(SPRITE_COLOURS + 1);
+    let sprite_colour = sprite_colours.find(|(_, colour)| **colour == expected);
 
-        let mut lines = Vec::new();
-        if let Some(sprite) = shown.sprite {
-            lines.push(self.tell_of_sprite(sprite));
-        } else if painted.is_modified {
-            lines.push("HAM made that pixel from its planes and the pixel to its left".into());
-            lines.push(self.blame(&shown.words, u8::MAX));
-        } else if let Some(planes) = wrong_planes.filter(|_| !is_recoloured) {
-            lines.push(self.blame(&shown.words, planes));
-        }
-        // Unused registers are black, which says nothing of a sprite.
-        if let Some((register, _)) =
-            sprite_colour.filter(|_| shown.has_sprites && expected != [0; 3])
-            && shown.sprite.is_none()
-        {
-            lines.push(format!(
-                "the expected colour is COLOR{register:02}, a hardware sprite's, and no sprite shows there"
-            ));
-        }
-        if !painted.is_modified {
-            lines.push(self.tell_of_colour(&shown, lines.is_empty()));
-        }
+    let mut lines = Vec::new();
+    if let Some(sprite) = shown.sprite {
+        lines.push(tell_of_sprite(machine, sprite));
+    } else if painted.is_modified {
+        lines.push("HAM made that pixel from its planes and the pixel to its left".into());
+        lines.push(blame(machine, &shown.words, u8::MAX));
+    } else if let Some(planes) = wrong_planes.filter(|_| !is_recoloured) {
+        lines.push(blame(machine, &shown.words, planes));
+    }
+    // Unused registers are black, which says nothing of a sprite.
+    if let Some((register, _)) = sprite_colour.filter(|_| shown.has_sprites && expected != [0; 3])
+        && shown.sprite.is_none()
+    {
+        lines.push(format!(
+            "the expected colour is COLOR{register:02}, a hardware sprite's, and no sprite shows there"
+        ));
+    }
+    if !painted.is_modified {
+        lines.push(tell_of_colour(machine, &shown, lines.is_empty()));
+    }
+    lines.join(BETWEEN_LINES)
+}
+
+fn tell_of_sprite(machine: &Machine, ShownSprite { number, control }: ShownSprite) -> String {
+    let data = control.map(|at| {
+        let write = machine.probes.last_write(at);
+        let writer = write.map(|it| format!(", last written by {}", machine.names().writer(it)));
+        format!(
+            ", whose position is at {}{}",
+            machine.names().place(at),
+            writer.unwrap_or_default()
+        )
+    });
+    format!("hardware sprite {number} drew that pixel{}", data.unwrap_or_default())
+}
+
+fn tell_of_colour(machine: &Machine, shown: &ShownPixel, is_the_cause: bool) -> String {
+    let writer = match shown.colour_writer {
+        Origin::Host => "which no instruction has written".into(),
+        writer => format!("last written by {}", machine.names().origin(writer)),
+    };
+    let cause = match shown.painted.depth {
+        _ if !is_the_cause => "",
+        0 => "; no bitplane is shown there",
+        _ => "; the expected colour was not to be had from the planes",
+    };
+    let (line, register) = (shown.line, shown.painted.register);
+    format!("in raster line {line} it showed COLOR{register:02}, {writer}{cause}")
+}
+
+/// Names who last wrote a pixel of chip RAM. `words` holds its word and its bit in each plane,
+/// and `planes` has a bit for those that are wrong.
+pub(crate) fn blame_words(machine: &Machine, words: &[(ChipAddr, u16)], planes: u8) -> String {
+    let words = (0..).zip(words).map(|(plane, &(address, bit))| ShownWord {
+        plane,
+        address,
+        bit,
+        writer: machine.probes.last_write(address),
+        before: NEVER,
+    });
+    blame(machine, &words.collect::<Vec<_>>(), planes)
+}
+
+fn blame(machine: &Machine, words: &[ShownWord], planes: u8) -> String {
+    let frame = machine.frame();
+    if !frame.has_blits {
+        return "blits are not being recorded, so none can be named".into();
+    }
+    let wrong: Vec<_> = words.iter().filter(|word| planes >> word.plane & 1 != 0).collect();
+    // A failure speaks of the lowest wrong plane. Where that is not known, any may be the cause.
+    let together = if planes == u8::MAX { wrong.len().max(1) } else { 1 };
+    let latest = |test: &dyn Fn(&Blit, &ShownWord) -> bool| {
+        let is_behind = |blit: &Blit, word: &ShownWord| {
+            blit.start < word.before
+                && word.writer.is_none_or(|by| by.blitted)
+                && writes(blit, word.address)
+                && test(blit, word)
+        };
+        wrong.chunks(together).find_map(|words| {
+            let mut blits = machine.probes.earlier_blits().chain(&frame.blits).rev();
+            blits.find(|blit| words.iter().any(|word| is_behind(blit, word)))
+        })
+    };
+    let ram = machine.chips().ram();
+    let sets = latest(&|blit, word| !is_transparent(blit, ram, word.address, word.bit));
+    let passes_over =
+        latest(&|_, _| true).filter(|blit| sets.is_none_or(|sets| sets.start != blit.start));
+
+    let is_now = wrong.iter().all(|word| word.before == NEVER);
+    let mut lines = Vec::new();
+    for (blit, lead) in [
+        (sets, "that pixel was last set by"),
+        (passes_over, "its word was last written, with the mask clear at that pixel, by"),
+    ] {
+        let Some(blit) = blit else { continue };
+        let is_unfinished = is_now && is_running(machine, blit);
+        let lead = if is_unfinished { "its word belongs to the unfinished" } else { lead };
+        lines.extend(tell_of(machine, lead, blit));
+    }
+    let mut writers = wrong.iter().filter_map(|word| word.writer);
+    if let Some(write) = writers.find(|write| !write.blitted || lines.is_empty()) {
+        lines.push(format!("its word was last written by {}", machine.names().writer(write)));
+        lines.extend(machine.frames.known_of(Site::of(write.origin, ChipAddr(0))));
+    }
+    let mut told = BTreeSet::new();
+    lines.retain(|line| told.insert(line.clone()));
+    if lines.is_empty() {
+        "no recent blit set that pixel".into()
+    } else {
         lines.join(BETWEEN_LINES)
     }
+}
 
-    fn tell_of_sprite(&self, ShownSprite { number, control }: ShownSprite) -> String {
-        let data = control.map(|at| {
-            let write = wiring::last_write(&self.chips, at);
-            let writer = write.map(|it| format!(", last written by {}", self.describe_writer(it)));
-            format!(", whose position is at {}{}", self.place(at), writer.unwrap_or_default())
-        });
-        format!("hardware sprite {number} drew that pixel{}", data.unwrap_or_default())
-    }
+fn is_running(machine: &Machine, blit: &Blit) -> bool {
+    let latest = machine.frame().blits.last().or(machine.probes.earlier_blits().next_back());
+    latest.is_some_and(|it| it.start == blit.start) && machine.chips().blitter().signals().working
+}
 
-    fn tell_of_colour(&self, shown: &ShownPixel, is_the_cause: bool) -> String {
-        let writer = match shown.colour_writer {
-            Origin::Host => "which no instruction has written".into(),
-            writer => format!("last written by {}", self.describe_origin(writer)),
-        };
-        let cause = match shown.painted.depth {
-            _ if !is_the_cause => "",
-            0 => "; no bitplane is shown there",
-            _ => "; the expected colour was not to be had from the planes",
-        };
-        let (line, register) = (shown.line, shown.painted.register);
-        format!("in raster line {line} it showed COLOR{register:02}, {writer}{cause}")
-    }
-
-    /// Names who last wrote a pixel of chip RAM. `words` holds its word and its bit in each plane,
-    /// and `planes` has a bit for those that are wrong.
-    pub(crate) fn blame_words(&self, words: &[(ChipAddr, u16)], planes: u8) -> String {
-        let words = (0..).zip(words).map(|(plane, &(address, bit))| ShownWord {
-            plane,
-            address,
-            bit,
-            writer: wiring::last_write(&self.chips, address),
-            before: wiring::NEVER,
-        });
-        self.blame(&words.collect::<Vec<_>>(), planes)
-    }
-
-    fn blame(&self, words: &[ShownWord], planes: u8) -> String {
-        let frame = self.frame();
-        if !frame.has_blits {
-            return "blits are not being recorded, so none can be named".into();
-        }
-        let wrong: Vec<_> = words.iter().filter(|word| planes >> word.plane & 1 != 0).collect();
-        // A failure speaks of the lowest wrong plane. Where that is not known, any may be the cause.
-        let together = if planes == u8::MAX { wrong.len().max(1) } else { 1 };
-        let latest = |test: &dyn Fn(&Blit, &ShownWord) -> bool| {
-            let is_behind = |blit: &Blit, word: &ShownWord| {
-                blit.start < word.before
-                    && word.writer.is_none_or(|by| by.blitted)
-                    && writes(blit, word.address)
-                    && test(blit, word)
-            };
-            wrong.chunks(together).find_map(|words| {
-                let mut blits = self.recorder.earlier.iter().chain(&frame.blits).rev();
-                blits.find(|blit| words.iter().any(|word| is_behind(blit, word)))
-            })
-        };
-        let ram = self.chips.ram();
-        let sets = latest(&|blit, word| !is_transparent(blit, ram, word.address, word.bit));
-        let passes_over =
-            latest(&|_, _| true).filter(|blit| sets.is_none_or(|sets| sets.start != blit.start));
-
-        let is_now = wrong.iter().all(|word| word.before == wiring::NEVER);
-        let mut lines = Vec::new();
-        for (blit, lead) in [
-            (sets, "that pixel was last set by"),
-            (passes_over, "its word was last written, with the mask clear at that pixel, by"),
-        ] {
-            let Some(blit) = blit else { continue };
-            let is_unfinished = is_now && self.is_running(blit);
-            let lead = if is_unfinished { "its word belongs to the unfinished" } else { lead };
-            lines.extend(self.tell_of(lead, blit));
-        }
-        let mut writers = wrong.iter().filter_map(|word| word.writer);
-        if let Some(write) = writers.find(|write| !write.blitted || lines.is_empty()) {
-            lines.push(format!("its word was last written by {}", self.describe_writer(write)));
-            lines.extend(self.known_of(Site::of(write.origin, ChipAddr(0))));
-        }
-        let mut told = BTreeSet::new();
-        lines.retain(|line| told.insert(line.clone()));
-        if lines.is_empty() {
-            "no recent blit set that pixel".into()
-        } else {
-            lines.join(BETWEEN_LINES)
-        }
-    }
-
-    fn is_running(&self, blit: &Blit) -> bool {
-        let latest = self.frame().blits.last().or(self.recorder.earlier.back());
-        latest.is_some_and(|it| it.start == blit.start) && self.chips.blitter().signals().working
-    }
-
-    fn tell_of(&self, lead: &str, blit: &Blit) -> Vec<String> {
-        let (article, when) = (
-            if lead.ends_with(" by") { " the" } else { "" },
-            if blit.start < self.frame().start { " of an earlier frame" } else { "" },
-        );
-        let registers = blit.registers.to_string().trim_end().replace('\n', "\n    ");
-        let site = Site::of(blit.origin, blit.registers.pointers[Channel::D as usize]);
-        let caller = blit
-            .callers
-            .first()
-            .map_or(String::new(), |at| format!(", called from {}", self.place(at)));
-        let told = format!(
-            "{lead}{article} {}{caller}, at {}{when}\n    {registers}",
-            self.describe_blit(blit),
-            blit.position
-        );
-        [told].into_iter().chain(self.known_of(site)).collect()
-    }
+fn tell_of(machine: &Machine, lead: &str, blit: &Blit) -> Vec<String> {
+    let (article, when) = (
+        if lead.ends_with(" by") { " the" } else { "" },
+        if blit.start < machine.frame().start { " of an earlier frame" } else { "" },
+    );
+    let registers = blit.registers.to_string().trim_end().replace('\n', "\n    ");
+    let site = Site::of(blit.origin, blit.registers.pointers[Channel::D as usize]);
+    let caller = blit
+        .callers
+        .first()
+        .map_or(String::new(), |at| format!(", called from {}", machine.names().place(at)));
+    let told = format!(
+        "{lead}{article} {}{caller}, at {}{when}\n    {registers}",
+        machine.names().blit(blit),
+        blit.position
+    );
+    [told].into_iter().chain(machine.frames.known_of(site)).collect()
 }
 
 fn writes(blit: &Blit, word: ChipAddr) -> bool {

@@ -1,5 +1,6 @@
 //! The machine as Forth's host.
 
+use super::capture;
 use blitbob_art::{ColourMode, Picture};
 use blitbob_blitter::Slots;
 use blitbob_files::Folder;
@@ -9,111 +10,97 @@ use blitbob_helios::{HookCall, Slice};
 use super::Machine;
 use crate::{DiagnosticKind, Error, Result};
 
-impl Machine {
-    /// The Forth system. The first call starts it, with seed 0.
-    ///
-    /// Its main program resumes after each frame, and its words serve as hooks.
-    pub fn forth(&mut self) -> Result<Forth> {
-        self.running_forth().map_or_else(|| self.start_forth(0), Ok)
+pub(super) fn start_forth(machine: &mut Machine, seed: u32) -> Result<Forth> {
+    if machine.handler.forth.is_some() {
+        return Err(Error::Argument("Forth has already been started".into()));
     }
+    let helios = machine.helios()?;
+    let forth = Forth::new(machine, helios, seed)?;
+    machine.handler.forth = Some(forth);
+    for (address, name) in machine.handler.names.clone() {
+        forth.define(machine, &name, address)?;
+    }
+    Ok(forth)
+}
 
-    /// Starts Forth with a seed for `RND`. Each [name](Self::set_name) is a word in it.
-    pub fn start_forth(&mut self, seed: u32) -> Result<Forth> {
-        if self.forth.system.is_some() {
-            return Err(Error::Argument("Forth has already been started".into()));
+/// Makes each declared bitmap a word that gives a BitMap, unless its name is taken.
+pub(crate) fn name_bitmaps_in_forth(machine: &mut Machine) -> Result {
+    let (Some(forth), Some(helios)) = (machine.handler.forth, machine.handler.helios) else {
+        return Ok(());
+    };
+    for buffer in machine.declared.clone() {
+        if forth.find(machine, &buffer.name).is_err() {
+            let head = [
+                buffer.stride as u16,
+                buffer.size()[1],
+                buffer.planes.len() as u16,
+                buffer.size()[0],
+            ];
+            let planes = buffer.planes.iter().flat_map(|plane| plane.0.to_be_bytes());
+            let bytes: Vec<_> = head.into_iter().flat_map(u16::to_be_bytes).chain(planes).collect();
+            let bitmap = helios.allocate(machine, 40)?;
+            machine.load(bitmap, &bytes)?;
+            forth.define(machine, &buffer.name, bitmap)?;
         }
-        let helios = self.helios()?;
-        let forth = Forth::new(self, helios, seed)?;
-        self.forth.system = Some(forth.address());
-        for (address, name) in self.names.clone() {
-            forth.define(self, &name, address)?;
-        }
-        Ok(forth)
     }
+    Ok(())
+}
 
-    /// Makes each declared bitmap a word that gives a BitMap, unless its name is taken.
-    pub(crate) fn name_bitmaps_in_forth(&mut self) -> Result {
-        let (Some(forth), Some(helios)) = (self.running_forth(), self.helios) else {
-            return Ok(());
-        };
-        for buffer in self.declared.clone() {
-            if forth.find(self, &buffer.name).is_err() {
-                let head = [
-                    buffer.stride as u16,
-                    buffer.size[1],
-                    buffer.planes.len() as u16,
-                    buffer.size[0],
-                ];
-                let planes = buffer.planes.iter().flat_map(|plane| plane.0.to_be_bytes());
-                let bytes: Vec<_> =
-                    head.into_iter().flat_map(u16::to_be_bytes).chain(planes).collect();
-                let bitmap = helios.allocate(self, 40)?;
-                self.load(bitmap, &bytes)?;
-                forth.define(self, &buffer.name, bitmap)?;
-            }
-        }
-        Ok(())
+pub(super) fn resume_forth(machine: &mut Machine) -> Result {
+    if let Some(forth) = machine.handler.forth {
+        let steps = forth.resume(machine)?;
+        spend_steps(machine, steps);
     }
+    Ok(())
+}
 
-    pub(crate) fn running_forth(&self) -> Option<Forth> {
-        self.forth.system.map(Forth::at)
-    }
+pub(super) fn call_forth(machine: &mut Machine, cfa: u16, call: HookCall) -> Result {
+    let complaint = || {
+        Error::Argument(format!("{cfa} would be the CFA of a Forth word, but no Forth is running"))
+    };
+    let steps = machine.handler.forth.ok_or_else(complaint)?.run_hook(machine, cfa, call)?;
+    spend_steps(machine, steps);
+    Ok(())
+}
 
-    pub(super) fn resume_forth(&mut self) -> Result {
-        if let Some(forth) = self.running_forth() {
-            let steps = forth.resume(self)?;
-            self.spend_steps(steps);
-        }
-        Ok(())
-    }
-
-    pub(super) fn call_forth(&mut self, cfa: u16, call: HookCall) -> Result {
-        let complaint = || {
-            Error::Argument(format!(
-                "{cfa} would be the CFA of a Forth word, but no Forth is running"
-            ))
-        };
-        let steps = self.running_forth().ok_or_else(complaint)?.run_hook(self, cfa, call)?;
-        self.spend_steps(steps);
-        Ok(())
-    }
-
-    fn spend_steps(&mut self, steps: u32) {
-        self.spend(
-            Slots(self.costs.forth_step.0 * u64::from(steps)).min(crate::limits::MAX_HOOK_TIME),
-        );
-    }
+fn spend_steps(machine: &mut Machine, steps: u32) {
+    super::host::spend(
+        machine,
+        Slots(machine.handler.costs.forth_step.0 * u64::from(steps))
+            .min(crate::limits::MAX_HOOK_TIME),
+    );
 }
 
 impl ForthHost for Machine {
     fn sources(&self) -> &Sources {
-        &self.forth.sources
+        &self.handler.sources
     }
 
     fn sources_mut(&mut self) -> &mut Sources {
-        &mut self.forth.sources
+        &mut self.handler.sources
     }
 
     fn print(&mut self, text: &str) {
-        self.recorder.printed.extend(text.chars());
+        self.frames.printed.extend(text.chars());
     }
 
     fn load_picture(&mut self, path: &str) -> Option<Loaded> {
         let none = || Err(format!("`{path}` cannot be loaded: there are no volumes"));
-        let loaded = self.volumes.as_ref().map_or_else(none, |folder| load_picture(folder, path));
+        let loaded =
+            self.handler.volumes.as_ref().map_or_else(none, |folder| load_picture(folder, path));
         loaded.inspect_err(|why| self.warn(why)).ok()
     }
 
     fn made_slice(&mut self, slice: Slice) {
-        let Ok(buffers) = self.slice_buffers(slice) else { return };
+        let Ok(buffers) = capture::slice_buffers(self, slice) else { return };
         for buffer in buffers {
-            let clean = buffer.indices(self.chips.ram(), buffer.bounds());
+            let clean = buffer.indices(self.chips().ram(), buffer.bounds());
             self.backgrounds.insert(buffer.planes[0], clean.into());
         }
     }
 
     fn warn(&mut self, message: &str) {
-        self.recorder.report(DiagnosticKind::Forth, message.into());
+        self.frames.warn(DiagnosticKind::Forth, message.into());
     }
 }
 

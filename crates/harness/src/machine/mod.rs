@@ -1,53 +1,50 @@
-//! The whole machine: its parts, and one frame of it.
+//! The whole machine, as its user meets it. Each of its longer jobs has a file here.
 
-mod addresses;
-mod art;
-mod capture;
-mod culprit;
-mod diagnose;
-mod forth;
-mod hooks;
-mod program;
-mod record;
+pub(crate) mod addresses;
+pub(crate) mod art;
+mod blanks;
+pub(crate) mod capture;
+mod crash;
+pub(crate) mod culprit;
+pub(crate) mod diagnose;
+pub(crate) mod forth;
+mod frames;
+mod handler;
+mod host;
+pub(crate) mod program;
 mod snapshot;
 mod waiting;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use blitbob_art::Sound;
-use blitbob_blitter::ChipAddr;
-use blitbob_chipset::{Chipset, Config, Cpu, Detail, Scheduler};
-use blitbob_files::Folder;
-use blitbob_formats::snapshot::ForthState;
-use blitbob_helios::{Helios, HookCall};
+use blitbob_analysis::{OwnFrames, Probes, Profiler};
+use blitbob_art::{Animation, Picture};
+use blitbob_blitter::{Agnus, ChipAddr};
+use blitbob_chipset::{Chipset, Config, Lacking, Watched};
+use blitbob_files::{Folder, Inputs};
+use blitbob_forth::Forth;
+use blitbob_helios::{Helios, HookCall, Rect, Slice, SliceSpec, Sprite, SpriteAnim, SpriteSet};
 use blitbob_os::Os;
-use blitbob_system::Motherboard;
+use blitbob_report::Names;
+use blitbob_system::{Amiga, Context, Cpu, Input, Memory, Model};
 
 pub use self::capture::Source;
-pub use self::hooks::Costs;
-pub(crate) use self::program::Start;
-use self::record::Recorder;
+use self::frames::Frames;
+pub use self::handler::Costs;
+use self::handler::Handler;
+pub(crate) use self::program::{Goals, Start};
 pub use self::waiting::Waiting;
-use crate::{Buffer, Error, Frame, Result};
+use crate::{Address, Buffer, Check, Detail, Error, Failure, Frame, Profile, Report, Result, Shot};
 
 /// Where HeliOS's heap begins unless told otherwise, clear of the 68000's vectors.
 const HEAP_START: ChipAddr = ChipAddr(0x1000);
-/// The handler's place in the chain of servers.
-const HANDLER_PRIORITY: i8 = 0;
-/// A pass may still start this late after its vertical blank.
-const LAST_BLANK_LINE: u16 = 25;
 
-type HookFn = dyn Fn(&mut Machine, HookCall) -> Result + Send + Sync;
-type ServerFn = dyn Fn(&mut Chipset) + Send + Sync;
-
-#[derive(Clone)]
-enum Server {
-    Handler,
-    User(Arc<ServerFn>),
-}
+/// The chips of a [`Machine`], to write their registers or their RAM.
+pub type Chips<'a> = Watched<'a, Probes>;
 
 /// An Amiga with no ROM: the chipset, and whichever of HeliOS, Forth and a 68000 are started.
 ///
@@ -71,33 +68,15 @@ enum Server {
 /// ```
 #[derive(Clone)]
 pub struct Machine {
-    chips: Chipset,
-    cpu: Option<Cpu>,
-    board: Motherboard,
+    amiga: Amiga,
+    probes: Probes,
     os: Option<Os>,
-    /// The start that the program has yet to reach.
-    pub(crate) awaited: Option<Start>,
-    /// The routines that are to be noticed, and that it has yet to reach.
-    pub(crate) unreached: Vec<String>,
-    helios: Option<Helios>,
-    forth: ForthState,
-    costs: Costs,
-    hook_stack: Option<ChipAddr>,
-    /// The first vertical blank that has not been served.
-    next_blank: u64,
-    names: BTreeMap<ChipAddr, String>,
-    pub(crate) declared: Vec<Buffer>,
+    goals: Goals,
+    handler: Handler,
+    declared: Vec<Buffer>,
     /// What each buffer holds with no BOBs in it, by its first plane.
     backgrounds: BTreeMap<ChipAddr, Arc<[u8]>>,
-    /// The sounds of each animation, by image.
-    cues: BTreeMap<ChipAddr, BTreeMap<u16, Sound>>,
-    /// What every volume in Forth's paths stands for.
-    pub(crate) volumes: Option<Folder>,
-    closures: Vec<Option<Arc<HookFn>>>,
-    servers: Scheduler<Server>,
-    recorder: Recorder,
-    /// Set by a wait that had to give up, which cannot fail on the spot.
-    stuck: bool,
+    frames: Frames,
 }
 
 impl Default for Machine {
@@ -110,89 +89,80 @@ impl Default for Machine {
 impl fmt::Debug for Machine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Machine")
-            .field("config", &self.chips.config())
+            .field("config", &self.chips().config())
             .field("frame", &self.frame().number)
             .finish_non_exhaustive()
     }
 }
 
+/// Making and saving one.
 impl Machine {
     /// A machine with nothing running, recording at [`Detail::Blits`].
     pub fn new(config: Config) -> Self {
-        Self::around(Chipset::new(config))
+        Self::of_model(Model { chips: config, ..Model::default() })
     }
 
-    fn around(chips: Chipset) -> Self {
-        let mut servers = Scheduler::default();
-        servers.add(HANDLER_PRIORITY, Server::Handler);
-        let mut machine = Self {
-            recorder: Recorder::new(&chips),
-            chips,
-            cpu: None,
-            board: Motherboard::default(),
-            os: None,
-            awaited: None,
-            unreached: Vec::new(),
-            helios: None,
-            forth: ForthState::default(),
-            costs: Costs::default(),
-            hook_stack: None,
-            next_blank: 0,
-            names: BTreeMap::new(),
-            declared: Vec::new(),
-            backgrounds: BTreeMap::new(),
-            cues: BTreeMap::new(),
-            volumes: None,
-            closures: Vec::new(),
-            servers,
-            stuck: false,
-        };
-        machine.set_detail(Detail::Blits);
+    pub(crate) fn of_model(model: Model) -> Self {
+        let amiga = Amiga::new(model);
+        let probes = Probes::new(amiga.chips());
+        let mut machine = Self::around(amiga, probes);
+        if model.chips.agnus == Agnus::Aga {
+            machine.chips_mut().lack(Lacking::Aga);
+        }
         machine
     }
 
+    fn around(amiga: Amiga, mut probes: Probes) -> Self {
+        probes.set_detail(Detail::Blits);
+        Self {
+            amiga,
+            probes,
+            os: None,
+            goals: Goals::default(),
+            handler: Handler::default(),
+            declared: Vec::new(),
+            backgrounds: BTreeMap::new(),
+            frames: Frames::default(),
+        }
+    }
+
+    /// Everything but closures, servers and what is being recorded, in a form that every later
+    /// release reads. Take it between frames, not in a hook.
+    pub fn snapshot(&self) -> Result<Vec<u8>> {
+        Ok(snapshot::store(self).to_bytes()?)
+    }
+
+    /// The machine that [`snapshot`](Self::snapshot) saved. Give its closures back with
+    /// [`bind_hook`](Self::bind_hook).
+    pub fn from_snapshot(bytes: &[u8]) -> Result<Self> {
+        let restored = snapshot::restore(blitbob_snapshot::Machine::from_bytes(bytes)?);
+        Ok(restored.ok_or(blitbob_snapshot::Error::Impossible)?)
+    }
+}
+
+/// The hardware.
+impl Machine {
     /// The chips and their RAM.
     #[inline]
     pub fn chips(&self) -> &Chipset {
-        &self.chips
+        self.amiga.chips()
     }
 
     /// The chips, to write their registers or their RAM.
     #[inline]
-    pub fn chips_mut(&mut self) -> &mut Chipset {
-        &mut self.chips
+    pub fn chips_mut(&mut self) -> Chips<'_> {
+        self.amiga.chips_mut(&mut self.probes)
     }
 
     /// The 68000, if a program was started.
     pub fn cpu(&self) -> Option<&Cpu> {
-        self.cpu.as_ref()
-    }
-
-    /// The record of the latest frame.
-    #[expect(clippy::misnamed_getters, reason = "the other record is not finished")]
-    pub fn frame(&self) -> &Frame {
-        &self.recorder.finished
-    }
-
-    /// The sprite handler. The first call starts it, with nearly all chip RAM for its heap.
-    pub fn helios(&mut self) -> Result<Helios> {
-        let top = ChipAddr(self.chips.ram().len() as u32);
-        self.helios.map_or_else(|| self.start_helios(HEAP_START..top), Ok)
-    }
-
-    /// Starts the sprite handler with a heap of this extent, leaving the rest to 68000 code.
-    pub fn start_helios(&mut self, heap: Range<ChipAddr>) -> Result<Helios> {
-        if self.helios.is_some() {
-            return Err(Error::Argument("HeliOS has already been started".into()));
-        }
-        let helios = Helios::new(self, heap)?;
-        Ok(*self.helios.insert(helios))
+        self.amiga.cpu()
     }
 
     /// Copies bytes into chip RAM.
     pub fn load(&mut self, address: ChipAddr, bytes: &[u8]) -> Result {
-        let (ram, len) = (self.chips.ram_mut(), bytes.len());
-        let top = ChipAddr(ram.len() as u32);
+        let ram = self.chips_mut().into_ram();
+        let (len, top) = (bytes.len(), ChipAddr(ram.len() as u32));
         let target = ram.get_mut(address.0 as usize..).and_then(|rest| rest.get_mut(..len));
         let complaint = || {
             Error::Argument(format!(
@@ -203,25 +173,266 @@ impl Machine {
         Ok(())
     }
 
+    /// All the hardware, which can be cloned and run on its own.
+    pub fn amiga(&self) -> &Amiga {
+        &self.amiga
+    }
+
+    pub(crate) fn memory(&mut self) -> Memory<'_> {
+        self.amiga.memory(&mut self.probes)
+    }
+
+    pub(crate) fn input(&mut self) -> Input<'_> {
+        self.amiga.input()
+    }
+
+    pub(crate) fn hold_priority(&mut self, priority: bool) {
+        self.amiga.hold_priority(priority);
+    }
+}
+
+/// Running it, and what is recorded.
+impl Machine {
+    /// Runs one frame: a pass of the handler while HeliOS is on, and otherwise a video frame.
+    /// Then Forth has its turn, and time runs on to the next vertical blank.
+    pub fn run_frame(&mut self) -> Result<&Frame> {
+        self.probes.begin_frame();
+        let played = blanks::play_frame(self).map_err(|error| self.handler.with_name(error));
+        // What led up to an error is worth having.
+        diagnose::end_frame(self);
+        if played.is_ok() {
+            diagnose::look_for_hang_on_unrun_blit(self);
+        }
+        played.map(|()| self.frame())
+    }
+
+    /// The record of the latest frame.
+    pub fn frame(&self) -> &Frame {
+        &self.frames.finished
+    }
+
+    /// Makes the next frame frame 1.
+    pub(crate) fn restart_count(&mut self) {
+        self.frames.finished.number = 0;
+    }
+
+    /// Chooses how much each [`Frame`] records. Diagnostics, budgets in slots and the naming of
+    /// blits need `Blits`; reports and traces need `Slots`; `Off` is the fastest.
+    pub fn set_detail(&mut self, detail: Detail) {
+        self.probes.set_detail(detail);
+    }
+
+    /// How much is being recorded.
+    pub fn detail(&self) -> Detail {
+        self.probes.detail()
+    }
+
+    /// Turns on or off the record by which a wrong pixel of the screen is traced to its cause.
+    pub fn set_provenance(&mut self, on: bool) {
+        self.probes.set_provenance(on);
+    }
+
+    /// Keeps a [`profile`](Self::profile) from now on, which makes frames several times slower.
+    pub fn start_profile(&mut self) {
+        self.probes.start_profile(self.amiga.chips(), self.frames.next_number(), Detail::Slots);
+    }
+
+    /// Keeps only the 68000's time and the frames' loads, which is quicker than a profile.
+    pub(crate) fn start_loads(&mut self) {
+        self.probes.start_profile(self.amiga.chips(), self.frames.next_number(), Detail::Blits);
+    }
+
+    /// Where the time has gone, if a profile was [started](Self::start_profile).
+    pub fn profile(&self) -> Option<Profile> {
+        Some(Profile::new(self.probes.profiler()?, self.names()))
+    }
+
+    /// The program's own frames so far, if loads are being kept.
+    pub(crate) fn own_frames(&self) -> Option<OwnFrames> {
+        self.probes.profiler().map(Profiler::own_frames)
+    }
+
+    pub(crate) fn probes(&self) -> &Probes {
+        &self.probes
+    }
+}
+
+/// Looking at the latest frame.
+impl Machine {
+    /// A picture of the latest frame.
+    pub fn picture(&self, source: &Source) -> Result<Picture> {
+        capture::picture(self, source)
+    }
+
+    /// The bitmaps that the display has shown and that were not declared, in the order in which it
+    /// first did. They can be checked and pictured by their names.
+    pub fn found_bitmaps(&self) -> Vec<Buffer> {
+        capture::found_bitmaps(self)
+    }
+
+    /// Judges the latest frame. An error means that the check itself makes no sense.
+    pub fn check(&self, check: &Check) -> Result<Option<Failure>> {
+        check.judge(self)
+    }
+
+    /// [`check`](Self::check), for `#[test]` functions.
+    ///
+    /// # Panics
+    /// Unless the check holds.
+    #[track_caller]
+    pub fn assert(&self, check: &Check) {
+        match self.check(check) {
+            Ok(None) => {}
+            Ok(Some(failure)) => panic!("{failure}"),
+            Err(error) => panic!("{error}"),
+        }
+    }
+
+    /// The latest frame, for a [`Trace`](crate::Trace) or a [`Timeline`](crate::Timeline).
+    pub fn shot(&self) -> Shot<'_> {
+        let frame = self.frame();
+        Shot {
+            number: frame.number,
+            record: frame,
+            modelled: frame.modelled,
+            overran: frame.overran,
+            warnings: &frame.diagnostics,
+            hints: &frame.hints,
+            chips: self.chips(),
+            probes: &self.probes,
+            names: self.names(),
+        }
+    }
+
+    /// Adds the latest frame to a report. It should have been recorded at [`Detail::Slots`].
+    ///
+    /// ```
+    /// use blitbob_harness::{Detail, Machine, Report};
+    ///
+    /// let (mut machine, mut report) = (Machine::default(), Report::new("An idle frame"));
+    /// machine.set_detail(Detail::Slots);
+    /// machine.run_frame()?;
+    /// machine.add_to(&mut report)?;
+    /// assert!(report.to_html().starts_with("<!doctype html>"));
+    /// # Ok::<(), blitbob_harness::Error>(())
+    /// ```
+    pub fn add_to(&self, report: &mut Report) -> Result {
+        capture::for_report(self).map(|buffers| report.add_frame(&self.shot(), &buffers))
+    }
+
+    /// Says where some bitplanes are, and loads `contents` into them if it is given.
+    pub fn declare(&mut self, buffer: Buffer, contents: Option<&Picture>) -> Result {
+        art::declare(self, buffer, contents)
+    }
+
+    pub(crate) fn declared(&self) -> &[Buffer] {
+        &self.declared
+    }
+}
+
+/// The sprite handler and Forth.
+impl Machine {
+    /// The sprite handler. The first call starts it, with nearly all chip RAM for its heap.
+    pub fn helios(&mut self) -> Result<Helios> {
+        let top = ChipAddr(self.chips().ram().len() as u32);
+        self.handler.helios.map_or_else(|| self.start_helios(HEAP_START..top), Ok)
+    }
+
+    /// Starts the sprite handler with a heap of this extent, leaving the rest to 68000 code.
+    pub fn start_helios(&mut self, heap: Range<ChipAddr>) -> Result<Helios> {
+        if self.handler.helios.is_some() {
+            return Err(Error::Argument("HeliOS has already been started".into()));
+        }
+        let helios = Helios::new(self, heap)?;
+        Ok(*self.handler.helios.insert(helios))
+    }
+
+    /// Makes and installs a slice that shows `background`, with its palette. `adjust` may change
+    /// the view, buffering, margins and so on.
+    ///
+    /// The slice has planes for the whole palette if that is possible, else for the colours in use.
+    pub fn add_slice(
+        &mut self,
+        background: &Picture,
+        adjust: impl FnOnce(&mut SliceSpec),
+    ) -> Result<Slice> {
+        art::add_slice(self, background, None, adjust)
+    }
+
+    /// Cuts `count` sprites from a sheet, the first at `first`, and initialises them for a slice.
+    ///
+    /// The sheet's own transparency is the mask. Indices are kept; true colour is mapped to the
+    /// slice's palette, as [`Picture::remap_bob`] does on request for any picture.
+    pub fn add_set(
+        &mut self,
+        slice: Slice,
+        sheet: &Picture,
+        first: Rect,
+        count: u16,
+    ) -> Result<SpriteSet> {
+        art::add_set(self, slice, sheet, first, count)
+    }
+
+    /// Makes a whole picture into one sprite, and installs it with its corner at `position`.
+    pub fn add_sprite(
+        &mut self,
+        slice: Slice,
+        picture: &Picture,
+        position: [i16; 2],
+    ) -> Result<Sprite> {
+        art::add_sprite(self, slice, picture, position)
+    }
+
+    /// Renders each element of a `[SPRITE]` animation into a set, centred on one another. With
+    /// `remap`, indexed bitmaps too are mapped to the slice's palette.
+    pub fn add_animation_set(
+        &mut self,
+        slice: Slice,
+        animation: &Animation,
+        remap: bool,
+    ) -> Result<SpriteSet> {
+        art::add_animation_set(self, slice, animation, remap)
+    }
+
+    /// Makes an animation, not yet installed, that plays a set from
+    /// [`add_animation_set`](Self::add_animation_set) with the file's LOOPs and sounds.
+    pub fn add_animation(&mut self, set: SpriteSet, animation: &Animation) -> Result<SpriteAnim> {
+        art::add_animation(self, set, animation)
+    }
+
     /// Gives a sprite, set or slice a name, for messages, checks and Forth.
     pub fn set_name(&mut self, what: impl Into<ChipAddr>, name: &str) -> Result {
         let address = what.into();
-        self.label(address, name.into());
-        Ok(self.running_forth().map_or(Ok(()), |forth| forth.define(self, name, address))?)
-    }
-
-    /// A name for messages alone.
-    pub(crate) fn label(&mut self, address: ChipAddr, name: String) {
-        self.names.insert(address, name);
+        self.handler.label(address, name.into());
+        Ok(self.handler.forth().map_or(Ok(()), |forth| forth.define(self, name, address))?)
     }
 
     /// The address of what has this name.
     pub fn named(&self, name: &str) -> Option<ChipAddr> {
-        self.names.iter().find(|(_, known)| *known == name).map(|(&address, _)| address)
+        self.handler.named(name)
     }
 
-    pub(crate) fn name_of(&self, address: ChipAddr) -> String {
-        self.names.get(&address).cloned().unwrap_or_else(|| address.to_string())
+    /// Changes what native work is taken to cost.
+    pub fn set_costs(&mut self, costs: Costs) -> Result {
+        self.handler.set_costs(costs)
+    }
+
+    /// Keeps a closure, and gives the handle to store in a `*Forth` field or a collision table.
+    /// Handles are 1, 3, 5 and so on. The closure may call the handler.
+    pub fn add_hook(
+        &mut self,
+        hook: impl Fn(&mut Self, HookCall) -> Result + Send + Sync + 'static,
+    ) -> Result<u16> {
+        self.handler.add_hook(Arc::new(hook))
+    }
+
+    /// Gives a handle its closure again, which a snapshot cannot hold.
+    pub fn bind_hook(
+        &mut self,
+        handle: u16,
+        hook: impl Fn(&mut Self, HookCall) -> Result + Send + Sync + 'static,
+    ) -> Result {
+        self.handler.bind_hook(handle, Arc::new(hook))
     }
 
     /// Adds a routine that runs at each vertical blank, before the handler if `priority` is above
@@ -229,97 +440,75 @@ impl Machine {
     pub fn add_server(
         &mut self,
         priority: i8,
-        server: impl Fn(&mut Chipset) + Send + Sync + 'static,
+        server: impl Fn(&mut Chips) + Send + Sync + 'static,
     ) {
-        self.servers.add(priority, Server::User(Arc::new(server)));
+        self.handler.add_server(priority, Arc::new(server));
     }
 
-    /// Runs one frame: a pass of the handler while HeliOS is on, and otherwise a video frame.
-    /// Then Forth has its turn, and time runs on to the next vertical blank.
-    pub fn run_frame(&mut self) -> Result<&Frame> {
-        self.begin_record();
-        let played = self.play_frame().map_err(|error| self.with_name(error));
-        // What led up to an error is worth having.
-        self.end_record();
-        if played.is_ok() {
-            self.look_for_hang_on_unrun_blit();
-        }
-        played.map(|()| self.frame())
+    /// The Forth system. The first call starts it, with seed 0.
+    ///
+    /// Its main program resumes after each frame, and its words serve as hooks.
+    pub fn forth(&mut self) -> Result<Forth> {
+        self.handler.forth().map_or_else(|| self.start_forth(0), Ok)
     }
 
-    fn play_frame(&mut self) -> Result {
-        if self.is_helios_on() {
-            let position = self.chips.position();
-            self.serve_missed_blanks(position.frame + u64::from(position.line > LAST_BLANK_LINE));
-        }
-        loop {
-            self.run_to_next_blank()?;
-            self.mark_frame_start();
-            let mut pass = None;
-            self.serve_blank(|machine, helios| pass = Some(machine.pass(helios)));
-            if pass.transpose()?.is_some() || !self.is_helios_on() {
-                break;
-            }
-        }
-        self.resume_forth()?;
-        if self.is_helios_on() {
-            self.serve_missed_blanks(self.chips.position().frame + 1);
-        }
-        self.run_to_next_blank()?;
-        if std::mem::take(&mut self.stuck) { Err(Error::BlitterStuck) } else { Ok(()) }
+    /// Starts Forth with a seed for `RND`. Each [name](Self::set_name) is a word in it.
+    pub fn start_forth(&mut self, seed: u32) -> Result<Forth> {
+        forth::start_forth(self, seed)
     }
 
-    fn is_helios_on(&self) -> bool {
-        self.helios.is_some_and(|helios| helios.is_on(self))
+    pub(crate) fn handler(&self) -> &Handler {
+        &self.handler
     }
 
-    fn run_to_next_blank(&mut self) -> Result {
-        while self.chips.position().frame < self.next_blank {
-            self.run_video_frame()?;
-        }
-        Ok(())
+    pub(crate) fn handler_mut(&mut self) -> &mut Handler {
+        &mut self.handler
+    }
+}
+
+/// A 68000 program.
+impl Machine {
+    /// Starts the 68000 at `entry`, with SR = $2000 and A7 at the top of chip RAM.
+    pub fn start_program(&mut self, entry: impl Into<Address>) {
+        let top = Address(self.chips().ram().len() as u32);
+        program::start_cpu(self, &Context::at(entry.into(), top));
     }
 
-    /// Runs the chain of servers. `handler` is called at the handler's place if a pass is due.
-    fn serve_blank(&mut self, mut handler: impl FnMut(&mut Self, Helios)) {
-        self.next_blank += 1;
-        for place in 0.. {
-            match (self.servers.get(place).cloned(), self.helios) {
-                (None, _) => break,
-                (Some(Server::User(server)), _) => server(&mut self.chips),
-                (Some(Server::Handler), Some(helios)) if helios.vertical_blank(self) => {
-                    handler(self, helios);
-                }
-                (Some(Server::Handler), _) => {}
-            }
-        }
+    /// Whether a 68000 runs with no stand-in for the operating system.
+    pub fn runs_raw_code(&self) -> bool {
+        self.cpu().is_some() && self.os.is_none()
     }
 
-    /// Serves the blanks before `end`, for which it is too late to start a pass.
-    #[inline]
-    fn serve_missed_blanks(&mut self, end: u64) {
-        while self.next_blank < end {
-            self.serve_blank(|_, _| {});
-        }
+    /// The program's result, once it has exited.
+    pub fn exit(&self) -> Option<i32> {
+        self.os.as_ref()?.exit
     }
 
-    fn pass(&mut self, helios: Helios) -> Result {
-        let first = self.chips.position().frame;
-        helios.pass(self)?;
-        self.chips.run_until(self.chips.cpu_ready());
-        let allowed = u64::from(helios.get(self, Helios::FRAMERATE).max(1));
-        self.mark_pass_end(self.chips.position().frame - first + 1, allowed);
-        Ok(())
+    /// The address of one of the program's symbols, unless several have that name.
+    pub fn symbol(&self, name: &str) -> Option<Address> {
+        self.names().0?.find(name).ok()?
     }
 
-    /// Adds the name of the sprite that an error of the handler is about.
-    pub(crate) fn with_name(&self, error: Error) -> Error {
-        match error {
-            Error::Handler { name: None, error } => {
-                let name = error.address().and_then(|address| self.names.get(&address)).cloned();
-                Error::Handler { name, error }
-            }
-            other => other,
-        }
+    /// Gives an executable the folder of its files, which a snapshot does not hold.
+    /// [`Scene::resume`](crate::Scene::resume) does this by itself.
+    pub fn mount(&mut self, folder: impl Into<PathBuf>) {
+        program::mount(self, &Folder::new(Inputs::default(), folder));
+    }
+
+    /// What the program waits for, if it does nothing else.
+    pub fn waiting(&self) -> Option<Waiting> {
+        waiting::of(self)
+    }
+
+    pub(crate) fn names(&self) -> Names<'_> {
+        Names(self.os.as_ref().map(|os| &os.symbols))
+    }
+
+    pub(crate) fn goals(&self) -> &Goals {
+        &self.goals
+    }
+
+    pub(crate) fn goals_mut(&mut self) -> &mut Goals {
+        &mut self.goals
     }
 }

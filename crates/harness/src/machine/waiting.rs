@@ -2,15 +2,13 @@
 
 use std::fmt;
 
-use blitbob_analysis::{Awaited, LoopWatch, Wait};
-use blitbob_blitter::{ChipAddr, Slots};
-use blitbob_chipset::wiring::{self, Wiring};
-use blitbob_chipset::{Detail, Event};
+use blitbob_analysis::{LoopWatch, Wait};
+use blitbob_blitter::{Reg, Slots};
 use blitbob_os::Os;
-use blitbob_system::Key;
+use blitbob_system::{Awaited, Breaks, Key, STAND_IN};
 
-use super::Machine;
-use super::program::Ran;
+use super::{Machine, program};
+use crate::Detail;
 
 /// Long enough for a wait for the beam or a blit to end, and for a CIA's timer to run out.
 const FIRST_LOOK: u64 = 8;
@@ -55,49 +53,42 @@ impl fmt::Display for Waiting {
 struct Trial {
     machine: Machine,
     watch: LoopWatch,
-    has_blitted: bool,
 }
 
 impl Trial {
     /// Nothing, once it is seen to work, to crash or to exit.
     fn run(&mut self, frames: u64) -> Option<Wait> {
         let machine = &mut self.machine;
-        let end = machine.chips.position().frame + frames;
-        while machine.chips.position().frame < end {
-            let frame = machine.chips.position().frame;
-            let ran = machine.run_cpu(machine.chips.cpu_ready() + GLANCE, &[]).ok()?;
-            if machine.chips.position().frame != frame {
-                machine.board.begin_frame(&mut machine.chips);
+        let end = machine.chips().position().frame + frames;
+        while machine.chips().position().frame < end {
+            program::run(machine, machine.chips().cpu_ready() + GLANCE).ok()?;
+            for ran in machine.probes.take_instructions() {
+                self.watch.feed(&ran, machine.amiga.peek());
             }
-            let events: Vec<_> = machine.chips.drain_log().collect();
-            let word = |at| machine.board.number(&machine.chips, at, 2).unwrap_or(0) as u16;
-            for event in &events {
-                match event {
-                    Event::Ran(instruction) => self.watch.feed(instruction, &word),
-                    Event::BlitStarted { .. } => self.has_blitted = true,
-                    _ => {}
-                }
-            }
-            if ran == Ran::Nothing || self.watch.is_working() {
+            if machine.exit().is_some() || self.watch.is_working() {
                 return None;
             }
         }
         self.watch.wait()
     }
 
+    fn has_blitted(&self) -> bool {
+        self.machine.probes.firsts().blit
+    }
+
     fn is_hang(&self, wait: &Wait) -> bool {
-        let chips = &self.machine.chips;
-        let (dmacon, intena) = wiring::enables(chips);
+        let chips = self.machine.chips();
+        let [dmacon, intena] = [Reg::DMACONR, Reg::INTENAR].map(|reg| chips.peek(reg));
         let is_enabled = |bits: u16| intena & INTEN != 0 && intena & bits != 0;
         // A long sample interrupts only when it ends, and so does a long count of a CIA.
         let is_playing = dmacon & AUDIO != 0;
-        let counts = self.machine.board.are_cias_counting_down();
+        let counts = self.machine.amiga.devices().are_cias_counting_down();
         let is_interrupt_coming = is_playing && is_enabled(AUDIO_INTERRUPTS)
             || counts
                 .into_iter()
                 .zip(CIA_INTERRUPTS)
                 .any(|(counts, bit)| counts && is_enabled(bit));
-        let is_left_alone = !wait.interrupts_work && !self.has_blitted;
+        let is_left_alone = !wait.interrupts_work && !self.has_blitted();
         wait.is_in_vain
             && match wait.awaited {
                 Awaited::Beam => true,
@@ -105,13 +96,13 @@ impl Trial {
                 Awaited::Request => !is_playing && !counts.contains(&true),
                 Awaited::Memory => is_left_alone && !is_interrupt_coming,
                 Awaited::Nothing => is_left_alone,
-                Awaited::Register => wiring::awaits_disk(chips),
+                Awaited::Register => chips.awaits_disk(),
                 Awaited::Ports | Awaited::Key | Awaited::Cia => false,
             }
     }
 
     fn describe(&self, wait: &Wait, is_hang: bool) -> Option<Waiting> {
-        let Machine { chips, board, .. } = &self.machine;
+        let chips = self.machine.chips();
         let call = wait.instructions.iter().find_map(|&address| Os::call_at(address));
         let what = match (wait.awaited, is_hang) {
             (Awaited::Beam, true) => {
@@ -119,13 +110,13 @@ impl Trial {
                 format!(", for a beam position that never comes on this {video} machine,")
             }
             (Awaited::Blit, true) => ", for a blit that does not end,".into(),
-            (_, true) if wiring::awaits_disk(chips) => {
-                ", for a disk transfer that does not end,".into()
-            }
+            (_, true) if chips.awaits_disk() => ", for a disk transfer that does not end,".into(),
             (Awaited::Request, true) => ", for an interrupt request that does not come,".into(),
             (Awaited::Memory, _) if let Some(call) = call => format!(" in {call}"),
             (_, true) => String::new(),
-            (Awaited::Ports, _) if board.is_drive_selected() => " for the disk drive".into(),
+            (Awaited::Ports, _) if self.machine.amiga.devices().is_drive_selected() => {
+                " for the disk drive".into()
+            }
             (Awaited::Ports, _) => " for the mouse or a joystick".into(),
             (Awaited::Key, _) => " for a key".into(),
             (Awaited::Cia, _) => " for a CIA".into(),
@@ -134,49 +125,40 @@ impl Trial {
             (Awaited::Request, _) => " for an interrupt request".into(),
             _ => " for something to change".into(),
         };
-        let mut places = wait.instructions.iter().copied().chain(wiring::callers(chips).all());
-        let place: ChipAddr = places.find(|address| !Os::addresses().contains(address))?;
+        let mut places =
+            wait.instructions.iter().copied().chain(self.machine.probes.callers().all());
+        let place = places.find(|address| !STAND_IN.contains(address))?;
         let text = format!(
             "the program is waiting{}{what} at {}{}",
             if is_hang { " for ever" } else { "" },
-            self.machine.place(place),
+            self.machine.names().place(place),
             if wait.is_interrupted { ", while interrupts run" } else { "" },
         );
         Some(Waiting { awaited: wait.awaited, is_hang, text })
     }
 }
 
-impl Machine {
-    /// A copy of what the program runs on, which records only what it is then told to.
-    pub(super) fn copy_for_trial(&self) -> Option<Self> {
-        let mut copy = Self {
-            cpu: Some(self.cpu.clone().filter(|_| self.exit().is_none())?),
-            board: self.board.clone(),
-            os: self.os.clone(),
-            ..Self::around(wiring::without_history(&self.chips))
-        };
-        copy.chips.set_scan_out(false);
-        copy.chips.set_detail(Detail::Blits);
-        Some(copy)
-    }
+/// A copy of what the program runs on, which records nothing and stops nowhere.
+pub(super) fn copy_for_trial(machine: &Machine) -> Option<Machine> {
+    machine.cpu().filter(|_| machine.exit().is_none())?;
+    let mut copy =
+        Machine::around(machine.amiga.clone(), machine.probes.for_trial(machine.chips()));
+    copy.os.clone_from(&machine.os);
+    *copy.amiga.breaks_mut() = Breaks::default();
+    copy.chips_mut().set_scan_out(false);
+    copy.set_detail(Detail::Off);
+    Some(copy)
+}
 
-    /// What the program waits for, if it does nothing else.
-    pub fn waiting(&self) -> Option<Waiting> {
-        let (mut machine, watch) = (self.copy_for_trial()?, LoopWatch::new(Os::addresses()));
-        Wiring(&mut machine.chips).watch_instructions();
-        let mut trial = Trial { machine, watch, has_blitted: false };
-        let wait = trial.run(FIRST_LOOK)?;
-        if !trial.is_hang(&wait) {
-            return trial.describe(&wait, false).filter(|_| !trial.has_blitted);
-        }
-        // A program may learn of the keyboard from an interrupt alone.
-        let [hang, patient] = [true, false].map(|is_hang| trial.describe(&wait, is_hang));
-        let key = Key::named("space");
-        trial.machine.board.hold_keys(&mut trial.machine.chips, key.as_slice());
-        if trial.run(SECOND_LOOK).is_some_and(|later| trial.is_hang(&later)) {
-            hang
-        } else {
-            patient
-        }
+pub(super) fn of(machine: &Machine) -> Option<Waiting> {
+    let mut trial = Trial { machine: copy_for_trial(machine)?, watch: LoopWatch::default() };
+    trial.machine.probes.take_instructions();
+    let wait = trial.run(FIRST_LOOK)?;
+    if !trial.is_hang(&wait) {
+        return trial.describe(&wait, false).filter(|_| !trial.has_blitted());
     }
+    // A program may learn of the keyboard from an interrupt alone.
+    let [hang, patient] = [true, false].map(|is_hang| trial.describe(&wait, is_hang));
+    trial.machine.input().hold_keys(Key::named("space").as_slice());
+    if trial.run(SECOND_LOOK).is_some_and(|later| trial.is_hang(&later)) { hang } else { patient }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use blitbob_chipset::Detail;
-use blitbob_chipset::wiring::Wiring;
-use blitbob_formats::scene::At;
+use super::keys::At;
+use crate::Detail;
+use blitbob_report::Project;
 use blitbob_system::Bank;
 
 use super::{Needs, Play, Sink};
@@ -46,8 +46,11 @@ impl Sink for Reporter {
 
     fn frame(&mut self, play: &mut Play) -> Result {
         if self.chosen.remove(&play.machine.frame().number) {
-            self.report.add_frame(&play.machine)?;
-            self.report.add_sources(play.scene, &play.machine);
+            play.machine.add_to(&mut self.report)?;
+            if let Some(program) = play.scene.program_path() {
+                let project = Project::around(&program, play.scene.path(), play.scene.inputs());
+                self.report.add_sources(&project, &play.machine.shot());
+            }
         }
         Ok(())
     }
@@ -68,18 +71,21 @@ impl Play<'_> {
         const OF_EACH: usize = 8;
         let last = self.machine().frame().number;
         let failed = self.failures().iter().map(Failure::frame).take(OF_EACH);
-        let worst = profile.iter().flat_map(|it| &it.load.worst).map(|it| it.frame).take(3);
+        let worst = profile.iter().flat_map(|it| it.worst_frames()).take(3);
         let matter = failed.chain(self.warned_frames().take(OF_EACH)).chain(worst);
         let matter: Vec<_> = matter.filter(|_| from.is_none()).collect();
         // A run that broke off is best seen from its end.
         let end = (self.is_broken && from.is_none()).then_some(last);
         let chosen = frames_to_report(end.into_iter().chain(matter), from.unwrap_or(1)..=last);
 
-        let mut reporter = Reporter { report: Report::of_run(self.scene, last, profile), chosen };
+        let mut reporter =
+            Reporter { report: Report::of_run(&self.scene.title(), last, profile), chosen };
         let ran = self.scene.start()?.run(&mut reporter);
         // That error is the first run's, which has told of it.
         ran.or_else(|error| if self.is_broken { Ok(()) } else { Err(error) })?;
-        self.failures().iter().for_each(|failure| reporter.report.add_failure(failure));
+        self.failures()
+            .iter()
+            .for_each(|failure| reporter.report.add_failure(&failure.for_report()));
         Ok(reporter.report)
     }
 
@@ -99,7 +105,7 @@ impl Play<'_> {
         let mut fast = self.scene.clone();
         let machine = fast.file.machine.get_or_insert_default();
         machine.0.get_mut().fast = Some(At::nowhere(Bank::Fast.room() >> 10));
-        let relocates = self.machine.symbols().is_some();
+        let relocates = self.machine.names().0.is_some();
         let runs = [
             Some(("BLTPRI were on", self.scene, Some(true))),
             Some(("BLTPRI were off", self.scene, Some(false))),
@@ -116,7 +122,7 @@ impl Play<'_> {
                 }
             };
             play.machine.start_loads();
-            Wiring(play.machine.chips_mut()).hold_priority(priority);
+            priority.into_iter().for_each(|it| play.machine.hold_priority(it));
             // An error shows in how it has ended.
             play.run(&mut ()).unwrap_or_default();
             match (

@@ -1,7 +1,7 @@
 //! Turning a scene's assertions into checks.
 
+use super::keys::{AssertKeys, At, in_order};
 use blitbob_blitter::Slots;
-use blitbob_formats::scene::{AssertKeys, At, in_order};
 use blitbob_helios::Rect;
 
 use super::Scene;

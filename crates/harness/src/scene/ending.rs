@@ -1,7 +1,8 @@
 //! The end of a run, however it comes: judging all that is left, and failing what was never reached.
 
-use blitbob_analysis::Awaited;
-use blitbob_formats::scene::{AssertKeys, At, Rule};
+use super::keys::{AssertKeys, At, Rule};
+use crate::machine::diagnose;
+use blitbob_system::Awaited;
 
 use super::Play;
 use crate::failure::Subject;
@@ -15,7 +16,7 @@ impl Play<'_> {
         played?;
         let (scene, last) = (self.scene, self.machine.frame().number);
         self.check_routines()?;
-        for warning in self.machine.last_diagnostics() {
+        for warning in diagnose::last_diagnostics(&mut self.machine) {
             self.found.add_warning(&warning, &self.machine, last, &scene.file.diagnostics);
         }
         // A program that has exited stays so, which settles the later frames too.
@@ -126,7 +127,7 @@ impl Play<'_> {
             }
         }
         for name in scene.file.diagnostics.deny.iter().filter_map(Rule::routine) {
-            if self.machine.unreached.contains(name) {
+            if self.machine.goals().routines.contains(name) {
                 let why = format!("the denial could not be judged: `{}` was never reached", **name);
                 self.miss(name, &why, scene.frames < scene.own.frames);
             }

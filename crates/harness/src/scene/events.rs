@@ -1,14 +1,15 @@
 //! Applying a scene's events.
 
-use blitbob_blitter::{ChipAddr, Reg};
-use blitbob_formats::scene::{At, EventKeys, Number, RegisterValue, in_order};
+use super::keys::{At, EventKeys, Number, RegisterValue, in_order};
+use crate::machine::{addresses, program};
+use blitbob_blitter::Reg;
 use blitbob_helios::Helios;
 
 use super::sprites::Cast;
 use super::{Scene, input};
 use crate::error::unknown;
 use crate::limits::MAX_BLIT_TIME;
-use crate::{Error, Machine, Result};
+use crate::{Address, Error, Machine, Result};
 
 impl Scene {
     /// Finds the mistakes that show without running, so that a long run does not end in one.
@@ -28,7 +29,7 @@ impl Scene {
             self.slice(machine, event.slice.as_ref(), event)?;
         }
         self.check_input(event)?;
-        if machine.has_symbols_to_come() {
+        if program::has_symbols_to_come(machine) {
             return Ok(());
         }
         self.pokes(machine, event)?;
@@ -64,10 +65,11 @@ impl Scene {
         }
         input::give(machine, event)?;
         for (address, bytes) in self.pokes(machine, event)? {
-            machine.store(address, &bytes)?;
+            addresses::store(machine, address, &bytes)?;
         }
 
-        let (writes, chips) = (self.register_writes(machine, event)?, machine.chips_mut());
+        let writes = self.register_writes(machine, event)?;
+        let mut chips = machine.chips_mut();
         if !writes.is_empty() && event.wait != Some(false) && !chips.wait_blitter(MAX_BLIT_TIME) {
             return Err(Error::BlitterStuck);
         }
@@ -83,11 +85,11 @@ impl Scene {
         }
     }
 
-    fn pokes(&self, machine: &Machine, event: &EventKeys) -> Result<Vec<(ChipAddr, Vec<u8>)>> {
+    fn pokes(&self, machine: &Machine, event: &EventKeys) -> Result<Vec<(Address, Vec<u8>)>> {
         let poke = |(place, number): (&At<String>, &At<Number>)| {
             let (bytes, value) = number.parts().or_else(|why| self.refuse(number, why))?;
             Ok((
-                self.blame(place, machine.address(place))?,
+                self.blame(place, addresses::address(machine, place))?,
                 value.to_be_bytes()[8 - bytes..].to_vec(),
             ))
         };
@@ -111,7 +113,7 @@ impl Scene {
             let number = match **value {
                 RegisterValue::Number(number) => number,
                 RegisterValue::Address(ref text) => {
-                    self.blame(value, machine.address(text))?.0.into()
+                    self.blame(value, addresses::address(machine, text))?.0.into()
                 }
                 RegisterValue::Size([words @ 1..=64, rows @ 1..=1024]) if reg == Reg::BLTSIZE => {
                     ((rows % 1024) << 6 | (words % 64)).into()

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
+use crate::Detail;
 use blitbob_art::{Format, read_file};
-use blitbob_chipset::Detail;
 use blitbob_files::Inputs;
 
 use super::again::{FRAMES_BEFORE, Reporter, frames_to_report};
@@ -53,7 +53,8 @@ pub(super) fn clear(out: &Path, inputs: &Inputs) -> Result {
 pub(super) fn save_report(report: &Report, scene: &Scene, out: &Path) -> Result<PathBuf> {
     let path = out.join(REPORT);
     scene.inputs.spare([&path])?;
-    report.save(&path).map(|()| path)
+    report.save(&path)?;
+    Ok(path)
 }
 
 /// The goldens that a run has failed.
@@ -140,7 +141,7 @@ impl Scene {
             return Ok(());
         }
         let reporter = Reporter {
-            report: Report::of_run(self, verdict.frames, None),
+            report: Report::of_run(&self.title(), verdict.frames, None),
             chosen: frames_to_report(
                 failed.into_iter().take(FAILURES_REPORTED),
                 std::iter::empty(),
@@ -163,7 +164,7 @@ impl Scene {
         verdict.failures.sort_by_key(Failure::frame);
 
         let mut report = investigation.reporter.report;
-        verdict.failures.iter().for_each(|failure| report.add_failure(failure));
+        verdict.failures.iter().for_each(|failure| report.add_failure(&failure.for_report()));
         save_report(&report, self, out).map(|path| verdict.report = Some(path))
     }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use blitbob_chipset::Origin;
-use blitbob_formats::scene::{DiagnosticKeys, Rule};
+use super::keys::{DiagnosticKeys, Rule};
+use crate::Origin;
 
-use crate::diagnostic::Cause;
 use crate::failure::Subject;
 use crate::limits::MAX_FINDINGS;
 use crate::{Diagnostic, DiagnosticKind, Failure, Machine};
+use blitbob_report::Cause;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum List {
@@ -155,6 +155,7 @@ fn covers(rule: &Rule, diagnostic: &Diagnostic, frame: u64, machine: &Machine) -
             (machine.symbol(routine), own.into_iter().chain(diagnostic.callers.all()));
         addresses.any(|at| {
             machine
+                .names()
                 .place(at)
                 .symbol
                 .is_some_and(|(_, offset)| start.is_some_and(|start| start + offset == at))

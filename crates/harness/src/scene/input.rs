@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use blitbob_formats::scene::{At, Button, EventKeys, Switch};
+use super::keys::{At, EventKeys};
 use blitbob_forth::Forth;
-use blitbob_system::{self as system, Key, Motherboard};
+use blitbob_system::{Key, Switch};
 use serde::Deserialize;
 use serde::de::value::{Error as ValueError, StrDeserializer};
 
@@ -96,51 +96,41 @@ fn changes_more_than_input(event: &EventKeys) -> bool {
 }
 
 pub(super) fn give(machine: &mut Machine, event: &EventKeys) -> Result {
-    let system::Memory { chips, board } = machine.memory();
+    let mut input = machine.input();
     for (port, held) in [&event.joystick0, &event.joystick].into_iter().enumerate() {
         if let Some(held) = held {
-            board.hold_joystick(
-                chips,
-                port,
-                &held.iter().map(|it| wires(it).0).collect::<Vec<_>>(),
-            );
+            input.hold_joystick(port, held);
         }
     }
     if let Some(held) = &event.mouse {
-        let button = |button: &Button| match button {
-            Button::Left => system::Button::Left,
-            Button::Right => system::Button::Right,
-            Button::Middle => system::Button::Middle,
-        };
-        board.hold_mouse(chips, &held.iter().map(button).collect::<Vec<_>>());
+        input.hold_mouse(held);
     }
     if let Some(distance) = event.mouse_move {
-        Motherboard::move_mouse(chips, distance);
+        input.move_mouse(distance);
     }
     if event.keys.is_some() || event.key.is_some() {
         let named = event.keys.iter().flatten().filter_map(|name| Key::named(name));
         // 0 is no key to Forth, and a code with bit 7 is a release.
         let raw = event.key.filter(|code| (1..0x80).contains(code)).map(Key);
-        board.hold_keys(chips, &named.chain(raw).collect::<Vec<_>>());
+        input.hold_keys(&named.chain(raw).collect::<Vec<_>>());
     }
 
-    let Some(forth) = machine.running_forth() else { return Ok(()) };
+    let Some(forth) = machine.handler().forth() else { return Ok(()) };
     if let Some(held) = &event.joystick {
-        forth.set_joystick(machine, held.iter().fold(0, |all, it| all | wires(it).1))?;
+        forth.set_joystick(machine, held.iter().fold(0, |all, &it| all | forth_bit(it)))?;
     }
     event.key.map_or(Ok(()), |code| forth.set_raw_key(machine, code.into()))?;
     Ok(event.typed.map_or(Ok(()), |character| forth.type_character(machine, character))?)
 }
 
-/// A switch to the hardware, and to Forth.
-fn wires(switch: &Switch) -> (system::Switch, u16) {
+fn forth_bit(switch: Switch) -> u16 {
     match switch {
-        Switch::Up => (system::Switch::Up, Forth::UP),
-        Switch::Down => (system::Switch::Down, Forth::DOWN),
-        Switch::Left => (system::Switch::Left, Forth::LEFT),
-        Switch::Right => (system::Switch::Right, Forth::RIGHT),
-        Switch::Fire => (system::Switch::Fire, Forth::FIRE),
-        Switch::Fire2 => (system::Switch::SecondFire, 0),
+        Switch::Up => Forth::UP,
+        Switch::Down => Forth::DOWN,
+        Switch::Left => Forth::LEFT,
+        Switch::Right => Forth::RIGHT,
+        Switch::Fire => Forth::FIRE,
+        Switch::Fire2 => 0,
     }
 }
 

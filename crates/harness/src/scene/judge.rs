@@ -1,7 +1,7 @@
 //! Judging a scene's assertions as its frames end.
 
+use super::keys::{AssertKeys, At};
 use blitbob_blitter::Channel;
-use blitbob_formats::scene::{AssertKeys, At};
 
 use super::Play;
 use crate::failure::Subject;
@@ -74,7 +74,7 @@ impl Play<'_> {
 
     /// Bitmaps declared at the wrong addresses would silence the diagnostics.
     fn watch_aim(&mut self) {
-        let declared = &self.machine.declared;
+        let declared = self.machine.declared();
         if self.scene.file.program.is_none() || declared.is_empty() {
             return;
         }

@@ -1,6 +1,6 @@
 //! How long a scene runs.
 
-use blitbob_formats::scene::{At, Rule};
+use super::keys::{At, Rule};
 
 use super::Scene;
 use crate::Result;

@@ -1,8 +1,8 @@
 //! Judging `max_load`. Where the program's own frames begin is known only once the run is over.
 
+use super::keys::{AssertKeys, At};
 use blitbob_analysis::{OwnFrame, OwnFrames};
 use blitbob_blitter::Engine;
-use blitbob_formats::scene::{AssertKeys, At};
 
 use super::Play;
 use crate::check::NO_TIME;

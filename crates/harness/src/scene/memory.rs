@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use super::keys::{At, BitmapKeys, ChipsetName, Location, VideoName, in_order};
+use crate::machine::addresses;
 use blitbob_art::Picture;
 use blitbob_blitter::{Agnus, ChipAddr, Reg, Slots};
 use blitbob_chipset::{Config, RamSize, Video};
-use blitbob_formats::scene::{Address, At, BitmapKeys, ChipsetName, VideoName, in_order};
-use blitbob_system::Bank;
+use blitbob_system::{Address, Bank, Model};
 
 use super::{Scene, source_text};
 use crate::{Buffer, Costs, Machine, Result};
@@ -43,26 +44,12 @@ impl Scene {
                 }
             }
         }
-        let mut machine = Machine::new(config);
-        let banks = self
-            .file
-            .machine
-            .iter()
-            .flat_map(|keys| [(Bank::Slow, &keys.slow), (Bank::Fast, &keys.fast)]);
-        for (bank, kib) in banks.filter_map(|(bank, kib)| Some((bank, kib.as_ref()?))) {
-            let most = bank.room() >> 10;
-            if **kib > most {
-                return self.refuse(
-                    kib,
-                    format!(
-                        "there is room for {most} KiB of RAM at {}, not {}",
-                        bank.start(),
-                        **kib
-                    ),
-                );
-            }
-            machine.memory().board.banks.fit(bank, vec![0; (**kib as usize) << 10]);
-        }
+        let keys = self.file.machine.as_deref();
+        let mut machine = Machine::of_model(Model {
+            chips: config,
+            slow: self.bank_size(Bank::Slow, keys.and_then(|keys| keys.slow.as_ref()))?,
+            fast: self.bank_size(Bank::Fast, keys.and_then(|keys| keys.fast.as_ref()))?,
+        });
         if let Some(keys) = &self.file.costs {
             let mut costs = Costs::default();
             let given = [keys.sprite, keys.blit, keys.pair, keys.forth_step];
@@ -76,6 +63,17 @@ impl Scene {
             self.blame(keys, machine.set_costs(costs))?;
         }
         Ok(machine)
+    }
+
+    fn bank_size(&self, bank: Bank, kib: Option<&At<u32>>) -> Result<u32> {
+        let most = bank.room() >> 10;
+        match kib {
+            Some(kib) if **kib > most => self.refuse(
+                kib,
+                format!("there is room for {most} KiB of RAM at {}, not {}", bank.start(), **kib),
+            ),
+            _ => Ok(kib.map_or(0, |kib| **kib << 10)),
+        }
     }
 
     /// Loads everything that has an address of its own, and gives the room that is left for a heap.
@@ -100,7 +98,7 @@ impl Scene {
                 _ => return self.refuse(keys, "give either `file` or `words`"),
             };
             let address = self.address(machine, &keys.address)?;
-            self.blame(keys, machine.store(address, &bytes))?;
+            self.blame(keys, addresses::store(machine, address, &bytes))?;
             used.push(address.0..address.0 + bytes.len() as u32);
         }
         if let Some((range, code)) = raw.zip(code) {
@@ -114,7 +112,7 @@ impl Scene {
         if self.chosen_start().is_none() {
             self.declare_bitmaps(machine, warnings)?;
         }
-        used.extend(machine.declared.iter().map(Buffer::extent));
+        used.extend(machine.declared().iter().map(|it| it.extent()));
         used.retain(|range| range.start <= top);
 
         let given = self.file.machine.as_ref().and_then(|keys| keys.heap.as_deref());
@@ -129,17 +127,21 @@ impl Scene {
         warnings: &mut Vec<String>,
     ) -> Result {
         for (name, keys) in in_order(&self.file.bitmaps) {
-            let (buffer, picture) =
-                self.bitmap(self.address(machine, &keys.address)?, name, keys, warnings)?;
+            let (buffer, picture) = self.bitmap(
+                ChipAddr(self.address(machine, &keys.address)?.0),
+                name,
+                keys,
+                warnings,
+            )?;
             self.blame(name, machine.declare(buffer, picture.as_ref()))?;
         }
         Ok(())
     }
 
-    fn address(&self, machine: &Machine, address: &At<Address>) -> Result<ChipAddr> {
+    fn address(&self, machine: &Machine, address: &At<Location>) -> Result<Address> {
         match &**address {
-            Address::Number(number) => Ok(ChipAddr(*number)),
-            Address::Symbol(text) => self.blame(address, machine.address(text)),
+            Location::Number(number) => Ok(Address(*number)),
+            Location::Symbol(text) => self.blame(address, addresses::address(machine, text)),
         }
     }
 

@@ -11,9 +11,11 @@ mod findings;
 mod goldens;
 mod input;
 mod judge;
+mod keys;
 mod length;
 mod loads;
 mod memory;
+mod places;
 mod play;
 mod program;
 mod sink;
@@ -25,10 +27,10 @@ use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use self::keys::{At, File, in_order};
 use blitbob_art::Picture;
 use blitbob_blitter::Engine;
 use blitbob_files::{Files, Inputs};
-use blitbob_formats::scene::{At, File, in_order};
 
 pub use self::evidence::evidence_folder;
 pub use self::find::find_scenes;
@@ -170,6 +172,10 @@ impl Scene {
     /// Its file.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    fn title(&self) -> String {
+        self.path.display().to_string()
     }
 
     /// How many frames it runs.

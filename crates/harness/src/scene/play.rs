@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::keys::{AssertKeys, At, BufferingName, EventKeys, FieldValue, Rule};
+use crate::Detail;
+use crate::machine::{addresses, capture, forth, program};
 use blitbob_art::Picture;
-use blitbob_chipset::Detail;
-use blitbob_formats::scene::{AssertKeys, At, BufferingName, EventKeys, FieldValue, Rule};
 use blitbob_helios::Helios;
 use blitbob_os::Printed;
 
@@ -17,7 +18,7 @@ use crate::{
     Check, Diagnostic, DiagnosticKind, Error, Failure, FrameHash, Machine, Result, Source,
 };
 
-const PARTIAL: &str = "a frame is too long to record whole, so traces and the profile lack its end";
+const PARTIAL: &str = "a frame is too long to record whole, so traces and reports lack its end";
 
 /// A [`Scene`] on its machine, run frame by frame.
 #[derive(Debug)]
@@ -64,9 +65,9 @@ impl Scene {
                 machine.start_forth(self.file.seed)?;
             }
             actors = self.make_sprites(&mut machine, &mut warnings)?;
-            machine.name_bitmaps_in_forth()?;
+            forth::name_bitmaps_in_forth(&mut machine)?;
             // A whole program turns the handler on when it has made its display.
-            if self.file.forth.is_some() && machine.slices()?.is_empty() {
+            if self.file.forth.is_some() && capture::slices(&machine)?.is_empty() {
                 helios.set_on(&mut machine, false);
             }
         }
@@ -88,7 +89,7 @@ impl Scene {
             actors.iter().filter_map(|(actor, keys)| Some((keys.name.as_deref()?.clone(), *actor)));
         let mut play = Play::new(self, machine, named.collect(), warnings);
         let routines = self.file.diagnostics.deny.iter().filter_map(Rule::routine);
-        play.machine.unreached = routines.map(|name| String::clone(name)).collect();
+        play.machine.goals_mut().routines = routines.map(|name| String::clone(name)).collect();
         play.run_to_start()?;
         play.prepare().map(|()| play)
     }
@@ -97,7 +98,8 @@ impl Scene {
     pub fn resume(&self, mut machine: Machine) -> Result<Play<'_>> {
         // Setting up is deterministic, so doing it again finds where each sprite is.
         let Play { cast, machine: fresh, .. } = self.start()?;
-        let stranger = |(name, actor): (&String, &Actor)| machine.name_of(actor.address) != *name;
+        let stranger =
+            |(name, actor): (&String, &Actor)| machine.handler().name_of(actor.address) != *name;
         if cast.iter().any(stranger) {
             return Err(Error::Argument(format!(
                 "{}: the machine was not made by this scene",
@@ -105,7 +107,7 @@ impl Scene {
             )));
         }
         self.mount_folders(&mut machine);
-        machine.take_sounds_from(fresh);
+        machine.handler_mut().take_sounds_from(fresh.handler());
         let mut play = Play::new(self, machine, cast, Vec::new());
         play.prepare().map(|()| play)
     }
@@ -151,13 +153,15 @@ impl<'a> Play<'a> {
     fn run_to_start(&mut self) -> Result {
         let scene = self.scene;
         let Some((name, start)) = scene.chosen_start() else { return Ok(()) };
-        if let (Start::Reaching(place), false) = (&start, self.machine.has_symbols_to_come()) {
-            scene.blame(name, self.machine.address(place))?;
+        if let (Start::Reaching(place), false) =
+            (&start, program::has_symbols_to_come(&self.machine))
+        {
+            scene.blame(name, addresses::address(&self.machine, place))?;
         }
-        self.machine.awaited = Some(start);
+        self.machine.goals_mut().start = Some(start);
         for _ in 0..MAX_START_FRAMES {
             self.advance(0)?;
-            if self.machine.awaited.is_none() {
+            if self.machine.goals().start.is_none() {
                 self.machine.restart_count();
                 return scene.declare_bitmaps(&mut self.machine, &mut self.found.warnings);
             } else if self.machine.exit().is_some() {
@@ -165,8 +169,8 @@ impl<'a> Play<'a> {
                     .refuse(name, format!("the program exited before its start, `{}`", **name));
             }
         }
-        if let Some(Start::Reaching(place)) = &self.machine.awaited {
-            scene.blame(name, self.machine.address(place))?;
+        if let Some(Start::Reaching(place)) = &self.machine.goals().start {
+            scene.blame(name, addresses::address(&self.machine, place))?;
         }
         let waiting =
             self.machine.waiting().map(|waiting| format!("; {waiting}")).unwrap_or_default();
@@ -195,7 +199,7 @@ impl<'a> Play<'a> {
                 .or_default()
                 .extend(made);
         }
-        if !self.machine.has_symbols_to_come() {
+        if !program::has_symbols_to_come(&self.machine) {
             self.check_routines()?;
         }
         self.found.warnings.extend(scene.idle_keys());
@@ -214,7 +218,9 @@ impl<'a> Play<'a> {
     pub(super) fn check_routines(&self) -> Result {
         let diagnostics = &self.scene.file.diagnostics;
         let mut names = diagnostics.deny.iter().chain(&diagnostics.allow).filter_map(Rule::routine);
-        names.try_for_each(|name| self.scene.blame(name, self.machine.check_routine(name)))
+        names.try_for_each(|name| {
+            self.scene.blame(name, addresses::check_routine(&self.machine, name))
+        })
     }
 
     /// Whether the run has ended in an error of its own, such as a crash.
@@ -301,7 +307,7 @@ impl<'a> Play<'a> {
         let is_near = |wanted: u64| wanted <= frame + 1 || self.scene.file.program.is_some();
         self.want_pictures(needs.next_picture.is_some_and(is_near));
         self.machine.set_detail(needs.detail.max(self.scene.detail()));
-        self.machine.chips_mut().set_provenance(needs.blame && self.scene.source == Source::Screen);
+        self.machine.set_provenance(needs.blame && self.scene.source == Source::Screen);
     }
 
     /// Applies the next frame's events, runs it and judges it. `false` if the scene was over.

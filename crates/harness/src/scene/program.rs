@@ -3,27 +3,28 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use blitbob_blitter::ChipAddr;
+use crate::machine::{addresses, program};
+
+use super::keys::{At, DriveName, EventKeys, File, MachineKeys, ProgramKeys};
 use blitbob_files::Folder;
-use blitbob_formats::scene::{At, DriveName, EventKeys, File, MachineKeys, ProgramKeys};
 use blitbob_os::Volume;
 use blitbob_program::{Elf, Program};
 
 use super::length::PROGRAM_FRAMES;
 use super::{Scene, input};
 use crate::machine::Start;
-use crate::{Error, Machine, Result};
+use crate::{Address, Error, Machine, Result};
 
-const RAW_ADDRESS: ChipAddr = ChipAddr(0x1_0000);
+const RAW_ADDRESS: Address = Address(0x1_0000);
 /// Raw code with no scene gets a glance.
 const RAW_FRAMES: u64 = 10;
 
-/// What [`Scene::of_program_with`] puts into the scene that it makes.
+/// What [`Scene::of_program`] puts into the scene that it makes.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ProgramOptions {
     /// Where a raw program is loaded and started. $10000 by default.
-    pub address: Option<ChipAddr>,
+    pub address: Option<Address>,
     /// Slow RAM, in KiB.
     pub slow: u32,
     /// Fast RAM, in KiB.
@@ -37,17 +38,8 @@ pub struct ProgramOptions {
 }
 
 impl Scene {
-    /// A scene of nothing but a 68000 program, which runs for one frame. It is loaded at `address`
-    /// if it is raw code.
-    pub fn of_program(path: impl AsRef<Path>, address: ChipAddr) -> Result<Self> {
-        Self::around_program(
-            path.as_ref(),
-            &ProgramOptions { address: Some(address), ..ProgramOptions::default() },
-        )
-    }
-
-    /// The same as `blitbob exec` runs it.
-    pub fn of_program_with(path: impl AsRef<Path>, options: &ProgramOptions) -> Result<Self> {
+    /// A scene of nothing but a 68000 program, as `blitbob exec` runs it.
+    pub fn of_program(path: impl AsRef<Path>, options: &ProgramOptions) -> Result<Self> {
         let scene = Self::around_program(path.as_ref(), options)?;
         let is_raw = scene.file.program.as_ref().map(|keys| scene.program(keys)).transpose()?;
         let frames =
@@ -94,11 +86,12 @@ impl Scene {
 
     /// Lets a machine's program and its Forth reach their files.
     pub(super) fn mount_folders(&self, machine: &mut Machine) {
-        self.program_folder().iter().for_each(|folder| machine.mount_folder(folder));
-        machine.volumes = self.file.forth.as_ref().map(|source| match &self.file.volumes {
-            Some(name) => Folder::new(self.inputs.clone(), self.beside(name)),
-            None => self.folder_of(&self.beside(source)),
-        });
+        self.program_folder().iter().for_each(|folder| program::mount(machine, folder));
+        machine.handler_mut().volumes =
+            self.file.forth.as_ref().map(|source| match &self.file.volumes {
+                Some(name) => Folder::new(self.inputs.clone(), self.beside(name)),
+                None => self.folder_of(&self.beside(source)),
+            });
     }
 
     fn program(&self, keys: &ProgramKeys) -> Result<Program> {
@@ -127,14 +120,14 @@ impl Scene {
         }
         let started = match program {
             Program::Raw(code) => {
-                let address = keys.address.map_or(RAW_ADDRESS, ChipAddr);
+                let address = keys.address.map_or(RAW_ADDRESS, Address);
                 if address.0 % 2 == 1 {
                     return self.refuse(
                         keys,
                         format!("the program {} cannot start at an odd address", *keys.file),
                     );
                 }
-                self.blame(keys, machine.store(address, &code))?;
+                self.blame(keys, addresses::store(machine, address, &code))?;
                 machine.start_program(address);
                 return Ok(Some(address.0..address.0 + code.len() as u32));
             }
@@ -153,7 +146,7 @@ impl Scene {
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
                 let arguments = keys.arguments.as_deref().unwrap_or_default();
                 let volume = Volume::Folder(self.program_folder());
-                machine.start_executable((&name, executable), volume, elf, arguments)
+                program::start_executable(machine, (&name, executable), volume, elf, arguments)
             }
             Program::Disk(disk) => {
                 let real_time = self
@@ -161,7 +154,7 @@ impl Scene {
                     .machine
                     .as_ref()
                     .is_some_and(|it| matches!(it.drive, Some(DriveName::Real)));
-                machine.start_disk(disk, self.blame(keys, self.elf(&path))?, real_time)
+                program::start_disk(machine, disk, self.blame(keys, self.elf(&path))?, real_time)
             }
         };
         self.blame(keys, started.map_err(|why| in_file(&path, &why))).map(|()| None)

@@ -1,6 +1,6 @@
 //! What takes in a scene's frames: goldens, hashes, movies and reports.
 
-use blitbob_chipset::Detail;
+use crate::Detail;
 
 use super::Play;
 use crate::Result;

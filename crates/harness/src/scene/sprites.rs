@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use blitbob_art::{Animation, Picture};
-use blitbob_blitter::ChipAddr;
-use blitbob_formats::scene::{
+use super::keys::{
     At, BufferingName, FieldValue, PlayName, SetKeys, SliceKeys, SpriteKeys, Table, in_order,
 };
+use crate::machine::{art, capture};
+use blitbob_art::{Animation, Picture};
+use blitbob_blitter::ChipAddr;
 use blitbob_helios::{
     AnimCtrl, Buffering, DisplayMode, FieldInfo, Layout, Rect, Slice, Sprite, SpriteAnim,
     SpriteCtrl, SpriteSet,
@@ -57,7 +58,7 @@ impl Actor {
             (true, true) => helios.install_anim(machine, anim),
             (true, false) => helios.remove_anim(machine, anim),
         };
-        done.map_err(|error| machine.with_name(error.into()))
+        done.map_err(|error| machine.handler().with_name(error.into()))
     }
 }
 
@@ -157,7 +158,7 @@ impl Scene {
         } else if keys.remap {
             return self.refuse(keys, "`remap` needs a `palette` to map the background to");
         }
-        let slice = machine.add_slice_of_depth(&picture, depth, |spec| {
+        let slice = art::add_slice(machine, &picture, depth, |spec| {
             spec.view = keys.view.map(|view| view.map(i32::from));
             spec.buffering = match keys.buffering {
                 Some(BufferingName::Single) => Buffering::Single,
@@ -187,8 +188,9 @@ impl Scene {
         name: Option<&At<String>>,
         place: &At<T>,
     ) -> Result<Slice> {
-        let slices = machine.slices()?;
-        let names: Vec<_> = slices.iter().map(|slice| machine.name_of(slice.address())).collect();
+        let slices = capture::slices(machine)?;
+        let names: Vec<_> =
+            slices.iter().map(|slice| machine.handler().name_of(slice.address())).collect();
         match (names.iter().position(|known| name.is_none_or(|name| **name == *known)), name) {
             (Some(found), _) => Ok(slices[found]),
             (None, Some(name)) => {
@@ -273,7 +275,7 @@ impl Scene {
         let actor = Actor { address, animated };
         match &keys.name {
             Some(name) => self.blame(name, machine.set_name(address, name))?,
-            None => machine.label(address, format!("{}, sprite {number}", *keys.set)),
+            None => machine.handler_mut().label(address, format!("{}, sprite {number}", *keys.set)),
         }
 
         let mut fields = vec![("Flags", Some(1)), ("Current", Some(index.into()))];

@@ -1,7 +1,7 @@
 //! What a scene seems to check and does not.
 
+use super::keys::{AssertKeys, FieldValue, Rule, Table};
 use blitbob_blitter::Engine;
-use blitbob_formats::scene::{AssertKeys, FieldValue, Rule, Table};
 
 use super::Scene;
 use crate::check::NO_TIME;
@@ -81,8 +81,8 @@ impl Scene {
     /// The checks that would have held whatever the run of `machine` had done, in words.
     pub(super) fn unjudged(&self, machine: &Machine) -> Vec<String> {
         let (diagnostics, mut unjudged) = (&self.file.diagnostics, Vec::new());
-        let has_bounds = !machine.declared.is_empty()
-            || machine.symbols().is_some()
+        let has_bounds = !machine.declared().is_empty()
+            || machine.names().0.is_some()
             || !machine.found_bitmaps().is_empty();
         if !has_bounds && diagnostics.deny.iter().any(|rule| rule.kind() == DiagnosticKind::Stray) {
             let text = "the denial of `stray` could not be judged: no bitmap was declared or shown";

@@ -1,0 +1,135 @@
+//! What the chips did in one frame: its blits, and perhaps every slot.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use blitbob_blitter::Slots;
+use blitbob_chipset::{Chipset, LINE, SlotRecord};
+
+use crate::Blit;
+
+/// Slots of one frame that are recorded: eight PAL frames. Later ones are left out.
+pub const MAX_RECORDED_SLOTS: usize = 8 * 313 * LINE.0 as usize;
+/// How many blits of earlier frames are kept, to name the one behind a pixel.
+const EARLIER_BLITS: usize = 4096;
+
+/// How much is recorded. Each level includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// Only the use of something that is not emulated.
+    #[default]
+    Off,
+    /// Blits, and all that the diagnostics need.
+    Blits,
+    /// Every slot. The blitter and the 68000 are stepped.
+    Slots,
+}
+
+/// A line of one bitplane that the display read.
+#[derive(Clone, Debug)]
+pub struct Fetched {
+    /// About when: the middle of the fetches.
+    pub at: Slots,
+    /// The raster line.
+    pub line: u16,
+    /// Its addresses.
+    pub bytes: Range<u32>,
+    /// Where its first bit shows, in hires pixels.
+    pub place: u16,
+    /// Whether a bit is one hires pixel wide rather than two.
+    pub hires: bool,
+}
+
+/// The chips' part of a frame.
+#[derive(Clone, Debug, Default)]
+pub struct Record {
+    /// Its vertical blank.
+    pub start: Slots,
+    /// The blits that started in it, from [`Detail::Blits`] on.
+    pub blits: Vec<Blit>,
+    /// Whether blits were being recorded.
+    pub has_blits: bool,
+    /// The time for which a blit of an earlier frame ran on in it.
+    pub carried: Slots,
+    /// Each of its slots, at [`Detail::Slots`].
+    pub slots: Vec<SlotRecord>,
+    /// What the display read, at [`Detail::Slots`].
+    pub fetches: Vec<Fetched>,
+    /// It had more slots than are recorded.
+    pub is_partial: bool,
+}
+
+impl Record {
+    /// The emulated time for which blits ran in it, also one that began in an earlier frame.
+    pub fn blitter_time(&self) -> Slots {
+        self.carried + Slots(self.blits.iter().map(|blit| blit.duration().0).sum())
+    }
+
+    /// Those of its slots in which a blit ran.
+    pub fn slots_of(&self, blit: &Blit) -> &[SlotRecord] {
+        let after = |time: Slots| self.slots.partition_point(|slot| slot.at <= time);
+        &self.slots[after(blit.start)..after(blit.end.max(blit.start))]
+    }
+}
+
+/// Keeps the record of the frame that is running.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Recorder {
+    /// It includes whatever was done since the last frame ended.
+    pub open: Record,
+    pub earlier: VecDeque<Blit>,
+    /// Since when a blit that began in an earlier frame has run on in this one.
+    carried_from: Option<Slots>,
+}
+
+impl Recorder {
+    pub fn start_blit(&mut self, blit: Blit) {
+        self.end_blit(blit.start);
+        self.open.blits.push(blit);
+    }
+
+    pub fn end_blit(&mut self, at: Slots) {
+        if let Some(from) = self.carried_from.take() {
+            self.open.carried = at - from;
+        }
+        if let Some(blit) = self.open.blits.last_mut() {
+            blit.end = blit.end.min(at);
+        }
+    }
+
+    #[inline]
+    pub fn slot(&mut self, slot: &SlotRecord) {
+        if self.open.slots.len() < MAX_RECORDED_SLOTS {
+            self.open.slots.push(*slot);
+        } else {
+            self.open.is_partial = true;
+        }
+    }
+
+    /// At each vertical blank that may be the frame's own.
+    pub fn start_at(&mut self, blank: Slots) {
+        self.open.start = blank;
+        // What the handler did between frames, such as making sprites, is no part of this one.
+        self.open.blits.retain(|blit| !blit.is_trusted());
+        self.open.slots.retain(|slot| slot.at >= blank);
+        self.open.fetches.retain(|fetch| fetch.at >= blank);
+    }
+
+    /// Puts the open record in the place of the `finished` one, whose allocations it keeps.
+    pub fn finish(&mut self, finished: &mut Record, chips: &Chipset) {
+        let runs_on = self.open.has_blits && chips.blitter().signals().working;
+        self.carried_from = runs_on.then(|| chips.now());
+        std::mem::swap(&mut self.open, finished);
+        self.earlier.extend(self.open.blits.drain(..));
+        self.earlier.drain(..self.earlier.len().saturating_sub(EARLIER_BLITS));
+        self.open.slots.clear();
+        self.open.fetches.clear();
+        self.open.carried = Slots(0);
+        self.open.is_partial = false;
+        // The 68000 finishes its instruction, whose last slots belong to the next frame.
+        if chips.frame_start() > finished.start {
+            let first = finished.slots.partition_point(|slot| slot.at < chips.frame_start());
+            self.open.slots.extend(finished.slots.drain(first..));
+        }
+    }
+}

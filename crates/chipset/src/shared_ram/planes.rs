@@ -1,0 +1,78 @@
+//! The bitplanes' pointers, and how far along its line the display has fetched.
+
+use blitbob_blitter::{ChipAddr, Reg};
+
+use crate::arbiter::line_plan::{Fetch, LinePlan};
+use crate::registers::names::set_half;
+
+/// No line fetches more bytes of a plane than this.
+const LONGEST_ROW: u32 = 128;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Planes {
+    pub pointers: [ChipAddr; 6],
+    pub modulos: [i16; 2],
+    /// How many of the line's fetches have been made.
+    pub fetched: usize,
+}
+
+impl Planes {
+    /// A write to a pointer or a modulo. One is lost if its plane fetches in the slot `after` it.
+    pub fn write_address(&mut self, reg: Reg, value: u16, after: Option<u16>, plan: &LinePlan) {
+        if let Reg::BPL1MOD | Reg::BPL2MOD = reg {
+            self.modulos[usize::from(reg == Reg::BPL2MOD)] = value as i16 & !1;
+            return;
+        }
+        let plane = ((reg.0 - Reg::BPL1PTH.0) / 4) as u8;
+        let latest = plan.fetches[..self.fetched].last();
+        if !latest.is_some_and(|fetch| fetch.plane == plane && Some(fetch.slot) == after) {
+            set_half(&mut self.pointers[usize::from(plane)], reg, value);
+        }
+    }
+
+    /// The next fetch, if it comes before slot `end`.
+    #[inline]
+    pub fn fetch_before(&self, plan: &LinePlan, end: u16) -> Option<Fetch> {
+        plan.fetches.get(self.fetched).copied().filter(|fetch| fetch.slot < end)
+    }
+
+    /// Counts that fetch as made, and gives its address.
+    #[inline]
+    pub fn make(&mut self, fetch: Fetch) -> ChipAddr {
+        let plane = usize::from(fetch.plane);
+        let address = self.pointers[plane];
+        let modulo = if fetch.last { self.modulos[plane % 2] } else { 0 };
+        self.pointers[plane] = address + 2u32.wrapping_add_signed(modulo.into());
+        self.fetched += 1;
+        address
+    }
+
+    /// How far a whole line moves a plane's pointer.
+    #[inline]
+    pub fn line_step(&self, plan: &LinePlan, plane: usize) -> u32 {
+        let (words, modulos) = plan.totals[plane];
+        (2 * i32::from(words) + i32::from(modulos) * i32::from(self.modulos[plane % 2])) as u32
+    }
+
+    /// Counts all of the line's fetches as made, of which none has been.
+    #[inline]
+    pub fn make_all(&mut self, plan: &LinePlan) {
+        for plane in 0..self.pointers.len() {
+            self.pointers[plane] = self.pointers[plane] + self.line_step(plan, plane);
+        }
+        self.fetched = plan.fetches.len();
+    }
+
+    /// Whether the rest of the line may fetch one of `len` bytes from `start`, in RAM that repeats
+    /// after `mask`.
+    #[inline]
+    pub fn may_fetch(&self, plan: &LinePlan, start: u32, len: u32, mask: u32) -> bool {
+        let near = |(pointer, total): (&ChipAddr, &(u8, u8))| {
+            total.0 > 0
+                && pointer.0.wrapping_add(LONGEST_ROW).wrapping_sub(start) & mask
+                    < len + LONGEST_ROW
+        };
+        self.fetched < plan.fetches.len()
+            && (plan.basis.is_none() || self.pointers.iter().zip(&plan.totals).any(near))
+    }
+}

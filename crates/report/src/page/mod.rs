@@ -1,0 +1,155 @@
+//! The HTML report: the page in `page/`, with a run's frames packed into it.
+
+mod frame;
+mod sources;
+
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use serde_json::{Value, json};
+
+pub use self::frame::ShownBuffer;
+pub use self::sources::Project;
+use crate::{Profile, Result, Shot, fault_in};
+
+/// Frames in a report.
+pub const MAX_REPORT_FRAMES: usize = 50;
+/// Blits of one frame in a report.
+pub const MAX_REPORT_BLITS: usize = 2048;
+/// How many failures have their pictures in the page.
+const PICTURED_FAILURES: usize = 8;
+const PAGE: &str = include_str!("../../page/index.html");
+const STYLE: &str = include_str!("../../page/report.css");
+const SCRIPTS: [(&str, &str); 8] = [
+    ("data.js", include_str!("../../page/data.js")),
+    ("dom.js", include_str!("../../page/dom.js")),
+    ("picture.js", include_str!("../../page/picture.js")),
+    ("slots.js", include_str!("../../page/slots.js")),
+    ("panels.js", include_str!("../../page/panels.js")),
+    ("profile.js", include_str!("../../page/profile.js")),
+    ("viewer.js", include_str!("../../page/viewer.js")),
+    ("main.js", include_str!("../../page/main.js")),
+];
+
+/// A failure to show at the top of a report.
+#[derive(Clone, Debug)]
+pub struct ShownFailure<'a> {
+    /// The frame in which it came.
+    pub frame: u64,
+    /// Its message.
+    pub text: String,
+    /// The first pixel that is wrong, and the buffer that it is in unless that is the usual one.
+    pub pixel: Option<([i32; 2], Option<&'a str>)>,
+    /// The names and the files of its pictures.
+    pub pictures: &'a [(&'static str, PathBuf)],
+}
+
+/// One self-contained HTML file that shows frames with their buffers, DMA slots and blits.
+#[derive(Clone, Debug)]
+pub struct Report {
+    title: String,
+    machine: String,
+    total_frames: u64,
+    /// Each as JSON text, which is many times smaller than its tree.
+    frames: Vec<String>,
+    failures: Vec<Value>,
+    profile: Option<Profile>,
+    sources: sources::Excerpts,
+}
+
+impl Report {
+    /// An empty report.
+    pub fn new(title: &str) -> Self {
+        Self {
+            title: title.into(),
+            machine: String::new(),
+            total_frames: 0,
+            frames: Vec::new(),
+            failures: Vec::new(),
+            profile: None,
+            sources: sources::Excerpts::new(),
+        }
+    }
+
+    /// An empty one of a run that had so many frames.
+    pub fn of_run(title: &str, total_frames: u64, profile: Option<&Profile>) -> Self {
+        Self { total_frames, profile: profile.cloned(), ..Self::new(title) }
+    }
+
+    /// Whether it has its [`MAX_REPORT_FRAMES`]. Further frames are only counted.
+    pub fn is_full(&self) -> bool {
+        self.frames.len() >= MAX_REPORT_FRAMES
+    }
+
+    /// Adds the latest frame, which should have been recorded at `Detail::Slots`.
+    pub fn add_frame(&mut self, frame: &Shot, buffers: &[ShownBuffer]) {
+        let chips = frame.chips;
+        self.total_frames = self.total_frames.max(frame.number);
+        if self.is_full() {
+            return;
+        }
+        let config = chips.config();
+        let names = format!("{:?}, {:?}", config.video, config.agnus).to_uppercase();
+        self.machine = format!("{names}, {} KiB", chips.ram().len() >> 10);
+        self.frames.push(frame::describe(frame, buffers).to_string());
+    }
+
+    /// Adds the source lines of the latest frame's blits.
+    pub fn add_sources(&mut self, project: &Project, frame: &Shot) {
+        sources::add_frame(&mut self.sources, project, frame);
+    }
+
+    /// Adds a failure to show at the top.
+    pub fn add_failure(&mut self, failure: &ShownFailure) {
+        let files = failure.pictures.iter().filter(|_| self.failures.len() < PICTURED_FAILURES);
+        let pictures = files.filter_map(|(name, path)| {
+            Some(json!({ "name": name, "png": BASE64.encode(std::fs::read(path).ok()?) }))
+        });
+        let pixel = failure.pixel.as_ref();
+        self.failures.push(json!({
+            "frame": failure.frame,
+            "text": failure.text,
+            "pixel": pixel.map(|([x, y], buffer)| json!({ "buffer": buffer, "x": x, "y": y })),
+            "pictures": pictures.collect::<Vec<_>>(),
+        }));
+    }
+
+    /// The page.
+    pub fn to_html(&self) -> String {
+        let data = json!({
+            "title": self.title,
+            "machine": self.machine,
+            "totalFrames": self.total_frames,
+            "failures": self.failures,
+            "profile": self.profile,
+            "sources": self.sources,
+        });
+        let data = format!(r#"{{"run":{data},"frames":[{}]}}"#, self.frames.join(","));
+        // As base64, no text of the user's can be taken for markup.
+        let data = BASE64.encode(miniz_oxide::deflate::compress_to_vec_zlib(data.as_bytes(), 3));
+        let page = PAGE.replace("{{DATA}}", &data).replace(
+            r#"<link rel="stylesheet" href="report.css">"#,
+            &format!("<style>\n{STYLE}</style>"),
+        );
+        SCRIPTS.iter().fold(page, |page, (name, code)| {
+            page.replace(
+                &format!(r#"<script src="{name}"></script>"#),
+                &format!("<script>\n{code}</script>"),
+            )
+        })
+    }
+
+    /// Whether a file's bytes are such a page.
+    pub fn is_page(bytes: &[u8]) -> bool {
+        let has = |part: &str| bytes.windows(part.len()).any(|it| it == part.as_bytes());
+        bytes.starts_with(b"<!doctype html>") && has("function readReport(")
+    }
+
+    /// Writes the page, atomically.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result {
+        let path = path.as_ref();
+        path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(fault_in(path))?;
+        blitbob_art::write_file(path, self.to_html())
+    }
+}

@@ -1,0 +1,368 @@
+//! The 68000's bus: each access goes by the memory map to the chips, a bank or the CIAs.
+#![expect(clippy::inline_always, reason = "a call costs a fifth of an access")]
+
+use blitbob_blitter::{ChipAddr, Reg, Slots};
+use blitbob_chipset::{BUS_CYCLE, Chipset, CpuPort, Lacking, Master};
+use m68k::AddressBus;
+
+use crate::breaks::{BINS, bin};
+use crate::map::{Page, PageTable, page_number};
+use crate::{Access, Address, Awaited, Bank, Breaks, Devices, MemoryMap, Probe};
+
+/// Programs look here for an emulator's debugger, and expect to find none.
+const DEBUGGER: Address = Address(0xF0_FF60);
+
+/// The word that the 68000's address lines select.
+#[inline(always)]
+pub(super) fn word_address(address: u32) -> Address {
+    Address(address & 0xFF_FFFE)
+}
+
+/// The custom register at a word's address, if it is one.
+#[inline]
+pub(super) fn register_at(address: Address) -> Option<Reg> {
+    (address.0 & !0xFFF == Address::CUSTOM.0).then_some(Reg(address.0 as u16 & 0x1FE))
+}
+
+/// An instruction's first write.
+#[derive(Clone, Copy)]
+pub(super) struct FirstWrite {
+    pub due: Slots,
+    /// The word that it read just before.
+    pub after: u16,
+}
+
+/// What the interpreter's present instruction has done with the bus.
+#[derive(Default)]
+pub(super) struct Usage {
+    /// Its CPU clocks so far, leaving out waits.
+    pub clocks: u32,
+    /// It has sampled the interrupt pins for good.
+    pub sample_held: bool,
+    pub first_write: Option<FirstWrite>,
+    pub last_written: Address,
+    /// A digest of the words that it has written.
+    pub digest: u32,
+    pub polls: Option<Awaited>,
+}
+
+pub(crate) struct Bus<'a, P: Probe> {
+    pub(super) chips: CpuPort<'a, P>,
+    map: &'a mut MemoryMap,
+    pub(super) devices: &'a mut Devices,
+    pub(super) breaks: &'a Breaks,
+    /// For each bin of instructions, whether they must go to the interpreter.
+    interpreted: [bool; BINS],
+    pages_for_writes: PageTable,
+    /// The first write that was watched.
+    pub(super) watched: Option<Access>,
+    /// When the instruction samples the interrupt pins: as an access is due, however long that
+    /// then waits.
+    pub(super) sample: Slots,
+    pub(super) usage: Usage,
+}
+
+impl<'a, P: Probe> Bus<'a, P> {
+    /// For a run `until` a time.
+    pub(crate) fn new(
+        chips: &'a mut Chipset,
+        map: &'a mut MemoryMap,
+        devices: &'a mut Devices,
+        breaks: &'a Breaks,
+        probe: &'a mut P,
+        until: Slots,
+    ) -> Self {
+        let chips = CpuPort::new(chips, probe, until);
+        Self {
+            interpreted: if chips.takes_short_cuts() { breaks.bins() } else { [true; BINS] },
+            pages_for_writes: MemoryMap::pages_for_writes(&breaks.watches),
+            sample: chips.time(),
+            chips,
+            map,
+            devices,
+            breaks,
+            watched: None,
+            usage: Usage::default(),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn probe(&mut self) -> &mut P {
+        self.chips.probe()
+    }
+
+    #[inline(always)]
+    pub(super) fn must_interpret(&self, pc: u32) -> bool {
+        self.interpreted[bin(pc)]
+    }
+
+    #[inline]
+    pub(super) fn begin_instruction(&mut self) {
+        self.usage = Usage::default();
+        self.sample_now();
+    }
+
+    #[inline(always)]
+    pub(super) fn sample_now(&mut self) {
+        self.sample = self.chips.time();
+    }
+
+    /// Lets so many of the CPU's clocks pass.
+    #[inline(always)]
+    pub(super) fn idle(&mut self, clocks: u32) {
+        self.chips.idle(Slots((clocks / 2).into()));
+    }
+
+    /// The interrupt level that the instruction sampled.
+    #[inline(always)]
+    pub(super) fn level(&mut self) -> u8 {
+        self.chips.interrupt_level(self.sample)
+    }
+
+    #[cold]
+    pub(super) fn lack(&mut self, feature: Lacking) {
+        self.probe().lacks(feature, Master::Cpu);
+    }
+
+    #[inline]
+    pub(super) fn is_memory(&mut self, address: u32) -> bool {
+        let at = word_address(address);
+        match MemoryMap::page(at) {
+            Page::Chip => true,
+            Page::Bank(bank) => self.map.word(bank, at).is_some(),
+            _ => false,
+        }
+    }
+
+    /// Whether an access to memory here takes a slot of the chip bus.
+    pub(super) fn is_on_chip_bus(&self, at: Address) -> bool {
+        match MemoryMap::page(at) {
+            Page::Bank(bank) => self.map.is_on_chip_bus(bank),
+            page => page == Page::Chip,
+        }
+    }
+
+    /// A word of memory, with no time passing.
+    #[inline]
+    pub(super) fn peek(&mut self, address: u32) -> Option<u16> {
+        let at = word_address(address);
+        match MemoryMap::page(at) {
+            Page::Chip => Some(self.chips.peek(ChipAddr(at.0))),
+            _ => self.peek_settled(address),
+        }
+    }
+
+    /// A word of memory, unless a running blit may change it before it is read.
+    #[inline]
+    pub(super) fn peek_settled(&mut self, address: u32) -> Option<u16> {
+        let at = word_address(address);
+        match MemoryMap::page(at) {
+            Page::Chip => self.chips.peek_settled(ChipAddr(at.0)),
+            Page::Bank(bank) => self.bank_word(bank, at),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn bank_word(&mut self, bank: Bank, at: Address) -> Option<u16> {
+        self.map.word(bank, at).map(|bytes| u16::from_be_bytes(*bytes))
+    }
+
+    /// Stores a word of memory, with no time passing.
+    pub(super) fn poke(&mut self, address: u32, word: u16) {
+        let at = word_address(address);
+        match MemoryMap::page(at) {
+            Page::Chip => self.chips.poke(ChipAddr(at.0), word),
+            Page::Bank(bank) => _ = self.change(bank, at, word, !0),
+            _ => {}
+        }
+    }
+
+    /// Says whether the bank is fitted so far.
+    #[inline(always)]
+    fn change(&mut self, bank: Bank, at: Address, word: u16, lanes: u16) -> bool {
+        let Some(old) = self.map.word(bank, at) else { return false };
+        if bank != Bank::Rom {
+            *old = (u16::from_be_bytes(*old) & !lanes | word & lanes).to_be_bytes();
+        }
+        true
+    }
+
+    /// Takes the time of an access to a bank.
+    #[inline(always)]
+    fn wait_for(&mut self, bank: Bank) {
+        if self.map.is_on_chip_bus(bank) {
+            self.chips.take_slot();
+        } else {
+            self.chips.idle(BUS_CYCLE);
+        }
+    }
+
+    /// Takes the time of an access that nothing answers.
+    #[cold]
+    fn miss(&mut self, at: Address) {
+        self.chips.idle(BUS_CYCLE);
+        if at != DEBUGGER {
+            self.lack(Lacking::OtherMemory);
+        }
+    }
+
+    /// Reads a word. The common cases make no call.
+    #[inline(never)]
+    pub(super) fn read(&mut self, address: u32) -> u16 {
+        let at = word_address(address);
+        let due = self.chips.time();
+        self.probe().access(Access { due, address: at, word: 0, lanes: 0 });
+        let word = if at < Address::CHIP_END {
+            self.chips.read_if_clear(ChipAddr(at.0))
+        } else if let Some(word) = self.bank_word(Bank::Slow, at) {
+            self.chips.take_slot_if_clear().then_some(word)
+        } else {
+            self.bank_word(Bank::Fast, at).inspect(|_| self.chips.idle(BUS_CYCLE))
+        };
+        match word {
+            Some(word) => {
+                self.chips.leave_on_bus(word);
+                word
+            }
+            None => self.read_by_map(at),
+        }
+    }
+
+    #[inline(never)]
+    fn read_by_map(&mut self, at: Address) -> u16 {
+        let word = match MemoryMap::page(at) {
+            Page::Chip => self.chips.read(ChipAddr(at.0)),
+            Page::Bank(bank) if let Some(word) = self.bank_word(bank, at) => {
+                self.wait_for(bank);
+                word
+            }
+            Page::Custom if let Some(reg) = register_at(at) => {
+                self.usage.polls = Some(Awaited::of_register(reg));
+                self.chips.read_register(reg)
+            }
+            Page::Cia => {
+                self.usage.polls = Some(Awaited::of_cia(at));
+                self.chips.access_cia(|pins| self.devices.read(pins, at))
+            }
+            _ => {
+                self.miss(at);
+                0
+            }
+        };
+        self.chips.leave_on_bus(word);
+        word
+    }
+
+    /// Writes the bits of `word` that are set in `lanes`.
+    #[inline(never)]
+    pub(super) fn store(&mut self, address: u32, word: u16, lanes: u16) {
+        let at = word_address(address);
+        let access = Access { due: self.chips.time(), address: at, word, lanes };
+        self.probe().access(access);
+        let page = self.pages_for_writes[page_number(at)];
+        if page == Page::Chip {
+            self.chips.write(ChipAddr(at.0), word, lanes);
+        } else if page == Page::Bank(Bank::Slow) && self.change(Bank::Slow, at, word, lanes) {
+            self.chips.take_slot();
+        } else if page == Page::Bank(Bank::Fast) && self.change(Bank::Fast, at, word, lanes) {
+            self.chips.idle(BUS_CYCLE);
+        } else {
+            self.store_by_map(at, word, lanes);
+        }
+        self.chips.leave_on_bus(word);
+    }
+
+    #[inline(never)]
+    fn store_by_map(&mut self, at: Address, word: u16, lanes: u16) {
+        if self.breaks.watches(at, lanes) {
+            self.watched.get_or_insert(Access { due: self.chips.time(), address: at, word, lanes });
+            self.chips.stop();
+        }
+        match MemoryMap::page(at) {
+            Page::Custom if let Some(reg) = register_at(at) => {
+                self.chips.write_register(reg, word, lanes)
+            }
+            Page::Chip => self.chips.write_contested(ChipAddr(at.0), word, lanes),
+            Page::Bank(bank) if self.change(bank, at, word, lanes) => self.wait_for(bank),
+            Page::Cia => {
+                if !self.chips.access_cia(|pins| self.devices.write(pins, at, word)) {
+                    self.lack(Lacking::CiaPins);
+                }
+            }
+            _ => self.miss(at),
+        }
+    }
+
+    #[inline]
+    fn begin_access(&mut self) {
+        self.usage.clocks += 4;
+        if !self.usage.sample_held {
+            self.sample_now();
+        }
+    }
+
+    #[inline]
+    fn write(&mut self, address: u32, word: u16, lanes: u16) {
+        self.usage.last_written = Address(address);
+        self.usage.digest = self.usage.digest.rotate_left(16) ^ u32::from(word);
+        self.usage
+            .first_write
+            .get_or_insert(FirstWrite { due: self.chips.time(), after: self.chips.bus_word() });
+        self.begin_access();
+        self.store(address, word, lanes);
+    }
+}
+
+impl<P: Probe> AddressBus for Bus<'_, P> {
+    fn read_byte(&mut self, address: u32) -> u8 {
+        self.read_word(address).to_be_bytes()[address as usize % 2]
+    }
+
+    fn read_word(&mut self, address: u32) -> u16 {
+        self.begin_access();
+        self.read(address)
+    }
+
+    fn read_long(&mut self, address: u32) -> u32 {
+        u32::from(self.read_word(address)) << 16
+            | u32::from(self.read_word(address.wrapping_add(2)))
+    }
+
+    fn write_byte(&mut self, address: u32, value: u8) {
+        let lanes = if address.is_multiple_of(2) { 0xFF00 } else { 0x00FF };
+        self.write(address, u16::from_be_bytes([value; 2]), lanes);
+    }
+
+    fn write_word(&mut self, address: u32, value: u16) {
+        self.write(address, value, !0);
+    }
+
+    fn write_long(&mut self, address: u32, value: u32) {
+        self.write_word(address, (value >> 16) as u16);
+        self.write_word(address.wrapping_add(2), value as u16);
+    }
+
+    #[inline]
+    fn sync(&mut self, cpu_clocks: u32) {
+        self.usage.clocks += cpu_clocks;
+        self.idle(cpu_clocks);
+    }
+
+    fn ipl_hold_sample(&mut self) {
+        self.usage.sample_held = true;
+    }
+
+    fn ipl_poll_internal(&mut self) {
+        self.sample_now();
+        self.usage.sample_held = true;
+    }
+
+    fn ipl_release_sample(&mut self) {
+        self.usage.sample_held = false;
+    }
+
+    fn reset_devices(&mut self) {
+        self.chips.reset(|pins| self.devices.reset(pins));
+    }
+}
