@@ -80,7 +80,7 @@ pub(crate) unsafe fn give<T>(out: *mut T, value: T) {
     }
 }
 
-/// The same for a result that is the whole purpose of the call.
+/// Stores a result that is the whole purpose of the call, so that its pointer may not be null.
 #[inline]
 pub(crate) unsafe fn must_give<T>(out: *mut T, value: T) -> Result<()> {
     check_array(out, 1).map(|()| unsafe { out.write(value) })

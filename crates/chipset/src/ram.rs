@@ -26,11 +26,12 @@ impl ChipRam {
         ChipAddr(self.index(address) as u32 & !1)
     }
 
-    /// As [`word`](Self::word), with no way to panic, which would cost its caller a frame.
+    /// The word at an even address, if the RAM goes so far. It cannot panic, which would cost its
+    /// caller a stack frame.
     #[inline]
     pub(crate) fn get_word(&self, address: ChipAddr) -> Option<u16> {
-        let word = self.0.as_chunks().0.get(self.index(address) / 2);
-        word.map(|bytes| u16::from_be_bytes(*bytes))
+        let at = address.0 as usize;
+        Some(u16::from_be_bytes(self.0.get(at..at + 2)?.try_into().ok()?))
     }
 
     /// The word at `address`, whose lowest bit is ignored.

@@ -55,7 +55,7 @@ impl Owner {
 pub struct SlotRecord {
     /// When.
     pub at: Slots,
-    /// The same, on the screen.
+    /// Where the beam was.
     pub position: Position,
     /// Who had the bus.
     pub owner: Owner,

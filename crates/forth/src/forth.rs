@@ -14,7 +14,7 @@ pub trait ForthHost: Host {
     /// The texts read so far; `Sources::default()` to begin with.
     fn sources(&self) -> &Sources;
 
-    /// The same, for adding to.
+    /// The texts that have been interpreted, for adding to.
     fn sources_mut(&mut self) -> &mut Sources;
 
     /// Takes text that a program prints.

@@ -1,5 +1,6 @@
 //! Assertions about the latest frame.
 
+use crate::Invalid;
 use std::path::PathBuf;
 
 use crate::machine::{addresses, capture, culprit};
@@ -59,7 +60,7 @@ impl Check {
         Self::of(Kind::Region { at: [x, y], plane: None, text: text.into() })
     }
 
-    /// The same for the bits of one plane, counted from 0.
+    /// The bits of one plane, counted from 0, match a text picture as in [`region`](Self::region).
     pub fn plane(plane: u8, x: i32, y: i32, text: &str) -> Self {
         Self::of(Kind::Region { at: [x, y], plane: Some(plane), text: text.into() })
     }
@@ -187,7 +188,7 @@ fn find(machine: &Machine, check: &Check) -> Result<Finding> {
             &buffer()?,
             *at,
             *plane,
-            &text_picture::parse(text).map_err(Error::Argument)?,
+            &text_picture::parse(text).map_err(Invalid::Key)?,
             "the text picture",
         )?,
         Kind::Clean(area) => compare_with_background(machine, &buffer()?, *area)?,
@@ -237,7 +238,7 @@ fn find(machine: &Machine, check: &Check) -> Result<Finding> {
             (holds, format!("looking for {}: {started} started", file.display()))
         }
         Kind::Slots(_) if !frame.has_blits => {
-            return Err(Error::Argument("a budget in slots needs `Detail::Blits`".into()));
+            return Err(Invalid::NeedsBlits("a budget in slots").into());
         }
         Kind::Slots(budget) => {
             let (time, longest) =
@@ -292,10 +293,12 @@ fn pixels(machine: &Machine, buffer: &Buffer, area: Rect) -> Result<Vec<u8>> {
         start >= 0 && len > 0 && i64::from(start) + i64::from(len) <= side.into()
     };
     if !fits(x, width, buffer.size()[0]) || !fits(y, height, buffer.size()[1]) {
-        let ([wide, high], name) = (buffer.size(), &buffer.name);
-        return Err(Error::Argument(format!(
-            "{width} x {height} pixels at ({x}, {y}) are not inside `{name}`, which is {wide} x {high}"
-        )));
+        return Err(Invalid::OutsideBitmap {
+            area,
+            name: buffer.name.clone(),
+            size: buffer.size(),
+        }
+        .into());
     }
     Ok(buffer.indices(machine.chips().ram(), area))
 }
@@ -313,11 +316,11 @@ fn compare(
         pixels(machine, buffer, Rect::new(at[0], at[1], width as i32, rows.len() as i32))?;
     if let Some(plane) = plane {
         if usize::from(plane) >= buffer.planes.len() {
-            return Err(Error::Argument(format!(
-                "`{}` has planes 0 to {}",
-                buffer.name,
-                buffer.planes.len() - 1
-            )));
+            return Err(Invalid::Plane {
+                name: buffer.name.clone(),
+                last: buffer.planes.len() - 1,
+            }
+            .into());
         }
         for index in &mut actual {
             *index = *index >> plane & 1;
@@ -349,12 +352,7 @@ fn compare_with_background(
     buffer: &Buffer,
     area: Option<Rect>,
 ) -> Result<Finding> {
-    let complaint = || {
-        Error::Argument(format!(
-            "the background of `{}` is not known: it was not made from a picture",
-            buffer.name
-        ))
-    };
+    let complaint = || Error::from(Invalid::NoBackground(buffer.name.clone()));
     let (background, area) = (
         capture::background(machine, buffer).ok_or_else(complaint)?,
         area.unwrap_or(buffer.bounds()),

@@ -1,5 +1,6 @@
 //! Bad input: what stops a machine or a scene, as opposed to failing a test.
 
+use crate::Invalid;
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -32,7 +33,7 @@ pub enum Error {
     /// 68000 code failed.
     #[error(transparent)]
     Cpu(#[from] CpuError),
-    /// The same, where more is known: the source line, or the blit that spoilt the code.
+    /// 68000 code failed, and more is known: the source line, or the blit that spoilt the code.
     #[error("{error}; {more}")]
     #[non_exhaustive]
     Crash {
@@ -87,9 +88,9 @@ pub enum Error {
     /// Goldens were to be made on the engine that has no timing.
     #[error("nothing is blessed on the `instant` engine, whose blits take no time")]
     InstantBlessing,
-    /// An argument makes no sense.
-    #[error("{0}")]
-    Argument(String),
+    /// What was asked for makes no sense.
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
 }
 
 /// A test that ends with `?` prints this, so it is the message itself.
@@ -187,17 +188,3 @@ impl fmt::Display for SceneError {
 }
 
 impl std::error::Error for SceneError {}
-
-/// "there is no `kind` `name`", with the nearest of the `known` names.
-pub(crate) fn unknown<'a>(
-    kind: &str,
-    name: &str,
-    known: impl IntoIterator<Item = &'a str>,
-) -> String {
-    let lower = name.to_lowercase();
-    let distance = |other: &&str| strsim::damerau_levenshtein(&lower, &other.to_lowercase());
-    match known.into_iter().min_by_key(distance) {
-        Some(nearest) => format!("unknown {kind} `{name}`; did you mean `{nearest}`?"),
-        None => format!("unknown {kind} `{name}`"),
-    }
-}

@@ -11,6 +11,7 @@ mod error;
 mod failure;
 mod frame;
 mod golden;
+mod invalid;
 pub mod limits;
 mod machine;
 
@@ -25,6 +26,7 @@ pub use error::{Error, SceneError};
 pub use failure::Failure;
 pub use frame::{Collision, Frame};
 pub use golden::{FrameHash, Golden};
+pub use invalid::{Invalid, UnknownName};
 pub use machine::{Chips, Costs, Machine, Source, Waiting};
 
 pub use blitbob_analysis::{Blit, Buffer, Detail, DiagnosticKind, Origin, Record};

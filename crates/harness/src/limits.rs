@@ -16,3 +16,5 @@ pub const MAX_HOOK_TIME: Slots = Slots(2_000_000);
 pub const MAX_BLIT_TIME: Slots = Slots(20_000_000);
 /// Different diagnostics, and failures, kept from one run.
 pub const MAX_FINDINGS: usize = 100;
+/// Parentheses, `*`, `+` and `-` in one address.
+pub const MAX_OPERATORS: usize = 32;

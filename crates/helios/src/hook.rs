@@ -57,7 +57,6 @@ impl Hook {
 
 /// What a hook field or a collision table names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Routine {
     /// An even value in a *Forth field: a Forth word's CFA.
     Forth(u16),

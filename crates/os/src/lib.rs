@@ -112,7 +112,7 @@ impl Os {
         Ok((os, context))
     }
 
-    /// The same for the boot block of the disk in the drive, which is `volume` too.
+    /// Sets the stand-in up to run the boot block of the disk in the drive, which is `volume` too.
     pub fn boot(memory: Memory, volume: Volume, elf: Option<Elf>) -> Result<(Self, Context)> {
         let mut os = Self { files: Files::new(volume), elf, ..Self::default() };
         let mut call = Call::new(&mut os, memory, Context::default());

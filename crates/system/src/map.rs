@@ -42,6 +42,7 @@ impl Bank {
 
 /// What answers in 64 KiB of addresses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub(crate) enum Page {
     Chip,
     /// As far as the bank is fitted.

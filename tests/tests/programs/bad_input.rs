@@ -1,6 +1,6 @@
 //! Damaged files, and calls with arguments that make no sense.
 
-use blitbob::{Scene};
+use blitbob::Scene;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

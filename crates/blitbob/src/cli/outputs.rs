@@ -162,12 +162,10 @@ impl<'a> Outputs<'a> {
 
     /// Writes the report, and whatever else there is something to put in. A run that broke off
     /// keeps the frames before that.
-    pub fn finish(mut self, play: &Play, profile: Option<&Profile>) -> Result {
+    pub fn finish(mut self, play: &Play, profile: Option<&Profile>) -> crate::Result<()> {
         let (options, last) = (self.options, play.machine().frame().number);
         if let Some(first) = options.record_from.filter(|&first| first > last) {
-            return Err(Error::Argument(format!(
-                "--record-from {first} is past the last frame, {last}"
-            )));
+            return Err(format!("--record-from {first} is past the last frame, {last}").into());
         }
         // Making the report reads the program's sources, which no output may replace.
         let report = options.report.as_ref().map(|_| play.report(options.record_from, profile));

@@ -389,7 +389,11 @@ impl<P: ChipProbe + ?Sized> InStep<'_, '_, P> {
     pub fn end_line(&mut self) {
         let plan = self.slots.plan();
         if !plan.fetches.is_empty() {
-            self.fetch_planes(u16::MAX);
+            if self.denise.wants_planes || self.shared.planes.fetched > 0 {
+                self.fetch_planes(u16::MAX);
+            } else {
+                self.shared.planes.make_all(plan);
+            }
             let line = FetchedLine { shared: self.shared, slots: self.slots, denise: self.denise };
             self.watch.probe.line_fetched(&line);
         }

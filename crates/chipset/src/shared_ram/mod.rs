@@ -113,14 +113,11 @@ impl SharedRam {
     /// A word, unless a running blit may yet write it.
     #[inline]
     pub fn settled_word(&self, address: ChipAddr) -> Option<u16> {
-        if self.blitter.may_write(self.ram.place(address)) {
-            None
-        } else {
-            self.ram.get_word(address)
-        }
+        let address = self.ram.place(address);
+        if self.blitter.may_write(address) { None } else { self.ram.get_word(address) }
     }
 
-    /// A word, unless a blit is running.
+    /// A word, unless a blit is running or the address is past the end of the RAM.
     #[inline]
     pub fn word_without_blit(&self, address: ChipAddr) -> Option<u16> {
         if self.blitter.is_awake() { None } else { self.ram.get_word(address) }

@@ -1,6 +1,7 @@
 //! A program's blits as they were when its goldens were blessed. They are never judged: they say
 //! which instruction has changed once a picture has.
 
+use crate::Invalid;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -49,10 +50,10 @@ impl BlitList {
 
     pub fn load(path: &Path) -> Result<Self> {
         let text = crate::scene::source_text(path, &blitbob_art::read_file(path)?)?;
-        let refuse = |why: String| Error::Argument(format!("{}: {why}", path.display()));
+        let refuse = |cause: String| Error::from(Invalid::Syntax { path: path.into(), cause });
         let list: Self = serde_json::from_str(&text).map_err(|error| refuse(error.to_string()))?;
         if list.version != VERSION {
-            return Err(refuse(format!("version {} is not known", list.version)));
+            return Err(Invalid::Version { path: path.into(), version: list.version }.into());
         }
         Ok(list)
     }

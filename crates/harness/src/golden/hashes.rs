@@ -1,5 +1,6 @@
 //! A hash of every frame, as lines of `FRAME CRC WIDTHxHEIGHT`.
 
+use crate::Invalid;
 use std::fmt;
 use std::path::Path;
 
@@ -55,10 +56,7 @@ impl FrameHash {
             .filter(|(_, line)| !line.trim().is_empty());
         let parse = |(frame, (number, line)): (u64, (u64, &str))| {
             Self::parse(line).filter(|hash| hash.frame == frame).ok_or_else(|| {
-                Error::Argument(format!(
-                    "{}:{number}: expected `{frame} CRC WIDTHxHEIGHT`",
-                    path.display()
-                ))
+                Error::from(Invalid::HashLine { path: path.into(), line: number, frame })
             })
         };
         (1..).zip(lines).map(parse).collect()

@@ -78,13 +78,13 @@ impl Golden {
         Self { path: path.into(), source: Source::View, timing: false }
     }
 
-    /// The same of another picture.
+    /// Compares another picture than the view.
     #[must_use]
     pub fn of(self, source: Source) -> Self {
         Self { source, ..self }
     }
 
-    /// The same with each blit's start and length, which are kept beside it as `.timing`.
+    /// Also compares each blit's start and length, which are kept beside it as `.timing`.
     #[must_use]
     pub fn with_timing(self) -> Self {
         Self { timing: true, ..self }

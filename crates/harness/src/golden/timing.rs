@@ -3,16 +3,17 @@
 //! Each line is a blit's start, counted from the vertical blank, and its length. What follows a
 //! `#` is for people and is not compared.
 
+use crate::Invalid;
 use std::fmt::Write;
 
-use crate::{Error, Machine, Result};
+use crate::{Machine, Result};
 
 const HEADER: &str = "# blitbob timing 1: start and length of each blit, in slots";
 
 pub(super) fn describe(machine: &Machine) -> Result<String> {
     let frame = machine.frame();
     if !frame.has_blits {
-        return Err(Error::Argument("a golden with timing needs `Detail::Blits`".into()));
+        return Err(Invalid::NeedsBlits("a golden with timing").into());
     }
     let mut text = format!("{HEADER}\n");
     for blit in &frame.blits {

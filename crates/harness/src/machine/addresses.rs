@@ -2,10 +2,10 @@
 
 use super::Machine;
 use super::capture;
-use crate::error::unknown;
+use crate::Invalid;
+use crate::invalid::unknown;
+use crate::limits::MAX_OPERATORS;
 use crate::{Address, Error, Result};
-
-const MOST_OPERATORS: usize = 32;
 
 /// Decimal, or hexadecimal after `0x` or `$`.
 fn number(text: &str) -> Option<u32> {
@@ -16,8 +16,8 @@ fn number(text: &str) -> Option<u32> {
 /// The address that a text spells: a number, a bitmap or a symbol, or `*` and one of those for
 /// the pointer stored there; then perhaps `+` or `-` and a number. Parentheses group.
 pub(crate) fn address(machine: &Machine, text: &str) -> Result<Address> {
-    if text.matches(['(', '*', '+', '-']).count() > MOST_OPERATORS {
-        return Err(Error::Argument(format!("an address has at most {MOST_OPERATORS} operators")));
+    if text.matches(['(', '*', '+', '-']).count() > MAX_OPERATORS {
+        return Err(Invalid::LongAddress.into());
     }
     let text = text.trim();
     if let Some(address) = number(text) {
@@ -30,8 +30,7 @@ pub(crate) fn address(machine: &Machine, text: &str) -> Result<Address> {
     }
     if let Some(at) = text.rfind(['+', '-']).filter(|&at| at > 0 && !text.ends_with(')')) {
         let (base, offset) = (address(machine, &text[..at])?, text[at + 1..].trim());
-        let bytes = number(offset)
-            .ok_or_else(|| Error::Argument(format!("`{offset}` is not a number of bytes")))?;
+        let bytes = number(offset).ok_or_else(|| Error::from(Invalid::Offset(offset.into())))?;
         return Ok(base + if text[at..].starts_with('-') { bytes.wrapping_neg() } else { bytes });
     }
     if let Some(pointer) = text.strip_prefix('*') {
@@ -43,15 +42,9 @@ pub(crate) fn address(machine: &Machine, text: &str) -> Result<Address> {
     );
     let mut symbols = symbols.peekable();
     let kind = if symbols.peek().is_some() { "symbol or bitmap" } else { "slice or bitmap" };
-    let why = match &machine.os {
-        Some(_) if symbols.peek().is_none() => {
-            "; no symbols are loaded: the program was built without them, is packed, or has yet to be read from its disk"
-        }
-        _ => "",
-    };
-    Err(Error::Argument(
-        unknown(kind, text, symbols.chain(buffers.iter().map(|it| it.name.as_str()))) + why,
-    ))
+    let lacks_symbols = machine.os.is_some() && symbols.peek().is_none();
+    let unknown = unknown(kind, text, symbols.chain(buffers.iter().map(|it| it.name.as_str())));
+    Err(if lacks_symbols { Invalid::NoSymbols(unknown) } else { unknown.into() }.into())
 }
 
 fn named_address(machine: &Machine, name: &str) -> Result<Option<Address>> {
@@ -67,14 +60,14 @@ pub(crate) fn check_routine(machine: &Machine, name: &str) -> Result {
     let address = address(machine, name)?;
     match machine.names().place(address).symbol {
         Some((_, 0)) if machine.symbol(name) == Some(address) => Ok(()),
-        _ => Err(Error::Argument(format!("`{name}` is not the symbol of a routine"))),
+        _ => Err(Invalid::NotARoutine(name.into()).into()),
     }
 }
 
 /// The unsigned number in `bytes` bytes of any memory.
 pub(crate) fn number_at(machine: &Machine, address: Address, bytes: usize) -> Result<u32> {
     let number = machine.amiga.peek().number(address, bytes);
-    number.ok_or_else(|| Error::Argument(format!("there is no memory at {address}")))
+    number.ok_or_else(|| Error::from(Invalid::NoMemory(address)))
 }
 
 /// Copies bytes into any RAM.

@@ -1,5 +1,7 @@
 //! Putting pictures into chip RAM: as slices, sprites, animations and declared bitmaps.
 
+use crate::Invalid;
+use blitbob_blitter::ChipAddr;
 use std::collections::BTreeMap;
 
 use blitbob_art::{Animation, ColourMode, Picture, PlaneLayout};
@@ -36,10 +38,7 @@ pub(crate) fn add_slice(
     let (highest, own) = (highest_index(&picture), picture.depth());
     let needed = depth_for(highest.into());
     if needed > DEEPEST_SLICE {
-        return Err(Error::Argument(format!(
-            "the background uses colour {highest}, but a slice shows at most 64; reduce its colours in a paint \
-             program, or give the slice a `palette` of up to 64 colours with `remap = true`"
-        )));
+        return Err(Invalid::BackgroundColour(highest).into());
     }
     let for_palette = Some(depth_for(picture.palette().len().saturating_sub(1)))
         .filter(|_| !has_own_depth(&picture));
@@ -81,11 +80,7 @@ pub(super) fn add_set(
     let strip = cut_images(&sheet, first, count)?;
     let highest = highest_index(&strip);
     if depth_for(highest.into()) > depth {
-        return Err(Error::Argument(format!(
-            "the images use colour {highest}, but the slice has {depth} planes and ends at colour {}; \
-             set `remap = true` to use the nearest of its colours, or give the slice more `depth`",
-            (1u32 << depth) - 1
-        )));
+        return Err(Invalid::ImageColour { highest, depth }.into());
     }
     let image = make_bitmap(machine, &strip, depth_for(highest.into()))?;
     let mask = helios.make_bitmap(machine, strip.width() as i32, strip.height() as i32, 1)?;
@@ -127,9 +122,7 @@ pub(super) fn add_animation_set(
     let (width, height) = animation.size();
     let count = animation.elements().len();
     if count * height * width.div_ceil(16) * 4 > machine.chips().ram().len() {
-        return Err(Error::Argument(format!(
-            "out of chip RAM: {count} images of {width} x {height} do not fit"
-        )));
+        return Err(Invalid::LargeAnimation { count, width, height }.into());
     }
     let palette = slice.palette(machine)?.to_vec();
     let (mut indices, mut mask) = (Vec::new(), Vec::new());
@@ -150,9 +143,8 @@ pub(super) fn add_animation(
     // SpriteAnim has one speed, so an element that lasts longer is listed more often.
     let ticks = || animation.elements().iter().map(|element| element.ticks.get());
     let beat = Some(ticks().fold(0, gcd)).filter(|beat| (1..=0x7FFF).contains(beat)).unwrap_or(1);
-    let entries = u16::try_from(animation.cycle_ticks() / u64::from(beat)).map_err(|_| {
-        Error::Argument("the animation's LOOPs add up to more than 65535 steps".into())
-    })?;
+    let entries = u16::try_from(animation.cycle_ticks() / u64::from(beat))
+        .map_err(|_| Error::from(Invalid::LongAnimation))?;
     let helios = machine.helios()?;
     let table = helios.allocate(machine, 4 * u32::from(entries))?;
     let (mut entry, mut cues) = (0, BTreeMap::new());
@@ -175,18 +167,14 @@ pub(super) fn add_animation(
 pub(super) fn declare(machine: &mut Machine, buffer: Buffer, contents: Option<&Picture>) -> Result {
     let (extent, top) = (buffer.extent(), machine.chips().ram().len());
     if extent.end as usize > top {
-        return Err(Error::Argument(format!(
-            "bitmap `{}` ends at ${:06X}, past the end of chip RAM",
-            buffer.name, extent.end
-        )));
+        return Err(
+            Invalid::LargeBitmap { name: buffer.name.clone(), end: ChipAddr(extent.end) }.into()
+        );
     }
     if let Some(picture) = contents {
         let (size, [width, height]) = ([picture.width(), picture.height()], buffer.size());
         if size != buffer.size().map(usize::from) {
-            return Err(Error::Argument(format!(
-                "the picture is {} x {}, but the bitmap {width} x {height}",
-                size[0], size[1]
-            )));
+            return Err(Invalid::PictureSize { picture: size, bitmap: [width, height] }.into());
         }
         let planar = picture.to_planar(PlaneLayout::new(buffer.planes.len() as u8))?;
         let places =
@@ -228,9 +216,7 @@ fn has_own_depth(picture: &Picture) -> bool {
 fn cut_images(sheet: &Picture, first: Rect, count: u16) -> Result<Picture> {
     let (width, height) = (sheet.width() as i32, sheet.height() as i32);
     if first.width < 1 || first.height < 1 || first.x < 0 || first.y < 0 || count == 0 {
-        return Err(Error::Argument(
-            "a set needs a size and a count of 1 or more, and an origin of 0 or more".into(),
-        ));
+        return Err(Invalid::EmptySet.into());
     }
     let (all, opaque) = (sheet.indices().unwrap_or_default(), sheet.mask());
     let (mut indices, mut mask, mut at) = (Vec::new(), Vec::new(), first);

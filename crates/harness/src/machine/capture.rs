@@ -1,5 +1,6 @@
 //! Pictures of the machine, and the way back from one of their pixels to chip RAM.
 
+use crate::Invalid;
 use blitbob_analysis::Bitmap;
 use blitbob_art::{Picture, Rgb};
 use blitbob_blitter::ChipAddr;
@@ -7,7 +8,7 @@ use blitbob_helios::{BitMap, Rect, Slice};
 use blitbob_report::ShownBuffer;
 
 use super::Machine;
-use crate::error::unknown;
+use crate::invalid::unknown;
 use crate::{Buffer, Error, Result};
 
 /// Both buffers of a swap have been on show within so many frames.
@@ -32,8 +33,7 @@ pub(super) fn picture(machine: &Machine, source: &Source) -> Result<Picture> {
         Source::View => view(machine),
         Source::Named(name) => Ok(buffer(machine, Some(name))?.picture(machine.chips().ram())?),
         Source::Screen => {
-            let complaint =
-                || Error::Argument("no frame has been scanned out; turn scan-out on first".into());
+            let complaint = || Error::from(Invalid::NoScreen);
             let screen = machine.chips().screen().ok_or_else(complaint)?;
             Ok(Picture::from_rgb(
                 screen.width as usize,
@@ -78,11 +78,11 @@ pub(crate) fn buffer(machine: &Machine, name: Option<&str>) -> Result<Buffer> {
     let mut all = buffers(machine)?;
     match all.iter().position(|buffer| name.is_none_or(|name| name == buffer.name)) {
         Some(place) => Ok(all.swap_remove(place)),
-        None => Err(Error::Argument(
-            name.map_or("there is no slice and no bitmap to look at".into(), |name| {
-                unknown("slice or bitmap", name, all.iter().map(|it| it.name.as_str()))
-            }),
-        )),
+        None => Err(name
+            .map_or(Invalid::NoBitmap, |name| {
+                unknown("slice or bitmap", name, all.iter().map(|it| it.name.as_str())).into()
+            })
+            .into()),
     }
 }
 
@@ -105,8 +105,7 @@ fn views(machine: &Machine) -> Result<Vec<(Buffer, Rect)>> {
 fn view(machine: &Machine) -> Result<Picture> {
     let views = views(machine)?;
     let width = views.iter().map(|(_, view)| view.width as usize).max();
-    let width =
-        width.ok_or_else(|| Error::Argument("there is no slice to take a picture of".into()))?;
+    let width = width.ok_or_else(|| Error::from(Invalid::NoSlice))?;
     // Slices with other colours get further entries in one palette.
     let (mut palette, mut pixels) = (Vec::<Rgb>::new(), Vec::<u16>::new());
     for (buffer, view) in &views {

@@ -1,6 +1,7 @@
 //! The machine as Forth's host.
 
 use super::capture;
+use crate::Invalid;
 use blitbob_art::{ColourMode, Picture};
 use blitbob_blitter::Slots;
 use blitbob_files::Folder;
@@ -12,7 +13,7 @@ use crate::{DiagnosticKind, Error, Result};
 
 pub(super) fn start_forth(machine: &mut Machine, seed: u32) -> Result<Forth> {
     if machine.handler.forth.is_some() {
-        return Err(Error::Argument("Forth has already been started".into()));
+        return Err(Invalid::StartedTwice("Forth").into());
     }
     let helios = machine.helios()?;
     let forth = Forth::new(machine, helios, seed)?;
@@ -55,9 +56,7 @@ pub(super) fn resume_forth(machine: &mut Machine) -> Result {
 }
 
 pub(super) fn call_forth(machine: &mut Machine, cfa: u16, call: HookCall) -> Result {
-    let complaint = || {
-        Error::Argument(format!("{cfa} would be the CFA of a Forth word, but no Forth is running"))
-    };
+    let complaint = || Error::from(Invalid::NoForth(cfa));
     let steps = machine.handler.forth.ok_or_else(complaint)?.run_hook(machine, cfa, call)?;
     spend_steps(machine, steps);
     Ok(())

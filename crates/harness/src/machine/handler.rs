@@ -1,5 +1,6 @@
 //! What the machine keeps for the sprite handler and Forth, beside their structures in chip RAM.
 
+use crate::Invalid;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -108,9 +109,7 @@ fn without_host_folders(path: &Path) -> String {
 }
 
 fn unbound(handle: u16) -> Error {
-    Error::Argument(format!(
-        "no closure has the handle {handle}; an odd value in a *Forth field is such a handle"
-    ))
+    Error::from(Invalid::UnboundHook(handle))
 }
 
 impl Handler {
@@ -173,7 +172,7 @@ impl Handler {
 
     pub fn set_costs(&mut self, costs: Costs) -> Result {
         if !costs.is_possible() {
-            return Err(Error::Argument(format!("a cost is at most {} slots", Costs::MAX)));
+            return Err(Invalid::Cost.into());
         }
         self.costs = costs;
         Ok(())
@@ -181,7 +180,7 @@ impl Handler {
 
     pub(super) fn add_hook(&mut self, hook: Hook) -> Result<u16> {
         let handle = u16::try_from(2 * self.closures.len() + 1)
-            .map_err(|_| Error::Argument("a machine holds at most 32768 closures".into()))?;
+            .map_err(|_| Error::from(Invalid::TooManyHooks))?;
         self.closures.push(Some(hook));
         Ok(handle)
     }

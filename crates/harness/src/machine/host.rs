@@ -24,7 +24,6 @@ fn run_hook(machine: &mut Machine, call: HookCall) -> Result {
         Routine::Closure(handle) => machine.handler.hook(handle)?(machine, call),
         Routine::Code(entry) => call_code(machine, entry.into(), call),
         Routine::Forth(cfa) => forth::call_forth(machine, cfa, call),
-        other => Err(Error::Argument(format!("this machine cannot run {other:?}"))),
     }
 }
 

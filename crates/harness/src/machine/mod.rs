@@ -15,6 +15,7 @@ pub(crate) mod program;
 mod snapshot;
 mod waiting;
 
+use crate::Invalid;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
@@ -164,11 +165,7 @@ impl Machine {
         let ram = self.chips_mut().into_ram();
         let (len, top) = (bytes.len(), ChipAddr(ram.len() as u32));
         let target = ram.get_mut(address.0 as usize..).and_then(|rest| rest.get_mut(..len));
-        let complaint = || {
-            Error::Argument(format!(
-                "{len} bytes at {address} do not fit in chip RAM, which ends at {top}"
-            ))
-        };
+        let complaint = || Error::from(Invalid::PastChipRam { len, address, top });
         target.ok_or_else(complaint)?.copy_from_slice(bytes);
         Ok(())
     }
@@ -341,7 +338,7 @@ impl Machine {
     /// Starts the sprite handler with a heap of this extent, leaving the rest to 68000 code.
     pub fn start_helios(&mut self, heap: Range<ChipAddr>) -> Result<Helios> {
         if self.handler.helios.is_some() {
-            return Err(Error::Argument("HeliOS has already been started".into()));
+            return Err(Invalid::StartedTwice("HeliOS").into());
         }
         let helios = Helios::new(self, heap)?;
         Ok(*self.handler.helios.insert(helios))

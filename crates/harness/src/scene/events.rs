@@ -7,7 +7,7 @@ use blitbob_helios::Helios;
 
 use super::sprites::Cast;
 use super::{Scene, input};
-use crate::error::unknown;
+use crate::invalid::unknown;
 use crate::limits::MAX_BLIT_TIME;
 use crate::{Address, Error, Machine, Result};
 

@@ -1,5 +1,6 @@
 //! What a player does: the events that press things, and `exec`'s short way to write them.
 
+use crate::{Invalid, UnknownName};
 use std::collections::BTreeSet;
 
 use super::keys::{At, EventKeys};
@@ -9,14 +10,14 @@ use serde::Deserialize;
 use serde::de::value::{Error as ValueError, StrDeserializer};
 
 use super::Scene;
-use crate::error::unknown;
+use crate::invalid::unknown;
 use crate::limits::MAX_FRAMES;
 use crate::{Machine, Result};
 
 /// How long a press lasts if no end is given: long enough for a game that looks 25 times a second.
 const TAP_FRAMES: u64 = 5;
 
-fn key(name: &str) -> std::result::Result<Key, String> {
+fn key(name: &str) -> std::result::Result<Key, UnknownName> {
     Key::named(name).ok_or_else(|| unknown("key", name, Key::all().map(|(_, name)| name)))
 }
 
@@ -135,7 +136,7 @@ fn forth_bit(switch: Switch) -> u16 {
 }
 
 /// The events that make presses such as `fire@100`, `mouse.left@5` and `key.space@200-260`.
-pub(super) fn events_for(presses: &[String]) -> std::result::Result<Vec<EventKeys>, String> {
+pub(super) fn events_for(presses: &[String]) -> std::result::Result<Vec<EventKeys>, Invalid> {
     let parsed = presses.iter().map(|press| {
         let frames = || {
             let (what, when) = press.rsplit_once('@')?;
@@ -145,7 +146,7 @@ pub(super) fn events_for(presses: &[String]) -> std::result::Result<Vec<EventKey
             let last = last.map_or(Ok(first + TAP_FRAMES - 1), str::parse).ok()?;
             (first..MAX_FRAMES).contains(&last).then_some((what, first..last + 1))
         };
-        frames().ok_or(format!("`{press}` is not a press such as fire@100 or key.space@200-260"))
+        frames().ok_or_else(|| Invalid::Press(press.clone()))
     });
     let parsed = parsed.collect::<std::result::Result<Vec<_>, _>>()?;
     let changes: BTreeSet<u64> =
@@ -165,7 +166,8 @@ pub(super) fn events_for(presses: &[String]) -> std::result::Result<Vec<EventKey
                         "device",
                         other,
                         ["joystick", "joystick0", "mouse", "key"],
-                    ));
+                    )
+                    .into());
                 }
             }
         }
@@ -178,7 +180,7 @@ fn hold<T>(list: &mut Option<Vec<T>>, what: T, held: bool) {
     list.get_or_insert_default().extend(held.then_some(what));
 }
 
-fn named<'a, T: Deserialize<'a>>(name: &'a str) -> std::result::Result<T, String> {
+fn named<'a, T: Deserialize<'a>>(name: &'a str) -> std::result::Result<T, Invalid> {
     let named = T::deserialize(StrDeserializer::<ValueError>::new(name));
-    named.map_err(|error| error.to_string().replace("variant", "press"))
+    named.map_err(|error| Invalid::Key(error.to_string().replace("variant", "press")))
 }

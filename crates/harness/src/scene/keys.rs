@@ -256,7 +256,7 @@ tables! {
         pub helios: Option<bool>,
         /// What is held on the joystick from now on.
         pub joystick: Option<Vec<Switch>>,
-        /// The same for a joystick in the mouse's port.
+        /// What is held from now on on a joystick in the mouse's port.
         pub joystick0: Option<Vec<Switch>>,
         /// The mouse buttons that are held from now on.
         pub mouse: Option<Vec<Button>>,

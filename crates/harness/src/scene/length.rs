@@ -1,6 +1,7 @@
 //! How long a scene runs.
 
 use super::keys::{At, Rule};
+use crate::Invalid;
 
 use super::Scene;
 use crate::Result;
@@ -9,12 +10,8 @@ use crate::limits::MAX_FRAMES;
 /// How long a program runs unless told otherwise: ten seconds.
 pub(super) const PROGRAM_FRAMES: u64 = 500;
 
-pub(super) fn check_frame(frame: u64) -> std::result::Result<(), String> {
-    if (1..=MAX_FRAMES).contains(&frame) {
-        Ok(())
-    } else {
-        Err(format!("frames count from 1 to at most {MAX_FRAMES}, not {frame}"))
-    }
+pub(super) fn check_frame(frame: u64) -> std::result::Result<(), Invalid> {
+    if (1..=MAX_FRAMES).contains(&frame) { Ok(()) } else { Err(Invalid::Frame(frame)) }
 }
 
 /// How many frames a scene file asks for.

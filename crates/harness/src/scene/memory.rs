@@ -1,5 +1,6 @@
 //! Setting up the bare machine: its kind, and the data, bitmaps and program in its RAM.
 
+use crate::Invalid;
 use std::ops::Range;
 
 use super::keys::{At, BitmapKeys, ChipsetName, Location, VideoName, in_order};
@@ -152,8 +153,8 @@ impl Scene {
         }
         let digits: String =
             source_text(&path, &bytes)?.trim_start_matches('\u{FEFF}').split_whitespace().collect();
-        let decoded = hex::decode(digits)
-            .map_err(|why| crate::Error::Argument(format!("{}: {why}", path.display())));
+        let decoded =
+            hex::decode(digits).map_err(|why| Invalid::Syntax { path, cause: why.to_string() });
         self.blame(name, decoded)
     }
 

@@ -23,6 +23,7 @@ mod sprites;
 mod test;
 mod unchecked;
 
+use crate::Invalid;
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -38,7 +39,7 @@ pub use self::play::Play;
 pub use self::program::ProgramOptions;
 pub use self::sink::{Needs, Sink};
 pub use self::test::{Outcome, TestOptions, Verdict};
-use crate::error::unknown;
+use crate::invalid::unknown;
 use crate::limits::MAX_SOURCE_BYTES;
 use crate::{Error, Result, SceneError, Source};
 
@@ -78,7 +79,7 @@ impl Scene {
         Self::load_from(path, &Inputs::default())
     }
 
-    /// The same, with it and its files read through `inputs`.
+    /// Reads a scene file through `inputs`, as it will the files that it names.
     pub fn load_from(path: impl AsRef<Path>, inputs: &Inputs) -> Result<Self> {
         let ending = path.as_ref().extension().unwrap_or_default();
         if ["src", "fs"].iter().any(|it| ending.eq_ignore_ascii_case(it)) {
@@ -90,10 +91,7 @@ impl Scene {
         let bytes = inputs.read(path.as_ref()).map_err(|error| Error::io(error, path.as_ref()))?;
         let text = source_text(path.as_ref(), &bytes)?;
         if text.contains('\0') {
-            return Err(Error::Argument(format!(
-                "{}: a scene is UTF-8 text, and this is not; `exec` runs a 68000 program",
-                path.as_ref().display()
-            )));
+            return Err(Invalid::NotAScene(path.as_ref().into()).into());
         }
         // What a failed save leaves behind must not pass as a test.
         if text.trim_start_matches('\u{FEFF}').trim().is_empty() {
@@ -140,7 +138,7 @@ impl Scene {
         Ok(scene)
     }
 
-    /// The same, with its files read from `files` instead of from the disk.
+    /// Reads its files from `files` instead of from the disk.
     #[must_use]
     pub fn with_files(self, files: impl Files + 'static) -> Self {
         self.reading(&Inputs::new(files))
@@ -151,21 +149,21 @@ impl Scene {
         Self { inputs: inputs.clone(), ..self }
     }
 
-    /// The same on another engine.
+    /// Runs it on another engine.
     #[must_use]
     pub fn with_engine(self, engine: Engine) -> Self {
         Self { engine, ..self }
     }
 
-    /// The same with pictures of something else.
+    /// Takes its pictures of something else.
     #[must_use]
     pub fn with_source(self, source: Source) -> Self {
         Self { source, ..self }
     }
 
-    /// The same for another number of frames.
+    /// Runs it for another number of frames.
     pub fn with_frames(self, frames: u64) -> Result<Self> {
-        length::check_frame(frames).map_err(Error::Argument)?;
+        length::check_frame(frames)?;
         Ok(Self { frames, ..self })
     }
 
@@ -210,7 +208,7 @@ impl Scene {
     fn refusal(&self, span: Range<usize>, message: &dyn fmt::Display) -> Error {
         let message = message.to_string();
         if !self.has_text() {
-            return Error::Argument(message);
+            return Error::from(Invalid::Key(message));
         }
         Error::Scene(Box::new(SceneError::new(&self.path, &self.text, span, &message)))
     }
@@ -275,11 +273,7 @@ impl fmt::Debug for Scene {
 
 pub(crate) fn source_text(path: &Path, bytes: &[u8]) -> Result<String> {
     if bytes.len() > MAX_SOURCE_BYTES {
-        return Err(Error::Argument(format!(
-            "{}: it has {} bytes, and the limit is {MAX_SOURCE_BYTES}",
-            path.display(),
-            bytes.len()
-        )));
+        return Err(Invalid::LongSource { path: path.into(), len: bytes.len() }.into());
     }
     Ok(String::from_utf8_lossy(bytes).replace("\r\n", "\n").replace('\r', "\n"))
 }
@@ -291,7 +285,7 @@ fn with_suggestion(message: &str) -> String {
         (Some(("unknown field", _)), Some(name)) if is_top_level(name) => {
             format!("`{name}` belongs at the top of the file, before the first [table]")
         }
-        (Some(("unknown field", _)), Some(name)) => unknown("key", name, quoted),
+        (Some(("unknown field", _)), Some(name)) => unknown("key", name, quoted).to_string(),
         (Some(("unknown variant", _)), Some(name)) if name.eq_ignore_ascii_case("aga") => {
             "the machine is OCS or ECS; only the blitter, as a library, can be AGA's".into()
         }

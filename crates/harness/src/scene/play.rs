@@ -1,5 +1,6 @@
 //! A scene in progress.
 
+use crate::Invalid;
 use std::collections::BTreeMap;
 
 use super::keys::{AssertKeys, At, BufferingName, EventKeys, FieldValue, Rule};
@@ -101,10 +102,7 @@ impl Scene {
         let stranger =
             |(name, actor): (&String, &Actor)| machine.handler().name_of(actor.address) != *name;
         if cast.iter().any(stranger) {
-            return Err(Error::Argument(format!(
-                "{}: the machine was not made by this scene",
-                self.path.display()
-            )));
+            return Err(Invalid::OtherMachine(self.path.clone()).into());
         }
         self.mount_folders(&mut machine);
         machine.handler_mut().take_sounds_from(fresh.handler());

@@ -61,7 +61,7 @@ impl Scene {
             fast: Some(At::nowhere(fast)),
             ..MachineKeys::default()
         };
-        let events: Vec<EventKeys> = input::events_for(&presses).map_err(Error::Argument)?;
+        let events: Vec<EventKeys> = input::events_for(&presses)?;
         let mut scene = Self::parse(path, "")?;
         scene.file = File {
             program: Some(At::nowhere(program)),

@@ -15,7 +15,7 @@ use blitbob_helios::{
 
 use super::Scene;
 use super::colours::recoloured;
-use crate::error::unknown;
+use crate::invalid::unknown;
 use crate::{Machine, Result};
 
 /// The bit of `HitMask` and `MeMask` that `collide` sets. Bit 0 is the background's.

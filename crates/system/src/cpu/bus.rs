@@ -213,20 +213,25 @@ impl<'a, P: Probe> Bus<'a, P> {
         let at = word_address(address);
         let due = self.chips.time();
         self.probe().access(Access { due, address: at, word: 0, lanes: 0 });
-        let word = if at < Address::CHIP_END {
-            self.chips.read_if_clear(ChipAddr(at.0))
-        } else if let Some(word) = self.bank_word(Bank::Slow, at) {
-            self.chips.take_slot_if_clear().then_some(word)
-        } else {
-            self.bank_word(Bank::Fast, at).inspect(|_| self.chips.idle(BUS_CYCLE))
-        };
-        match word {
-            Some(word) => {
-                self.chips.leave_on_bus(word);
-                word
+        if at < Address::CHIP_END {
+            if let Some(word) = self.chips.read_if_clear(ChipAddr(at.0)) {
+                return self.left_on_bus(word);
             }
-            None => self.read_by_map(at),
+        } else if let Some(word) = self.bank_word(Bank::Slow, at) {
+            if self.chips.take_slot_if_clear() {
+                return self.left_on_bus(word);
+            }
+        } else if let Some(word) = self.bank_word(Bank::Fast, at) {
+            self.chips.idle(BUS_CYCLE);
+            return self.left_on_bus(word);
         }
+        self.read_by_map(at)
+    }
+
+    #[inline(always)]
+    fn left_on_bus(&mut self, word: u16) -> u16 {
+        self.chips.leave_on_bus(word);
+        word
     }
 
     #[inline(never)]
@@ -250,8 +255,7 @@ impl<'a, P: Probe> Bus<'a, P> {
                 0
             }
         };
-        self.chips.leave_on_bus(word);
-        word
+        self.left_on_bus(word)
     }
 
     /// Writes the bits of `word` that are set in `lanes`.

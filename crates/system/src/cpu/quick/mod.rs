@@ -27,7 +27,7 @@ const SP: usize = 15;
 pub(super) fn step(core: &mut CpuCore, bus: &mut Bus<impl Probe>) -> Option<()> {
     let pc = core.pc;
     let opcode = core.prefetch_queue[0];
-    let is_usual = core.prefetch_count == 2 && core.t1_flag | core.stopped == 0;
+    let is_usual = u32::from(core.prefetch_count ^ 2) | core.t1_flag | core.stopped == 0;
     if !is_usual || pc % PAGE >= PAGE - LONGEST_INSTRUCTION || bus.must_interpret(pc) {
         return None;
     }

@@ -102,7 +102,8 @@ impl Operation {
     }
 
     /// `polled` is what the instruction read from the chips.
-    #[inline]
+    #[expect(clippy::inline_always, reason = "a call costs as much as most operations")]
+    #[inline(always)]
     pub fn apply(self, state: &mut State, polled: u32) {
         let (mask, State { data, ccr }) = (u32::MAX >> (32 - 8 * self.bytes), state);
         let sign = mask ^ mask >> 1;
