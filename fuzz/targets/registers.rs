@@ -18,7 +18,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<Write>, &[u8])| {
         let mut chips = Chipset::new(config);
         chips.ram_mut()[..ram.len()].copy_from_slice(ram);
         chips.set_scan_out(options >= 240);
-        
+
         chips.poke(Reg::DMACON, 0x8240);
         for &(reg, value, wait) in writes.iter().take(64) {
             chips.poke(Reg(2 * u16::from(reg)), value);

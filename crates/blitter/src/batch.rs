@@ -39,7 +39,7 @@ impl Blitter {
         self.run_in(&mut Ram::bytes(ram), slots)
     }
 
-    /// The same in any [`Ram`].
+    /// [`run`](Self::run), in any [`Ram`].
     #[inline(always)]
     pub fn run_in<W: Word>(&mut self, ram: &mut Ram<'_, W>, slots: FreeSlots<'_>) -> Slots {
         self.run_with(ram, slots, Kernels::Best)
@@ -54,7 +54,7 @@ impl Blitter {
         self.finish_in(&mut Ram::bytes(ram))
     }
 
-    /// The same in any [`Ram`].
+    /// [`finish`](Self::finish), in any [`Ram`].
     #[inline(always)]
     pub fn finish_in<W: Word>(&mut self, ram: &mut Ram<'_, W>) -> bool {
         self.finish_with(ram, Kernels::Best)

@@ -66,7 +66,7 @@ pub(crate) unsafe fn chip_mut<'a>(handle: *mut BlitbobBlitter) -> Result<&'a mut
     unsafe { one_mut(handle.cast()) }
 }
 
-/// The same for a short path, which leaves it to the general one to say what is wrong. Such a
+/// The blitter for a short path, which leaves it to the general one to say what is wrong. Such a
 /// path cannot panic, so it needs no guard, and with no call it has no registers to save.
 #[inline]
 pub(crate) unsafe fn sound<'a>(handle: *mut BlitbobBlitter) -> Option<&'a mut Blitter> {

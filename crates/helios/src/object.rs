@@ -268,7 +268,7 @@ impl Helios {
         installed
     }
 
-    /// The same, with its fields left as they are.
+    /// Takes it off the list and leaves its fields as they are. Says whether it was on it.
     fn take_off_list<H: Host + ?Sized>(self, host: &mut H, object: Object) -> bool {
         let installed = TICKET.get(host, object.record) != 0;
         if installed {

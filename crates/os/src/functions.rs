@@ -1,11 +1,7 @@
 //! The functions of each library, resource and device, in the order of their jump tables.
 //!
 //! Evidence: Commodore's function lists. Many are here only so that a refusal can name them.
-#![expect(
-    clippy::upper_case_acronyms,
-    clippy::enum_variant_names,
-    reason = "they are Commodore's names"
-)]
+#![expect(clippy::enum_variant_names, reason = "they are Commodore's names")]
 
 use std::fmt;
 

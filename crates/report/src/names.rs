@@ -15,7 +15,7 @@ impl<'a> Names<'a> {
         self.0.map_or(Place { address, symbol: None, line: None }, |it| it.place(address))
     }
 
-    /// As in "the 68000 at bobs.s:212 (DrawBob, $0101EE)".
+    /// As in `the 68000 at bobs.s:212 (DrawBob, $0101EE)`.
     pub fn origin(self, origin: Origin) -> String {
         match origin {
             Origin::Cpu(address) => format!("the 68000 at {}", self.place(address)),

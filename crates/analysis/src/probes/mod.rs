@@ -159,7 +159,7 @@ impl Probes {
     }
 
     /// How much has been asked for.
-    pub fn detail(&self) -> Detail {
+    pub fn asked_detail(&self) -> Detail {
         self.asked
     }
 

@@ -75,7 +75,7 @@ impl Writers {
         let is_one_run = registers.modulos[Channel::D as usize] == 0 && !registers.is_descending();
         match registers.rows(Channel::D).next() {
             _ if registers.is_line() => {
-                plotted(registers).for_each(|at| self.blit_row(at, 1, origin, ram))
+                plotted(registers).for_each(|at| self.blit_row(at, 1, origin, ram));
             }
             _ if !registers.uses(Channel::D) => {}
             Some(first) if is_one_run => self.blit_row(

@@ -87,13 +87,13 @@ impl LineRecord {
         }
     }
 
-    /// The slot of the load that holds a plane's bit at a `place`, and that bit.
-    pub fn load_behind(&self, place: u16, plane: u8) -> Option<(u16, u16)> {
-        let (state, _) = self.replay(place / 2);
+    /// The slot of the load that holds a plane's bit at hires pixel `x`, and that bit.
+    pub fn load_behind(&self, x: u16, plane: u8) -> Option<(u16, u16)> {
+        let (state, _) = self.replay(x / 2);
         let (hires, scroll) = (state.mode.hires(), state.scroll);
         let scroll = scroll >> (4 * (plane % 2)) & 15;
         self.loads.iter().rev().find_map(|load| {
-            let offset = place.checked_sub(2 * position(load.slot, scroll, hires))?;
+            let offset = x.checked_sub(2 * position(load.slot, scroll, hires))?;
             Some((load.slot, 0x8000u16.checked_shr((offset >> u8::from(!hires)).into())?))
         })
     }

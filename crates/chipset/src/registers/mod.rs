@@ -4,7 +4,7 @@ pub(crate) mod names;
 
 use blitbob_blitter::{Agnus, Reg, Slots};
 
-#[expect(clippy::wildcard_imports, reason = "they are this file's vocabulary")]
+#[allow(clippy::wildcard_imports, reason = "they are this file's vocabulary")]
 use self::names::*;
 use crate::copper::Step;
 use crate::interrupts::set_or_clear;
@@ -148,7 +148,7 @@ impl<'w, P: ChipProbe + ?Sized> RegisterPage<'_, 'w, P> {
                 }
             }
             Reg::BPLCON1 | Reg::BPLCON2 => {
-                self.chips.denise.write(reg, value, self.chips.slots.beam().slot())
+                self.chips.denise.write(reg, value, self.chips.slots.beam().slot());
             }
             _ if is_in(reg, PLANE_POINTERS) || reg == Reg::BPL1MOD || reg == Reg::BPL2MOD => {
                 self.ram().write_plane_address(reg, value, next);
@@ -173,7 +173,7 @@ impl<'w, P: ChipProbe + ?Sized> RegisterPage<'_, 'w, P> {
                 self.chips.sprites.schedule(self.chips.slots.beam(), next_slot);
             }
             _ if is_in(reg, AUDIO) => {
-                self.chips.audio.write(reg, value, now, self.chips.interrupts.requested)
+                self.chips.audio.write(reg, value, now, self.chips.interrupts.requested);
             }
             _ => self.set_rare_register(reg, value),
         }

@@ -373,6 +373,9 @@ impl<P: ChipProbe + ?Sized> InStep<'_, '_, P> {
         let mut rows: [&[[u8; 2]]; 6] = [&[]; 6];
         for ((row, &pointer), (words, _)) in rows.iter_mut().zip(&planes.pointers).zip(plan.totals)
         {
+            if words == 0 {
+                continue;
+            }
             let Some(found) =
                 ram.as_chunks().0[ram.place(pointer).0 as usize / 2..].get(..words.into())
             else {

@@ -173,8 +173,10 @@ impl Golden {
             .collect()
     }
 
-    /// Checks it, or blesses it if the program was built by [`assert_golden!`](crate::assert_golden)
-    /// and `BLITBOB_BLESS` is 1.
+    /// Checks it, or blesses it if `BLITBOB_BLESS` is 1 in the environment.
+    ///
+    /// # Panics
+    /// Unless it matches.
     #[track_caller]
     pub fn assert(&self, machine: &Machine, out: &Path) {
         if blessing_is_asked_for() {

@@ -52,7 +52,7 @@ fn serve(machine: &mut Machine, mut handler: impl FnMut(&mut Machine, Helios)) {
             (None, _) => break,
             (Some(Server::User(server)), _) => server(&mut machine.chips_mut()),
             (Some(Server::Handler), Some(helios)) if helios.vertical_blank(machine) => {
-                handler(machine, helios)
+                handler(machine, helios);
             }
             (Some(Server::Handler), _) => {}
         }

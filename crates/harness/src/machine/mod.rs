@@ -221,7 +221,7 @@ impl Machine {
 
     /// How much is being recorded.
     pub fn detail(&self) -> Detail {
-        self.probes.detail()
+        self.probes.asked_detail()
     }
 
     /// Turns on or off the record by which a wrong pixel of the screen is traced to its cause.

@@ -122,7 +122,9 @@ impl Play<'_> {
                 }
             };
             play.machine.start_loads();
-            priority.into_iter().for_each(|it| play.machine.hold_priority(it));
+            if let Some(priority) = priority {
+                play.machine.hold_priority(priority);
+            }
             // An error shows in how it has ended.
             play.run(&mut ()).unwrap_or_default();
             match (

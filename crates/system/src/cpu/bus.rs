@@ -285,7 +285,7 @@ impl<'a, P: Probe> Bus<'a, P> {
         }
         match MemoryMap::page(at) {
             Page::Custom if let Some(reg) = register_at(at) => {
-                self.chips.write_register(reg, word, lanes)
+                self.chips.write_register(reg, word, lanes);
             }
             Page::Chip => self.chips.write_contested(ChipAddr(at.0), word, lanes),
             Page::Bank(bank) if self.change(bank, at, word, lanes) => self.wait_for(bank),

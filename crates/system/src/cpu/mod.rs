@@ -313,7 +313,7 @@ fn tell_of_calls(core: &CpuCore, probe: &mut impl Probe, pc: Address, opcode: u1
         RTS => probe.returned(Address(core.sp())),
         RTE => probe.left_exception(Address(core.dar_save[15])),
         _ if opcode & 0xFF00 == BSR || opcode & 0xFFC0 == JSR => {
-            probe.called(pc, Address(core.sp()))
+            probe.called(pc, Address(core.sp()));
         }
         _ => {}
     }

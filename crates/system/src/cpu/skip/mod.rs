@@ -140,9 +140,12 @@ impl Loops {
         let Some(beam_read) = bus.chips.skip_turns(&script.pattern, &mut self.turns, room) else {
             return;
         };
-        let with_beam =
-            script.pattern.keeps_beam.and_then(|_| outcome(script, after, cia, bus, beam_read));
-        *state = with_beam.unwrap_or(after);
+        *state = after;
+        if script.pattern.keeps_beam.is_some()
+            && let Some(with_beam) = outcome(script, after, cia, bus, beam_read)
+        {
+            *state = with_beam;
+        }
         bus.chips.leave_on_bus(script.last_word);
     }
 }

@@ -44,7 +44,8 @@ pub(super) enum Op {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Operation {
     pub op: Op,
-    pub bytes: u32,
+    /// The bits of a register that it works on.
+    pub mask: u32,
 }
 
 /// Whether a Bcc is taken.
@@ -93,7 +94,7 @@ impl Operation {
             _ if opcode & 0xF138 == 0xE008 => Op::ShiftRight((high as u32 + 7) % 8 + 1, low),
             _ => return None,
         };
-        Some(Self { op, bytes })
+        Some(Self { op, mask: u32::MAX >> (32 - 8 * bytes) })
     }
 
     #[inline]
@@ -105,7 +106,8 @@ impl Operation {
     #[expect(clippy::inline_always, reason = "a call costs as much as most operations")]
     #[inline(always)]
     pub fn apply(self, state: &mut State, polled: u32) {
-        let (mask, State { data, ccr }) = (u32::MAX >> (32 - 8 * self.bytes), state);
+        let State { data, ccr } = state;
+        let mask = self.mask;
         let sign = mask ^ mask >> 1;
         let value = |source: Source| match source {
             Source::Data(n) => data[n % 8],

@@ -7,7 +7,9 @@ use super::script::Step;
 /// line, and a turn's outcome by what that turn polls. Then only the last of many turns counts.
 pub(super) fn is_steady(steps: &[Step], values: &State) -> bool {
     let mut written = State::default();
-    steps.iter().for_each(|step| step.operation.mark_written(&mut written));
+    for step in steps {
+        step.operation.mark_written(&mut written);
+    }
     let (mut earlier, mut moving) = (written, State::default());
     let settled = steps.iter().all(|step| {
         step.operation.spread(&mut earlier, 0, values, &written)
@@ -26,7 +28,7 @@ impl Operation {
 
     /// The flags that it sets, and the register with its bits.
     fn outputs(self) -> (u8, Option<(usize, u32)>) {
-        let mask = u32::MAX >> (32 - 8 * self.bytes);
+        let mask = self.mask;
         match self.op {
             Op::Move(_, to) | Op::And(_, to) => (0x0F, Some((to % 8, mask))),
             Op::ShiftRight(_, to) => (0x1F, Some((to % 8, mask))),
@@ -47,7 +49,7 @@ impl Operation {
     /// Carries the set bits of `marked`, and those of what is `polled`, to all that they can affect.
     /// Says whether the loop's going on is free of them. What is not `written` has its `values`.
     fn spread(self, marked: &mut State, polled: u32, values: &State, written: &State) -> bool {
-        let mask = u32::MAX >> (32 - 8 * self.bytes);
+        let mask = self.mask;
         let of = |source: Source| match source {
             Source::Data(n) => marked.data[n % 8],
             Source::Constant(_) => 0,
