@@ -47,6 +47,8 @@ fn slow_down(machine: &mut Machine, slice: Slice) {
 fn a_blit_on_a_free_bus_takes_its_steps_and_its_tail() {
     let (mut machine, ..) = stage(16);
     let mut costs = Costs::default();
+    costs.contended = Slots(0);
+    costs.blit = Slots(8);
     // Past the Copper's list, and short enough to end in its line.
     costs.sprite = Slots(2 * 227 + 10);
     machine.set_costs(costs).unwrap();

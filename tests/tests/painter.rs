@@ -2,6 +2,7 @@
 
 use blitbob::blitter::Engine;
 use blitbob::chipset::Config;
+use blitbob::harness::Buffers;
 use blitbob::harness::Source;
 use blitbob::helios::Buffering;
 use blitbob::{Check, Machine, Picture, SpriteCtrl};
@@ -106,9 +107,7 @@ proptest! {
             for sprite in sprites {
                 sprite.set(&mut machine, SpriteCtrl::Flags, -3);
             }
-            for _ in 0..2 {
-                machine.run_frame()?;
-                prop_assert_eq!(machine.check(&Check::clean(None))?, None);
+            for buffers in [Buffers::Finished, Buffers::Both] { machine.run_frame()?; prop_assert_eq!(machine.check(&Check::clean(None).in_buffers(buffers))?, None);
             }
             ends.push((times, machine.chips().ram().clone()));
         }

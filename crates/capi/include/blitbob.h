@@ -90,6 +90,39 @@
 // D wrote a word.
 #define BLITBOB_ACTIVITY_D 6
 
+// The start of an object's turn.
+#define BLITBOB_HOOK_BEFORE 0
+
+// The end of its turn.
+#define BLITBOB_HOOK_AFTER 1
+
+// Its `CountDown` has ended.
+#define BLITBOB_HOOK_COUNT_DOWN 2
+
+// It is outside its `VisiZone`.
+#define BLITBOB_HOOK_VISI_ZONE 3
+
+// It has left the view.
+#define BLITBOB_HOOK_DISP_ZONE 4
+
+// It has hit an object or the background.
+#define BLITBOB_HOOK_COLLISION 5
+
+// It has been removed.
+#define BLITBOB_HOOK_REMOVE 6
+
+// The registers of a blit are about to be written.
+#define BLITBOB_WORK_BLIT 0
+
+// An object takes its turn.
+#define BLITBOB_WORK_SPRITE 1
+
+// Two masks are about to be compared.
+#define BLITBOB_WORK_PAIR 2
+
+// The room for a message, with its final zero.
+#define BLITBOB_ERROR_LEN 256
+
 // Big-endian bytes.
 #define BLITBOB_RAM_BYTES 0
 
@@ -138,6 +171,73 @@ typedef struct BlitbobRam {
   // nothing is fitted: a read gives 0, and a write is dropped.
   uint32_t period;
 } BlitbobRam;
+
+// One call of a hook. All addresses are in chip RAM.
+typedef struct BlitbobHookCall {
+  // One of the `BLITBOB_HOOK_` occasions.
+  uint32_t hook;
+  // Whether `routine` is from a `Code` field, and so is the address of 68000 code.
+  bool is_code;
+  // What the field holds. The numbers in a `Forth` field mean what the host likes.
+  uint32_t routine;
+  // The sprite or animation that has the field.
+  uint32_t owner;
+  // The first argument: the owner, but the image on show for an animation's zone and collision.
+  uint32_t first;
+  // In a collision, the other sprite or the slice.
+  uint32_t other;
+  // In a collision, the mask bits that they share.
+  uint32_t mask;
+} BlitbobHookCall;
+
+// A machine for the sprite handler. Clear it, fill it in as far as `work`, and give it to
+// `blitbob_helios_init`. All the handler's state is in `ram`, so this and the RAM may be copied.
+typedef struct BlitbobHost {
+  // Given to each of the four functions.
+  void *user;
+  // Chip RAM, as big-endian bytes.
+  uint8_t *ram;
+  // Its length.
+  size_t ram_len;
+  // Writes a custom register, as a CPU would.
+  void (*write_register)(void *user, uint16_t reg, uint16_t value);
+  // Lets time pass until the last word of any blit has landed, and gives BZERO.
+  bool (*wait_blitter)(void *user);
+  // Runs a hook, which may call the handler again. `false` stops the pass. May be null.
+  bool (*call)(void *user, const struct BlitbobHookCall *call);
+  // Hears of a `BLITBOB_WORK_` step, to charge the CPU for it. May be null.
+  void (*work)(void *user, uint32_t step);
+  // The address of the handler's base structure, which `blitbob_helios_init` sets.
+  uint32_t base;
+  // Why the latest call that gave `BLITBOB_ERROR_HANDLER` did.
+  char error[BLITBOB_ERROR_LEN];
+} BlitbobHost;
+
+// What `blitbob_helios_make_slice` needs. Clear it first.
+typedef struct BlitbobSliceSpec {
+  // A `BitMap`, which gives the raster's size, depth and first contents. It is copied.
+  uint32_t background;
+  // 1 or 2 buffers, or 3 for two and a backdrop.
+  uint32_t buffers;
+  // The view's width and height. With 0 it is the raster less its margins, at most one screen.
+  int32_t view[2];
+  // The border on each side of the playfield.
+  int32_t margin[2];
+  // Whether the raster scrolls like a barrel, in x and in y.
+  bool wrap[2];
+  // Red, green and blue bytes for each colour, or null.
+  const uint8_t *palette;
+  // How many colours.
+  size_t colours;
+} BlitbobSliceSpec;
+
+// A rectangle of pixels.
+typedef struct BlitbobRect {
+  int32_t x;
+  int32_t y;
+  int32_t width;
+  int32_t height;
+} BlitbobRect;
 
 // What the registers hold. Arrays are in the order A, B, C, D.
 typedef struct BlitbobRegisters {
@@ -208,6 +308,9 @@ typedef struct BlitbobLookahead {
 
 // The blitter is not idle.
 #define BLITBOB_ERROR_BUSY 8
+
+// The sprite handler has refused, or a hook has failed. The host's `error` says why.
+#define BLITBOB_ERROR_HANDLER 9
 
 #ifdef __cplusplus
 extern "C" {
@@ -309,6 +412,94 @@ BlitbobStatus blitbob_run_in(struct BlitbobBlitter *blitter,
 BlitbobStatus blitbob_finish_in(struct BlitbobBlitter *blitter,
                                 const struct BlitbobRam *ram,
                                 bool *ended);
+
+// Starts a handler that owns the chip RAM from `start` up to `end`. It enables blitter DMA and the
+// vertical-blank interrupt.
+BlitbobStatus blitbob_helios_init(struct BlitbobHost *host, uint32_t start, uint32_t end);
+
+// Counts a vertical blank, and says whether a pass should start. Call it from that interrupt.
+BlitbobStatus blitbob_helios_vertical_blank(struct BlitbobHost *host, bool *is_due);
+
+// Runs one game frame: restores, moves, draws, tests for collisions and swaps the buffers.
+BlitbobStatus blitbob_helios_pass(struct BlitbobHost *host);
+
+// Switches the handler on or off.
+BlitbobStatus blitbob_helios_set_on(struct BlitbobHost *host, bool on);
+
+// Allocates cleared chip RAM. Any such address also serves as a `CollHandler`.
+BlitbobStatus blitbob_helios_allocate(struct BlitbobHost *host, uint32_t bytes, uint32_t *address);
+
+// Frees anything that the handler has made, after removing it. 0 is accepted.
+BlitbobStatus blitbob_helios_free(struct BlitbobHost *host, uint32_t address);
+
+// Allocates a blank `BitMap` of 1 to 8 planes, with rows padded to words.
+BlitbobStatus blitbob_helios_make_bitmap(struct BlitbobHost *host,
+                                         int32_t width,
+                                         int32_t height,
+                                         uint8_t depth,
+                                         uint32_t *bitmap);
+
+// The address of a plane of a `BitMap`, counted from 0.
+BlitbobStatus blitbob_helios_plane(struct BlitbobHost *host,
+                                   uint32_t bitmap,
+                                   uint8_t plane,
+                                   uint32_t *address);
+
+// Makes a slice, and installs it at the bottom of the display.
+BlitbobStatus blitbob_helios_make_slice(struct BlitbobHost *host,
+                                        const struct BlitbobSliceSpec *spec,
+                                        uint32_t *slice);
+
+// Moves the corner of a slice's view, from the next pass on.
+BlitbobStatus blitbob_helios_scroll(struct BlitbobHost *host, uint32_t slice, int32_t x, int32_t y);
+
+// The `BitMap` of the buffer that a slice's latest pass finished.
+BlitbobStatus blitbob_helios_finished(struct BlitbobHost *host, uint32_t slice, uint32_t *bitmap);
+
+// Makes the mask of a slice's background, with which its sprites can collide.
+BlitbobStatus blitbob_helios_make_slice_mask(struct BlitbobHost *host,
+                                             uint32_t slice,
+                                             uint32_t *bitmap);
+
+// Cuts `count` sprites from a sheet, the first at `first`, and initialises them for a slice.
+// Colour 0 is transparent.
+BlitbobStatus blitbob_helios_make_sprite_set(struct BlitbobHost *host,
+                                             uint32_t slice,
+                                             uint32_t sheet,
+                                             struct BlitbobRect first,
+                                             uint16_t count,
+                                             uint32_t *set);
+
+// The `SpriteCtrl` of one sprite of a set, counted from 0.
+BlitbobStatus blitbob_helios_sprite(struct BlitbobHost *host,
+                                    uint32_t set,
+                                    uint16_t index,
+                                    uint32_t *sprite);
+
+// Initialises a `SpriteCtrl` that was built by hand, or moves a sprite to another slice.
+BlitbobStatus blitbob_helios_init_sprite(struct BlitbobHost *host, uint32_t slice, uint32_t sprite);
+
+// Copies a sprite with its image. The copy is not installed.
+BlitbobStatus blitbob_helios_clone_sprite(struct BlitbobHost *host,
+                                          uint32_t sprite,
+                                          uint32_t *clone);
+
+// Installs a sprite on top of all others, or removes it.
+BlitbobStatus blitbob_helios_install_sprite(struct BlitbobHost *host,
+                                            uint32_t sprite,
+                                            bool is_installed);
+
+// Makes a `SpriteAnim` that loops through a set, one image a pass.
+BlitbobStatus blitbob_helios_make_anim(struct BlitbobHost *host, uint32_t set, uint32_t *anim);
+
+// Installs an animation on top of all others, or removes it.
+BlitbobStatus blitbob_helios_install_anim(struct BlitbobHost *host,
+                                          uint32_t anim,
+                                          bool is_installed);
+
+// The offset and the size in bytes of a field such as `"SpriteCtrl_XPos"` or `"SpriteAnim_Speed"`.
+// Fields are big-endian. `blitbob layout` prints them all as a header.
+BlitbobStatus blitbob_helios_field(const char *name, uint32_t *offset, uint32_t *bytes);
 
 // Reads the registers back, with every write so far applied.
 BlitbobStatus blitbob_registers(const struct BlitbobBlitter *blitter,

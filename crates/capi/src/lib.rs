@@ -1,4 +1,4 @@
-//! The C interface of the blitbob blitter, as a static and a shared library.
+//! The C interface of the blitbob blitter and sprite handler, as a static and a shared library.
 //!
 //! `include/blitbob.h` is generated from these sources; the rules that all functions share stand
 //! at its top. Rust programs should use `blitbob-blitter` itself.
@@ -11,6 +11,10 @@
 
 mod chip;
 mod engines;
+#[cfg(feature = "std")]
+mod handler;
+#[cfg(feature = "std")]
+mod host;
 mod inspect;
 mod lookahead;
 mod ram;
@@ -19,6 +23,10 @@ mod status;
 
 pub use chip::*;
 pub use engines::*;
+#[cfg(feature = "std")]
+pub use handler::*;
+#[cfg(feature = "std")]
+pub use host::*;
 pub use inspect::*;
 pub use lookahead::*;
 pub use ram::*;

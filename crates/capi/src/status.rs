@@ -24,6 +24,9 @@ pub const BLITBOB_ERROR_INTERNAL: BlitbobStatus = 7;
 /// The blitter is not idle.
 pub const BLITBOB_ERROR_BUSY: BlitbobStatus = 8;
 
+/// The sprite handler has refused, or a hook has failed. The host's `error` says why.
+pub const BLITBOB_ERROR_HANDLER: BlitbobStatus = 9;
+
 /// What a status means, in English. The text is never null and never has to be freed.
 #[unsafe(no_mangle)]
 pub extern "C" fn blitbob_status_message(status: BlitbobStatus) -> *const c_char {
@@ -39,6 +42,7 @@ pub extern "C" fn blitbob_status_message(status: BlitbobStatus) -> *const c_char
         BLITBOB_ERROR_SNAPSHOT_DAMAGED => c"the blitter snapshot is damaged",
         BLITBOB_ERROR_INTERNAL => c"a bug in blitbob stopped the call",
         BLITBOB_ERROR_BUSY => c"the blitter is not idle",
+        BLITBOB_ERROR_HANDLER => c"the sprite handler has refused; the host's `error` says why",
         _ => c"unknown status",
     };
     message.as_ptr()

@@ -136,3 +136,25 @@ fn the_contended_host_equals_stepping() {
 fn nothing_is_stored_beside_the_words_that_a_blit_writes() {
     assert_eq!(Program::compile("tests/c/read_only.c").run(&[], ""), "ok\n");
 }
+
+#[test]
+fn the_handler_answers_good_and_bad_calls() {
+    assert_eq!(Program::compile("tests/c/handler.c").run(&[], ""), "");
+}
+
+/// The ball moves five pixels a pass, and turns round once it is past the right edge.
+#[test]
+fn the_example_of_sprites_bounces_its_ball() {
+    let printed = Program::compile("examples/sprites.c").run(&[], "");
+    let rows: Vec<_> = printed.lines().map(|line| &line[..16]).collect();
+    assert_eq!(
+        rows,
+        [
+            ".....###........",
+            "..........###...",
+            "...............#",
+            "..........###...",
+            ".....###........"
+        ]
+    );
+}

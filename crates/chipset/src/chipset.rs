@@ -191,7 +191,8 @@ impl Chipset {
         self.slots.set_cpu_time(self.cpu_ready() + time);
     }
 
-    /// Takes BLTPRI to be on or off from now on, whatever is written to DMACON.
+    /// Takes BLTPRI to be on or off from now on, whatever is written to DMACON. That is an
+    /// experiment, which a snapshot does not keep.
     pub fn hold_priority(&mut self, priority: bool) {
         self.slots.hold_priority(priority);
     }

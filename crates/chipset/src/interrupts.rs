@@ -41,11 +41,20 @@ pub(crate) struct Interrupts {
     pub pulls: [Slots; 2],
     /// The requests that cannot be cleared, since their lines are being pulled.
     pub held: u16,
+    /// The requests that native code serves, so that the 68000 never sees them.
+    pub served_natively: u16,
 }
 
 impl Default for Interrupts {
     fn default() -> Self {
-        Self { enabled: 0, requested: 0, levels: Default::default(), pulls: [NEVER; 2], held: 0 }
+        Self {
+            enabled: 0,
+            requested: 0,
+            levels: Default::default(),
+            pulls: [NEVER; 2],
+            held: 0,
+            served_natively: 0,
+        }
     }
 }
 
@@ -60,7 +69,9 @@ impl Interrupts {
     #[inline]
     pub fn changed(&mut self, seen: Slots) {
         self.requested |= self.held;
-        let level = match (self.enabled & self.requested & 0x7FFF).checked_ilog2() {
+        let level = match (self.enabled & self.requested & !self.served_natively & 0x7FFF)
+            .checked_ilog2()
+        {
             Some(bit) if self.enabled & INTEN != 0 => LEVELS[bit as usize],
             _ => 0,
         };
@@ -109,4 +120,4 @@ impl Interrupts {
     }
 }
 
-stored!(Interrupts as form::Interrupts { enabled, requested, levels, pulls, held });
+stored!(Interrupts as form::Interrupts { enabled, requested, levels, pulls, held; ..Self::default() });

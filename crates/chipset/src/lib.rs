@@ -60,7 +60,7 @@ pub use lacking::Lacking;
 pub use pins::Pins;
 pub use probe::{BlitStart, ChipProbe, CopperEnd, Interest, Master, PlaneWord, RegisterWrite};
 pub use ram::ChipRam;
-pub use scheduler::Scheduler;
+pub use scheduler::{Scheduler, ServerId};
 pub use shared_ram::fetched_line::{FetchedLine, LineShape};
 pub use slot::{Owner, SlotRecord};
 pub use watched::Watched;

@@ -37,6 +37,16 @@ impl Pins<'_> {
         self.0.find_next_due();
     }
 
+    /// Says whether native code serves the vertical-blank interrupt. It is then enabled, requested
+    /// and acknowledged as ever, but does not reach the 68000.
+    pub fn serve_blank_natively(&mut self, is_native: bool) {
+        let served = if is_native { crate::interrupts::VERTB } else { 0 };
+        if std::mem::replace(&mut self.0.interrupts.served_natively, served) != served {
+            let now = self.now();
+            self.0.interrupts.changed(now);
+        }
+    }
+
     /// JOY0DAT and JOY1DAT.
     pub fn counters(&mut self) -> &mut [u16; 2] {
         &mut self.0.ports.counters

@@ -1,5 +1,6 @@
 //! Running the chips from native code, which uses the bus as a 68000 would.
 
+use crate::{BUS_CYCLE, LINE};
 use std::ops::{Deref, Range};
 
 use blitbob_blitter::{ChipAddr, Reg, Slots};
@@ -61,6 +62,21 @@ impl<'a, P: ChipProbe + ?Sized> Watched<'a, P> {
     #[inline]
     pub fn delay(&mut self, time: Slots) {
         self.chips.delay(time);
+    }
+
+    /// Lets the time pass in which a 68000 does so much work in chip RAM, which the bitplanes slow down.
+    pub fn work(&mut self, time: Slots) {
+        let mut accesses = time.0 / BUS_CYCLE.0;
+        while accesses > 0 {
+            let ready = self.cpu_ready();
+            self.run_until(ready);
+            let slots = &mut self.chips.slots;
+            let rate = u64::from(slots.plan().cpu_accesses).max(1);
+            let rest = (slots.beam().line_end() - ready).0;
+            let taken = (accesses * LINE.0 / rate).min(rest);
+            accesses = if taken < rest { 0 } else { accesses.saturating_sub(rest * rate / LINE.0) };
+            slots.set_cpu_time(ready + Slots(taken));
+        }
     }
 
     /// As [`Chipset::pins`].

@@ -76,7 +76,9 @@ pub enum Fault {
     #[error("the dictionary is full")]
     DictionaryFull,
     /// The code used up that many steps without ending or waiting.
-    #[error("still running after {0} steps; only the main program may loop, with WAITFRAME")]
+    #[error(
+        "still running after {0} steps; only the main program may loop for longer, and only while HeliOS is on or it reads input"
+    )]
     Endless(u32),
     /// Something other than the main program tried to wait.
     #[error("only the main program can wait, and not in the middle of a definition")]

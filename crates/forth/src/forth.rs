@@ -32,7 +32,7 @@ pub trait ForthHost: Host {
     fn made_slice(&mut self, _slice: blitbob_helios::Slice) {}
 }
 
-/// A sleep that only the space bar ends.
+/// A sleep that only the space bar or the left mouse button ends.
 pub(crate) const UNTIL_SPACE: u16 = u16::MAX;
 
 /// The states of the main program.
@@ -91,6 +91,10 @@ impl Forth {
     pub const HOOK_STEPS: u32 = 1_000_000;
     /// The steps that a snippet may take, or the main program between two waits.
     pub const PROGRAM_STEPS: u32 = 10_000_000;
+    /// While the handler is on, a frame passes when the main program has taken so many steps.
+    pub const SPIN_STEPS: u32 = 1_000_000;
+    /// A frame passes too when it has read input, or a count of frames, so many times.
+    pub const SPIN_POLLS: u32 = 1_000;
     /// The longest source text.
     pub const MAX_SOURCE_BYTES: usize = 4 << 20;
 
@@ -193,6 +197,7 @@ impl Forth {
         let helios = vm.helios();
         let rate = if helios.is_on(vm.host) { helios.get(vm.host, Helios::FRAMERATE) } else { 1 };
         let sleep = match vm.get::<u16>(Var::Sleep) {
+            UNTIL_SPACE if vm.peek::<u16>(vm.left_button()) != 0 => 0,
             UNTIL_SPACE if vm.get::<u16>(Var::Typed) != u16::from(b' ') => UNTIL_SPACE,
             UNTIL_SPACE => {
                 vm.set::<u16>(Var::Typed, 0);
@@ -280,6 +285,33 @@ impl Forth {
         Ok(())
     }
 
+    /// Holds the left mouse button, or lets go of it.
+    pub fn set_left_button(self, host: &mut dyn ForthHost, is_held: bool) -> Result<(), Error> {
+        let mut vm = Vm::open(host, self)?;
+        vm.poke::<u16>(vm.left_button(), is_held.into());
+        Ok(())
+    }
+
+    /// Holds the keys with these raw codes. Shift, Ctrl and their like go to `QUALIFIER`. The first of
+    /// the others goes to `RAWKEY`, and its character to `?TERMINAL`.
+    pub fn hold_keys(self, host: &mut dyn ForthHost, codes: &[u8]) -> Result<(), Error> {
+        const QUALIFIERS: std::ops::Range<u8> = 0x60..0x68;
+        /// By raw code.
+        const CHARACTERS: &[u8] = b"`1234567890-=\\\x000qwertyuiop[]\x00123asdfghjkl;'\0\x00456\0zxcvbnm,./\0.789 \x08\t\r\r\x1B\x7F";
+        let mut vm = Vm::open(host, self)?;
+        let held = codes.iter().filter(|code| QUALIFIERS.contains(code));
+        let qualifier = held.fold(0, |bits, code| bits | 1 << (code - QUALIFIERS.start));
+        if let Some(header) = vm.original("QUALIFIER") {
+            vm.set_cell(vm.cfa(header).wrapping_add(2), qualifier);
+        }
+        let code = codes.iter().copied().find(|code| !QUALIFIERS.contains(code));
+        vm.set_cell(RAW_KEY, code.unwrap_or(0).into());
+        if let Some(&character) = code.and_then(|code| CHARACTERS.get(usize::from(code))) {
+            vm.set::<u16>(Var::Typed, character.into());
+        }
+        Ok(())
+    }
+
     /// Gives a character to the next `?TERMINAL`.
     pub fn type_character(self, host: &mut dyn ForthHost, character: u8) -> Result<(), Error> {
         Vm::open(host, self)?.set::<u16>(Var::Typed, character.into());
@@ -295,6 +327,10 @@ impl<'a> Vm<'a> {
         }
         vm.is_main = true;
         Ok(vm)
+    }
+
+    fn left_button(&self) -> ChipAddr {
+        self.slot(Var::Joystick, 0) + 2
     }
 
     fn begin_text(&mut self, cursor: Cursor) {

@@ -2,10 +2,13 @@
 //!
 //! In a definition's body an even cell is the CFA of a word to run, and an odd one is an [`Op`].
 
+use crate::Forth;
 use crate::dictionary::{FIRST_HEADER, Header};
 use crate::error::Result;
 use crate::vm::{Var, Vm};
 use crate::{Error, Fault, words};
+
+const STEPS_BETWEEN_LOOKS: u32 = 256;
 
 /// Values of a code field.
 pub(crate) mod code {
@@ -74,8 +77,24 @@ impl Vm<'_> {
                 break;
             }
             self.steps += 1;
+            if self.is_main
+                && self.steps.is_multiple_of(STEPS_BETWEEN_LOOKS)
+                && self.stop.is_none()
+                && self.spins()
+            {
+                self.sleep(1)?;
+            }
         }
         Ok(())
+    }
+
+    /// Whether the main program has run for so long without waiting that a frame should pass. With the
+    /// handler off and no input read, nothing could end its loop.
+    #[cold]
+    fn spins(&self) -> bool {
+        let is_long = self.steps >= Forth::SPIN_STEPS || self.fuel < self.budget / 2;
+        self.definition.is_none()
+            && (self.polls >= Forth::SPIN_POLLS || is_long && self.helios().is_on(self.host))
     }
 
     #[inline]

@@ -33,3 +33,6 @@
   IF DDROP
   ELSE DDUP SpriteCtrl_FlashBit OWNFIELD 1!L 16 -ROT SpriteCtrl_Flash OWNFIELD !L
   THEN ;
+
+\ A bit for each of Shift, Ctrl, Alt and the Amiga keys that is held.
+0 VARIABLE QUALIFIER

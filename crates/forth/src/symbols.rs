@@ -1,8 +1,12 @@
 //! The symbols that HeliOS takes from its include files.
 
 use blitbob_helios::Layout;
+use blitbob_helios::{Motor, Slice};
 
 pub(crate) const SL_COLOR_MAP: u32 = 4;
+/// `SL_DspIns`, which is the system's own, holds the slice of a band that has no control.
+pub(crate) const SL_STILL: u32 = 8;
+pub(crate) const SL_TOP: u32 = 30;
 pub(crate) const SL_CONTROL: u32 = 20;
 pub(crate) const SL_WIDTH: u32 = 24;
 pub(crate) const SL_MODES: u32 = 32;
@@ -20,9 +24,9 @@ pub(crate) const DISPLAY: &[(&str, u32)] = &[
     ("DS_Slice", 0), ("DS_LOFCop", 4), ("DS_SHFCop", 8), ("DS_XOff", 12), ("DS_YOff", 14),
     ("DS_Modes", 16), ("DS_SIZEOF", 18),
 
-    ("SL_Next", 0), ("SL_ColorMap", SL_COLOR_MAP), ("SL_DspIns", 8), ("SL_SprIns", 12),
+    ("SL_Next", 0), ("SL_ColorMap", SL_COLOR_MAP), ("SL_DspIns", SL_STILL), ("SL_SprIns", 12),
     ("SL_ClrIns", 16), ("SL_DSControl", SL_CONTROL), ("SL_DWidth", SL_WIDTH), ("SL_DHeight", 26),
-    ("SL_DxOffset", 28), ("SL_DyOffset", 30), ("SL_Modes", SL_MODES), ("SL_SpritePriorities", 34),
+    ("SL_DxOffset", 28), ("SL_DyOffset", SL_TOP), ("SL_Modes", SL_MODES), ("SL_SpritePriorities", 34),
     ("SL_Flags", 35), ("SL_RasInfo", SL_RAS_INFO), ("SL_SIZEOF", 40),
 
     ("ri_Next", 0), ("ri_BitMap", RI_BITMAP), ("ri_RxOffset", RI_OFFSETS), ("ri_RyOffset", 10),
@@ -37,7 +41,12 @@ pub(crate) const DISPLAY: &[(&str, u32)] = &[
 pub(crate) fn symbol(token: &str) -> Option<u32> {
     let (structure, field) = token.split_once('_')?;
     let Some(layout) = Layout::named(structure) else {
-        return DISPLAY.iter().find(|(name, _)| *name == token).map(|(_, value)| *value);
+        let (table, wanted) = match structure {
+            "SliceControl" => (&Slice::FIELDS[..], field),
+            "Coder" => (Motor::FIELDS, field),
+            _ => (DISPLAY, token),
+        };
+        return table.iter().find(|(name, _)| *name == wanted).map(|(_, value)| *value);
     };
     if field == "SIZEOF" { Some(layout.size) } else { layout.field(field).map(|it| it.offset) }
 }

@@ -5,9 +5,9 @@ use blitbob_helios::Layout;
 use crate::Fault;
 use crate::vm::Vm;
 
-/// Words of HeliOS that we lack.
-const UNSUPPORTED: &str = "SHOWTIMING MAKEDPSLICECONTROL SETFIELD2SCROLL SETFIELD2POS QUALIFIER";
-/// The prefix of the symbols of a structure whose layout is not published.
+/// A word of HeliOS that we lack.
+const UNSUPPORTED: &str = "SHOWTIMING";
+/// The prefix of the symbols of a structure of which we have only some fields.
 const UNSUPPORTED_SYMBOLS: &str = "SliceControl_";
 
 /// Words of other Forths, and how this one spells them.
@@ -35,9 +35,7 @@ impl Vm<'_> {
     /// The fault for the latest token.
     pub fn unknown(&self) -> Fault {
         let token = self.token.to_ascii_uppercase();
-        if UNSUPPORTED.split(' ').any(|word| word == token)
-            || self.token.starts_with(UNSUPPORTED_SYMBOLS)
-        {
+        if token == UNSUPPORTED || self.token.starts_with(UNSUPPORTED_SYMBOLS) {
             return Fault::Unsupported;
         }
         let spelling = SPELLINGS.iter().find(|pair| pair.0 == token).map(|pair| pair.1.to_owned());

@@ -35,6 +35,7 @@ pub(crate) enum Var {
     WordIncludes,
     Delimiter,
     ErrorHandler,
+    /// And in its second word, the left mouse button.
     Joystick,
     Typed,
     Random,
@@ -90,6 +91,8 @@ pub(crate) struct Vm<'a> {
     /// What is left of the budget. Slow words burn more of it than their one step.
     pub fuel: u32,
     pub steps: u32,
+    /// How often it has read the player's input or a count of frames.
+    pub polls: u32,
 }
 
 impl<'a> Vm<'a> {
@@ -113,6 +116,7 @@ impl<'a> Vm<'a> {
             budget: Forth::PROGRAM_STEPS,
             fuel: Forth::PROGRAM_STEPS,
             steps: 0,
+            polls: 0,
         };
         vm.use_stacks(0);
         Ok(vm)

@@ -28,7 +28,20 @@ use crate::{Buffer, Error, Failure, Machine, Result};
 pub struct Check {
     kind: Kind,
     buffer: Option<String>,
+    buffers: Buffers,
     negated: bool,
+}
+
+/// Which of a slice's two buffers a check looks at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Buffers {
+    /// The one that the latest pass finished.
+    Finished,
+    /// The one that the pass before finished, and that the next will draw in.
+    Other,
+    /// The check must hold in each.
+    Both,
 }
 
 #[derive(Clone, Debug)]
@@ -46,7 +59,7 @@ enum Kind {
 
 impl Check {
     fn of(kind: Kind) -> Self {
-        Self { kind, buffer: None, negated: false }
+        Self { kind, buffer: None, buffers: Buffers::Finished, negated: false }
     }
 
     /// A pixel has this colour index.
@@ -65,9 +78,10 @@ impl Check {
         Self::of(Kind::Region { at: [x, y], plane: Some(plane), text: text.into() })
     }
 
-    /// An area, or with `None` the whole raster, holds the background that it was made with.
+    /// An area, or with `None` the whole raster, holds the background that it was made with, in both
+    /// buffers.
     pub fn clean(area: Option<Rect>) -> Self {
-        Self::of(Kind::Clean(area))
+        Self::of(Kind::Clean(area)).in_buffers(Buffers::Both)
     }
 
     /// A field of a sprite or an animation has this value, read as signed or as unsigned.
@@ -130,13 +144,30 @@ impl Check {
         Self { buffer: Some(name.into()), ..self }
     }
 
+    /// Looks at these buffers of the slice.
+    #[must_use]
+    pub fn in_buffers(self, buffers: Buffers) -> Self {
+        Self { buffers, ..self }
+    }
+
     /// An error means that the check itself makes no sense.
     pub(crate) fn judge(&self, machine: &Machine) -> Result<Option<Failure>> {
         let fail = |text| Failure::new(Subject::Check, machine.frame().number, text);
         if let Some(why) = why_unjudged(machine, self) {
             return Ok(Some(fail(why)));
         }
-        let (holds, found) = find(machine, self)?;
+        let finished = || capture::buffer(machine, self.buffer.as_deref());
+        let other = || capture::other_buffer(machine, &finished()?);
+        let (holds, found) = match self.buffers {
+            Buffers::Finished => find(machine, self, &finished)?,
+            Buffers::Other => find(machine, self, &|| {
+                other()?.ok_or(Invalid::OneBuffer(finished()?.name.clone()).into())
+            })?,
+            Buffers::Both => match (find(machine, self, &finished)?, other()?) {
+                ((true, _), Some(other)) => find(machine, self, &|| Ok(other.clone()))?,
+                (found, _) => found,
+            },
+        };
         let text = if self.negated { format!("{found}, which should not be so") } else { found };
         Ok((holds == self.negated).then(|| fail(text)))
     }
@@ -166,8 +197,8 @@ fn why_unjudged(machine: &Machine, check: &Check) -> Option<String> {
     }
 }
 
-fn find(machine: &Machine, check: &Check) -> Result<Finding> {
-    let (frame, buffer) = (machine.frame(), || capture::buffer(machine, check.buffer.as_deref()));
+fn find(machine: &Machine, check: &Check, buffer: &dyn Fn() -> Result<Buffer>) -> Result<Finding> {
+    let frame = machine.frame();
     Ok(match &check.kind {
         &Kind::Pixel { at: [x, y], index } => {
             let buffer = buffer()?;
@@ -181,7 +212,17 @@ fn find(machine: &Machine, check: &Check) -> Result<Finding> {
                     behind(machine, &buffer, [x, y], found ^ index)
                 )
             };
-            (found == index, format!("pixel ({x}, {y}) is colour {found}{instead}"))
+            (
+                found == index,
+                format!(
+                    "pixel ({x}, {y}){} is colour {found}{instead}",
+                    if check.buffers == Buffers::Finished {
+                        String::new()
+                    } else {
+                        format!(" of `{}`", buffer.name)
+                    }
+                ),
+            )
         }
         Kind::Region { at, plane, text } => compare(
             machine,
@@ -237,23 +278,7 @@ fn find(machine: &Machine, check: &Check) -> Result<Finding> {
                 if started.is_empty() { "no sound".into() } else { started.join(" and ") };
             (holds, format!("looking for {}: {started} started", file.display()))
         }
-        Kind::Slots(_) if !frame.has_blits => {
-            return Err(Invalid::NeedsBlits("a budget in slots").into());
-        }
-        Kind::Slots(budget) => {
-            let (time, longest) =
-                (frame.blitter_time(), frame.blits.iter().max_by_key(|blit| blit.duration()));
-            let longest = longest.map_or(String::new(), |blit| {
-                format!("; the longest is the {blit}, with {}", blit.duration())
-            });
-            (
-                time <= *budget,
-                format!(
-                    "{} blits took {time} slots of a budget of {budget}{longest}",
-                    frame.blits.len()
-                ),
-            )
-        }
+        &Kind::Slots(budget) => judge_slots(machine, budget)?,
         Kind::Lines(budget) => (
             frame.lines() <= *budget,
             format!(
@@ -262,6 +287,23 @@ fn find(machine: &Machine, check: &Check) -> Result<Finding> {
             ),
         ),
     })
+}
+
+fn judge_slots(machine: &Machine, budget: Slots) -> Result<Finding> {
+    let frame = machine.frame();
+    if !frame.has_blits {
+        return Err(Invalid::NeedsBlits("a budget in slots").into());
+    }
+    let time = frame.blitter_time();
+    let longest = frame.blits.iter().max_by_key(|blit| blit.duration());
+    let longest = longest.map_or(String::new(), |blit| {
+        format!("; the longest is the {blit}, with {}", blit.duration())
+    });
+    let count = frame.blits.len();
+    Ok((
+        time <= budget,
+        format!("{count} blits took {time} slots of a budget of {budget}{longest}"),
+    ))
 }
 
 fn judge_memory(machine: &Machine, place: &str, bytes: usize, value: i64) -> Result<Finding> {

@@ -58,6 +58,8 @@ pub enum Invalid {
     OutsideBitmap { area: Rect, name: String, size: [u16; 2] },
     #[error("`{name}` has planes 0 to {last}")]
     Plane { name: String, last: usize },
+    #[error("`{0}` has only one buffer")]
+    OneBuffer(String),
     #[error("the background of `{0}` is not known: it was not made from a picture")]
     NoBackground(String),
 
@@ -93,6 +95,10 @@ pub enum Invalid {
     HashLine { path: PathBuf, line: u64, frame: u64 },
     #[error("{}: version {version} is not known", path.display())]
     Version { path: PathBuf, version: u32 },
+    #[error("{}: the exported program draws frame {frame} otherwise than the scene does; code in [[load]] must reach its own data relative to the PC, as it is moved", path.display())]
+    ExportDiffers { path: PathBuf, frame: u64 },
+    #[error("the program has {0} bytes, and does not fit on a disk")]
+    LargeForDisk(usize),
     /// The `cause` is in the words of the file's parser.
     #[error("{}: {cause}", path.display())]
     Syntax { path: PathBuf, cause: String },

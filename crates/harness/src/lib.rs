@@ -20,21 +20,22 @@ mod text_picture;
 
 pub use blitbob_files::{Files, Host, InMemory, Inputs};
 
-pub use check::Check;
+pub use check::{Buffers, Check};
 
 pub use error::{Error, SceneError};
 pub use failure::Failure;
 pub use frame::{Collision, Frame};
 pub use golden::{FrameHash, Golden};
 pub use invalid::{Invalid, UnknownName};
-pub use machine::{Chips, Costs, Machine, Source, Waiting};
+pub use machine::{Chips, Costs, HandlerKind, Machine, Source, Waiting};
 
 pub use blitbob_analysis::{Blit, Buffer, Detail, DiagnosticKind, Origin, Record};
+pub use blitbob_chipset::ServerId;
 pub use blitbob_report::{Diagnostic, Profile, Report, Shot, Timeline, Trace};
 pub use blitbob_system::Address;
 pub use scene::{
-    Needs, Outcome, Play, ProgramOptions, Scene, Sink, TestOptions, Verdict, evidence_folder,
-    find_scenes,
+    Export, Needs, Outcome, Play, ProgramOptions, Scene, Sink, TestOptions, Verdict,
+    evidence_folder, find_scenes,
 };
 
 type Result<T = ()> = std::result::Result<T, Error>;

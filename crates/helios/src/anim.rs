@@ -41,6 +41,11 @@ impl SpriteAnim {
         self.set(host, AnimCtrl::Flash, passes);
     }
 
+    /// Whether it can step to the image that it shows, and that be no new start.
+    pub(crate) fn may_rest<H: Host + ?Sized>(self, host: &H) -> bool {
+        self.get(host, AnimCtrl::AnimControl) == ONCE || self.get(host, AnimCtrl::Skip) == 0
+    }
+
     /// Moves Current on from `index`, in a cycle of `frames`.
     fn step<H: Host + ?Sized>(self, host: &mut H, index: i32, frames: i32) {
         let (skip, last) = (i32::from(self.get(host, AnimCtrl::Skip)), frames - 1);
@@ -80,9 +85,7 @@ impl Object {
             let index = anim.get(host, AnimCtrl::Current) % frames;
             anim.set(host, AnimCtrl::Count, anim.get(host, AnimCtrl::Speed));
             anim.step(host, index.into(), frames.into());
-            let may_rest = anim.get(host, AnimCtrl::AnimControl) == ONCE
-                || anim.get(host, AnimCtrl::Skip) == 0;
-            (index, shown != Some(index) || !may_rest)
+            (index, shown != Some(index) || !anim.may_rest(host))
         };
         SHOWN.set(host, self.record, index + 1);
         host.note(Event::Image { anim, index, first_tick });

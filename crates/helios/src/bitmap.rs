@@ -14,7 +14,7 @@ private_fields! { 0;
     /// Flags in the high byte, Depth in the low.
     DEPTH: u16,
     /// AmigaOS's pad word. We keep the width in pixels there.
-    WIDTH: u16,
+    pub(crate) WIDTH: u16,
     => HEAD
 }
 /// The offset of the eight plane pointers.
@@ -153,6 +153,22 @@ impl BitMap {
     pub fn bits<H: Host + ?Sized>(self, host: &H, plane: u8) -> Result<&BitSlice<u8, Msb0>> {
         let (start, extent) = (self.plane(host, plane)?, self.raster(host)?.extent());
         Ok(BitSlice::from_slice(&host.ram()[start.0 as usize..][..extent as usize]))
+    }
+
+    /// A plane's rows, without their padding.
+    pub fn rows<H: Host + ?Sized>(self, host: &H, plane: u8) -> Result<crate::Rows<'_>> {
+        self.raster(host)?.rows(host.ram(), plane)
+    }
+
+    /// As [`bits`](Self::bits), to draw in.
+    pub fn bits_mut<H: Host + ?Sized>(
+        self,
+        host: &mut H,
+        plane: u8,
+    ) -> Result<&mut BitSlice<u8, Msb0>> {
+        let (start, extent) = (self.plane(host, plane)?, self.raster(host)?.extent());
+        host.wait_blitter();
+        Ok(BitSlice::from_slice_mut(&mut host.ram_mut()[start.0 as usize..][..extent as usize]))
     }
 
     /// Fills a plane from rows that are each padded to a whole word.

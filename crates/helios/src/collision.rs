@@ -81,6 +81,15 @@ impl Bands {
 }
 
 impl Helios {
+    /// Clears the `CollFlag` of every installed object.
+    #[doc(alias = "CLEARCOLLISIONS")]
+    pub fn clear_collisions<H: Host + ?Sized>(self, host: &mut H) -> Result {
+        self.installed(host)?
+            .into_iter()
+            .for_each(|object| object.set(host, SpriteCtrl::CollFlag, 0));
+        Ok(())
+    }
+
     pub(crate) fn collide<H: Host + ?Sized>(self, host: &mut H, bodies: &[Body]) -> Result {
         if bodies.iter().all(|body| body.object.get(host, SpriteCtrl::CollFlag) == 0) {
             return Ok(());
@@ -93,6 +102,7 @@ impl Helios {
             if !self.is_solid(host, this) {
                 continue;
             }
+            host.note(Event::Scanned { others: (bodies.len() - index - 1) as u32 });
             self.meet_background(host, this)?;
             for word in index / 64..columns.words {
                 let mut near = columns.near(&across(this), word) & rows.near(&down(this), word);

@@ -19,11 +19,11 @@ private_fields! { 0;
     /// The owner's record, or null once only the pending erase needs this buffer.
     OWNER: ChipAddr,
     /// The sprite or animation that was drawn.
-    DRAWN: ChipAddr,
+    pub(crate) DRAWN: ChipAddr,
     PENDING: bool,
     /// The whole words that were saved; empty if the erase has been called off.
     AREA: Rect,
-    => BITMAP
+    => pub(crate) BITMAP
 }
 
 fn damaged(near: ChipAddr) -> Error {
@@ -70,7 +70,7 @@ pub(crate) fn cancel<H: Host + ?Sized>(host: &mut H, object: Object) {
 
 /// Where a save's pixels belong and where they are, unless it has been called off.
 #[inline]
-fn contents<H: Host + ?Sized>(
+pub(crate) fn contents<H: Host + ?Sized>(
     host: &H,
     stage: &Stage,
     save: ChipAddr,

@@ -199,16 +199,21 @@ pub(crate) type Private<T> = Field<(), T>;
 
 /// Lays private fields end to end from `$start`, and names the offset that follows them.
 macro_rules! private_fields {
-    ($start:expr; $(#[$doc:meta])* $vis:vis $name:ident: $type:ty, $($rest:tt)*) => {
+    (@from $start:expr; $(#[$doc:meta])* $vis:vis $name:ident: $type:ty, $($rest:tt)*) => {
         $(#[$doc])*
-        $vis const $name: $crate::field::Private<$type> =
-            $crate::Field::new(stringify!($name), $start);
+        $vis const $name: $crate::field::Private<$type> = $crate::Field::new(stringify!($name), $start);
         $crate::field::private_fields!(
-            $name.offset() + <$type as $crate::field::Stored>::BYTES; $($rest)*
+            @from $name.offset() + <$type as $crate::field::Stored>::BYTES; $($rest)*
         );
     };
-    ($start:expr; => $end:ident) => {
-        const $end: u32 = $start;
+    (@from $start:expr; => $vis:vis $end:ident) => {
+        $vis const $end: u32 = $start;
+    };
+    ($start:expr; $($(#[$doc:meta])* $vis:vis $name:ident: $type:ty,)* => $end_vis:vis $end:ident) => {
+        $crate::field::private_fields!(@from $start; $($(#[$doc])* $vis $name: $type,)* => $end_vis $end);
+        /// The names and the offsets, for the 68000 code.
+        #[allow(dead_code, reason = "that code needs only some of the structures")]
+        pub(crate) const OFFSETS: &[(&str, u32)] = &[$((stringify!($name), $name.offset())),*];
     };
 }
 pub(crate) use private_fields;

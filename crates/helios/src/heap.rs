@@ -28,10 +28,15 @@ pub(crate) enum Kind {
     Save,
     /// A Copper strip.
     Strip,
+    Extras,
+    /// Images of a hardware sprite.
+    SpriteBlock,
+    /// A table of `BitMaps`, which it owns.
+    ImageSet,
 }
 
 impl Kind {
-    const ALL: [Self; 10] = [
+    const ALL: [Self; 13] = [
         Self::Free,
         Self::User,
         Self::BitMap,
@@ -42,6 +47,9 @@ impl Kind {
         Self::Record,
         Self::Save,
         Self::Strip,
+        Self::Extras,
+        Self::SpriteBlock,
+        Self::ImageSet,
     ];
 }
 

@@ -90,12 +90,36 @@ pub struct HookCall {
 /// A hook's three arguments.
 pub(crate) type Arguments = (ChipAddr, ChipAddr, u32);
 
-/// A routine, and the name of the field that gave it.
-type Named = Option<(Routine, &'static str)>;
+/// The two hooks of something that is no object: a word for Forth `at` an address, and then a pointer.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair {
+    pub owner: ChipAddr,
+    pub hook: Hook,
+    pub at: ChipAddr,
+}
 
-fn forth(value: u16, field: &'static str) -> Named {
+/// A routine, and the name of the field that gave it.
+pub(crate) type Named = Option<(Routine, &'static str)>;
+
+pub(crate) fn forth(value: u16, field: &'static str) -> Named {
     let routine = if value & 1 == 0 { Routine::Forth(value) } else { Routine::Closure(value) };
     (value != 0).then_some((routine, field))
+}
+
+pub(crate) fn check_code<H: Host + ?Sized>(
+    host: &H,
+    owner: ChipAddr,
+    field: &'static str,
+    code: ChipAddr,
+) -> Result {
+    let fault = Error::Field {
+        structure: "structure",
+        address: owner,
+        field,
+        value: code.0.into(),
+        problem: WILD,
+    };
+    if fits(host, code, 2) { Ok(()) } else { Err(fault) }
 }
 
 impl Object {
@@ -105,7 +129,7 @@ impl Object {
     }
 
     /// The routine in `CollTable` for the lowest bit of `mask`.
-    fn table_entry<H: Host + ?Sized>(self, host: &H, mask: u32) -> Result<Named> {
+    pub(crate) fn table_entry<H: Host + ?Sized>(self, host: &H, mask: u32) -> Result<Named> {
         let field = SpriteCtrl::CollTable;
         let Some(table) = self.pointer(host, field, 2)? else { return Ok(None) };
         let (count, bit) = (peek::<i16, H>(host, table), mask.trailing_zeros());
@@ -153,22 +177,51 @@ impl Helios {
     ) -> Result {
         let (word, code) = hook.fields();
         if hook == Hook::Collision && owner.exists(host) {
-            self.call(host, owner, hook, owner.table_entry(host, arguments.2)?, arguments)?;
+            self.call(host, owner.address, hook, owner.table_entry(host, arguments.2)?, arguments)?;
         }
         if owner.exists(host) {
-            self.call(host, owner, hook, forth(owner.get(host, word), word.name()), arguments)?;
+            self.call(
+                host,
+                owner.address,
+                hook,
+                forth(owner.get(host, word), word.name()),
+                arguments,
+            )?;
         }
         if owner.exists(host) {
             let routine = owner.pointer(host, code, 2)?.map(|at| (Routine::Code(at), code.name()));
-            self.call(host, owner, hook, routine, arguments)?;
+            self.call(host, owner.address, hook, routine, arguments)?;
         }
         Ok(())
     }
 
-    fn call<H: Host + ?Sized>(
+    /// Runs each hook of the pair for as long as its owner `goes_on`.
+    pub(crate) fn run_pair<H: Host + ?Sized>(
         self,
         host: &mut H,
-        owner: Object,
+        Pair { owner, hook, at }: Pair,
+        goes_on: impl Fn(&H) -> bool,
+    ) -> Result {
+        let arguments = (owner, NULL, 0);
+        if goes_on(host) {
+            self.call(
+                host,
+                owner,
+                hook,
+                forth(peek(host, at), hook.forth_field().name()),
+                arguments,
+            )?;
+        }
+        let code = Some(peek(host, at + 2)).filter(|&code| code != NULL && goes_on(host));
+        let field = hook.code_field().name();
+        code.map_or(Ok(()), |code| check_code(host, owner, field, code))?;
+        self.call(host, owner, hook, code.map(|code| (Routine::Code(code), field)), arguments)
+    }
+
+    pub(crate) fn call<H: Host + ?Sized>(
+        self,
+        host: &mut H,
+        owner: ChipAddr,
         hook: Hook,
         routine: Named,
         (this, other, mask): Arguments,
@@ -176,11 +229,11 @@ impl Helios {
         let Some((routine, field)) = routine else { return Ok(()) };
         let depth = HOOK_DEPTH.get(host, self.0);
         if depth >= Self::MAX_HOOK_DEPTH {
-            return Err(Error::HooksTooDeep { address: owner.address, field });
+            return Err(Error::HooksTooDeep { address: owner, field });
         }
         host.wait_blitter();
         HOOK_DEPTH.set(host, self.0, depth + 1);
-        let call = HookCall { routine, hook, owner: owner.address, field, this, other, mask };
+        let call = HookCall { routine, hook, owner, field, this, other, mask };
         let result = host.call(call);
         HOOK_DEPTH.set(host, self.0, depth);
         result

@@ -26,7 +26,13 @@ pub trait Host {
     /// [`MAX_HOOK_DEPTH`](crate::Helios::MAX_HOOK_DEPTH) deep.
     fn call(&mut self, call: HookCall) -> Result<(), Error>;
 
-    /// Hears what the handler is doing.
+    /// Enables the vertical-blank interrupt, from which the host is to call
+    /// [`vertical_blank`](crate::Helios::vertical_blank), and then a pass if that says so.
+    fn enable_vertical_blank(&mut self) {
+        self.write_register(Reg::INTENA, 0xC020);
+    }
+
+    /// Hears what the handler is doing. It is here that a host charges for the handler's CPU time.
     fn note(&mut self, _event: Event) {}
 }
 
@@ -43,10 +49,24 @@ pub enum Event {
         /// The bitplane, from 0.
         plane: u8,
     },
+    /// The 68000 code is about to blit a rectangle in each of some planes, once or more.
+    Blits {
+        /// What that is for.
+        purpose: Purpose,
+        /// The sprite or animation that it serves.
+        object: Option<ChipAddr>,
+        /// How many planes.
+        planes: u8,
+    },
     /// A sprite or animation takes its turn in a pass.
     Processed {
         /// Its address.
         object: ChipAddr,
+    },
+    /// An object that can collide is held against the rectangles of so many later ones.
+    Scanned {
+        /// How many.
+        others: u32,
     },
     /// Two objects can collide and their rectangles overlap, so their masks are compared.
     PairExamined {

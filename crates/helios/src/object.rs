@@ -70,6 +70,11 @@ const fn offset_in_anim(offset: u32) -> u32 {
 }
 
 impl Object {
+    /// A sprite whose fields alone are wanted.
+    pub fn unrecorded(address: ChipAddr) -> Self {
+        Self { address, record: NULL, is_anim: false, birth: 0, ticket: 0 }
+    }
+
     #[inline]
     pub fn load<H: Host + ?Sized>(host: &H, record: ChipAddr) -> Option<Self> {
         heap::holds(host, record, Kind::Record).then(|| Self {
@@ -323,6 +328,8 @@ impl Helios {
         if entry != NULL && peek::<ChipAddr, H>(host, entry) == address {
             poke(host, entry, NULL);
         }
+        // The 68000 code knows by this that it is gone.
+        BIRTH.set(host, record, 0);
         heap::release(host, record, Kind::Record);
         Ok(())
     }

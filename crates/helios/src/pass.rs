@@ -1,18 +1,20 @@
-//! One game frame: restore, then each object's turn, then collisions, then the swap.
+//! One game frame: restore, then each object's turn, then collisions and motors, then the swap.
 
 use crate::collision::Body;
 use crate::error::Result;
 use crate::field::NULL;
+use crate::hook;
 use crate::motion::CLAMP;
 use crate::object::{Object, WAS_ON_SCREEN};
 use crate::stage::{CORNER, CORNERS, INSTALLED, NEXT_BUFFER, Stage};
+use crate::stage::{PERIOD, band};
 use crate::system::{IN_PASS, WAITED};
 use crate::{Buffering, Error, Event, Helios, Hook, Host, Slice, SpriteCtrl, erase};
 
 const NORMAL: i16 = 1;
-const STILL: i16 = -1;
+pub(crate) const STILL: i16 = -1;
 const HIDDEN: i16 = -2;
-const REMOVE: i16 = -3;
+pub(crate) const REMOVE: i16 = -3;
 const NO_SAVE: i16 = 6;
 const NO_RESTORE_ONCE: i16 = 8;
 const NO_RESTORE_TWICE: i16 = 9;
@@ -21,7 +23,7 @@ const NO_RESTORE_TWICE: i16 = 9;
 #[derive(Clone, Copy)]
 pub(crate) struct Flags {
     /// Decides movement, hiding and removal.
-    presence: i16,
+    pub presence: i16,
     /// Decides saving and restoring.
     background: i16,
 }
@@ -95,6 +97,12 @@ impl Helios {
     }
 
     fn draw_frame<H: Host + ?Sized>(self, host: &mut H) -> Result {
+        for slice in self.slices(host)? {
+            if self.has_installed(host, slice) {
+                let hook = hook::forth(band::BEFORE_FORTH.get(host, slice.0), "BeforeForth");
+                self.call(host, slice.0, Hook::Before, hook, (slice.0, NULL, 0))?;
+            }
+        }
         let objects = self.installed(host)?;
         for slice in self.slices(host)? {
             self.clean(host, slice)?;
@@ -115,13 +123,15 @@ impl Helios {
                 self.take_turn(host, object, &mut bodies)?;
             }
         }
-        self.collide(host, &bodies)
+        self.collide(host, &bodies)?;
+        self.run_motors(host)
     }
 
     /// Latches a slice's view and takes the old BOBs out of the buffer to be drawn.
     fn clean<H: Host + ?Sized>(self, host: &mut H, slice: Slice) -> Result {
         let mut stage = Stage::drawing(host, slice)?;
         stage.view = stage.view_from(CORNER.get(host, slice.0));
+        PERIOD.set(host, slice.0, stage.period);
         for corner in [CORNER, CORNERS[stage.buffer]] {
             corner.set(host, slice.0, [stage.view.x, stage.view.y]);
         }

@@ -64,7 +64,66 @@ fn corners(sheet: Rect, first: Rect) -> impl Iterator<Item = [i32; 2]> {
     images.take_while(move |&image| sheet.contains(image)).map(|image| [image.x, image.y])
 }
 
+fn all_corners(sheet: Rect, first: Rect, count: u16) -> Result<Vec<[i32; 2]>> {
+    let corners: Vec<_> = corners(sheet, first).take(count.into()).collect();
+    if corners.len() < count.into() {
+        let Rect { width, height, .. } = sheet;
+        return Err(Error::SheetTooSmall { width, height, room: corners.len() as u16, count });
+    }
+    Ok(corners)
+}
+
+pub(crate) fn free_images<H: Host + ?Sized>(host: &mut H, set: ChipAddr) {
+    for index in 0..COUNT.get(host, set) {
+        heap::release(host, peek(host, SpriteSet(set).entry(index)), Kind::BitMap);
+    }
+    heap::release(host, set, Kind::ImageSet);
+}
+
 impl Helios {
+    fn make_table<H: Host + ?Sized>(
+        self,
+        host: &mut H,
+        kind: Kind,
+        size: Rect,
+        depth: u8,
+        count: u16,
+    ) -> Result<SpriteSet> {
+        let set = SpriteSet(self.claim(host, (TABLE + 4 * u32::from(count)).into(), kind)?);
+        COUNT.set(host, set.0, count);
+        SIZE.set(host, set.0, [size.width, size.height]);
+        DEPTH.set(host, set.0, depth.into());
+        Ok(set)
+    }
+
+    /// Cuts `count` images from a sheet, into a table that is laid out as a sprite set but holds
+    /// `BitMap`s. [`free`](Self::free) frees them with it.
+    #[doc(alias = "MAKEIMAGESET")]
+    pub fn make_image_set<H: Host + ?Sized>(
+        self,
+        host: &mut H,
+        sheet: BitMap,
+        first: Rect,
+        count: u16,
+    ) -> Result<ChipAddr> {
+        let sheet = sheet.raster(host)?;
+        require(count > 0 && !first.is_empty(), || {
+            "a set needs at least one image of one pixel".into()
+        })?;
+        let corners = all_corners(sheet.bounds, first, count)?;
+        let set = self.make_table(host, Kind::ImageSet, first, sheet.depth, count)?;
+        for (index, corner) in (0..count).zip(corners) {
+            let image = self
+                .make_bitmap(host, first.width, first.height, sheet.depth)
+                .inspect_err(|_| free_images(host, set.0))?;
+            poke(host, set.entry(index), image.0);
+            let image = image.raster(host)?;
+            Transfer::set_up(corner, image.bounds).cut(host, &sheet, &image);
+        }
+        host.wait_blitter();
+        Ok(set.0)
+    }
+
     /// Cuts `count` sprites from a sheet, the first at `first`. Colour 0 is transparent.
     #[doc(alias = "MAKESPRITESET")]
     pub fn make_sprite_set<H: Host + ?Sized>(
@@ -96,16 +155,8 @@ impl Helios {
         require(mask.bounds.contains(sheet.bounds), || {
             "the mask is smaller than its sheet".into()
         })?;
-        let corners: Vec<_> = corners(sheet.bounds, first).take(count.into()).collect();
-        if corners.len() < count.into() {
-            let Rect { width, height, .. } = sheet.bounds;
-            return Err(Error::SheetTooSmall { width, height, room: corners.len() as u16, count });
-        }
-
-        let set = SpriteSet(self.claim(host, (TABLE + 4 * u32::from(count)).into(), Kind::Set)?);
-        COUNT.set(host, set.0, count);
-        SIZE.set(host, set.0, [width, height]);
-        DEPTH.set(host, set.0, sheet.depth.into());
+        let corners = all_corners(sheet.bounds, first, count)?;
+        let set = self.make_table(host, Kind::Set, first, sheet.depth, count)?;
         for (index, corner) in (0..count).zip(corners) {
             let blank = match self.blank_sprite(host, first, sheet.depth, None) {
                 Ok(blank) => blank,

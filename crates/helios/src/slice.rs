@@ -1,5 +1,7 @@
 //! Slices: horizontal bands of the display, each with its own raster, view and palette.
 
+use crate::bitmap;
+use crate::stage::band;
 use blitbob_blitter::ChipAddr;
 
 use crate::bitmap::Raster;
@@ -14,6 +16,9 @@ use crate::stage::{
 };
 use crate::system::TOP_SLICE;
 use crate::{BitMap, Error, Helios, Host, Rect, SpriteCtrl, erase};
+
+/// BPLCON2 with every hardware sprite in front of both playfields.
+const SPRITES_IN_FRONT: u16 = 0x24;
 
 /// How a slice keeps its background.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,6 +61,11 @@ pub enum DisplayMode {
 pub struct SliceSpec {
     /// Gives the raster's size, depth and first contents. It is copied, and may then be freed.
     pub background: BitMap,
+    /// Makes `background` itself the first buffer, so that drawing there shows. It must then outlive
+    /// the slice. A triple-buffered slice never shares.
+    pub shares_background: bool,
+    /// A raster that is larger than `background`, which lies in its top left corner.
+    pub size: Option<[i32; 2]>,
     /// The view's size. By default the raster less its margins, at most one PAL screen.
     pub view: Option<[i32; 2]>,
     /// Double by default.
@@ -66,7 +76,8 @@ pub struct SliceSpec {
     pub wrap: [bool; 2],
     /// Lores by default.
     pub mode: DisplayMode,
-    /// Up to 256 colours as 8-bit red, green and blue. The display shows the top 4 bits of each.
+    /// Colours as 8-bit red, green and blue, of which the first 64 are kept. The display shows the
+    /// top 4 bits of each.
     pub palette: Vec<[u8; 3]>,
 }
 
@@ -75,6 +86,8 @@ impl SliceSpec {
     pub fn new(background: BitMap) -> Self {
         Self {
             background,
+            shares_background: false,
+            size: None,
             view: None,
             buffering: Buffering::default(),
             margin: [0; 2],
@@ -95,7 +108,7 @@ impl SliceSpec {
             let (least, most) = (depths.start(), depths.end());
             format!("a {:?} slice has {least} to {most} planes, not {}", self.mode, raster.depth)
         })?;
-        check_palette(&self.palette)?;
+
         let (mut view, mut period) = ([0; 2], [0; 2]);
         let sides = [(raster.bounds.width, "wide"), (raster.bounds.height, "high")];
         for (axis, (side, extent)) in sides.into_iter().enumerate() {
@@ -118,14 +131,9 @@ impl SliceSpec {
     }
 }
 
-fn check_palette(palette: &[[u8; 3]]) -> Result {
-    require(palette.len() <= MAX_COLOURS, || {
-        format!("a palette has at most {MAX_COLOURS} colours, not {}", palette.len())
-    })
-}
-
 handle! {
-    /// The address of a slice's control structure, whose layout is private.
+    /// The address of a slice's control structure, whose layout is private but for a few
+/// [fields](Self::FIELDS).
     ///
     /// ```
     /// # use blitbob_helios::{Error, Helios, Host, Slice};
@@ -193,7 +201,7 @@ impl Slice {
 
     /// The part of the raster that the latest pass finished.
     pub fn finished_view<H: Host + ?Sized>(self, host: &H) -> Result<Rect> {
-        Ok(Stage::load(host, self, stage::finished_buffer(host, self))?.view)
+        Ok(Stage::finished(host, self)?.view)
     }
 
     /// The part of the raster that the next pass shows.
@@ -229,7 +237,7 @@ impl Slice {
 
     /// Replaces the colours. The display follows after the next pass.
     pub fn set_palette<H: Host + ?Sized>(self, host: &mut H, palette: &[[u8; 3]]) -> Result {
-        check_palette(palette)?;
+        let palette = &palette[..palette.len().min(MAX_COLOURS)];
         let at = self.check(host)?;
         COLOURS.set(host, at, palette.len() as u16);
         let bytes = host.ram_mut().iter_mut().skip((at + PALETTE).0 as usize);
@@ -249,14 +257,27 @@ impl Helios {
     #[doc(alias = "MAKESLICECONTROL")]
     pub fn make_slice<H: Host + ?Sized>(self, host: &mut H, spec: &SliceSpec) -> Result<Slice> {
         let background = spec.background.raster(host)?;
-        let (view, period) = spec.measure(&background)?;
         let bounds = background.bounds;
-        let shape = Raster::shaped(bounds.width, bounds.height, background.depth);
+        let [width, height] = spec.size.unwrap_or_default();
+        require(width.max(height) <= BitMap::MAX_SIDE, || {
+            format!("a raster's sides are at most {}", BitMap::MAX_SIDE)
+        })?;
+        let shape =
+            Raster::shaped(width.max(bounds.width), height.max(bounds.height), background.depth);
+        let (view, period) = spec.measure(&shape)?;
+        let is_shared = spec.shares_background
+            && spec.buffering != Buffering::Triple
+            && (background.bounds, background.stride) == (shape.bounds, shape.stride);
         let homes = [BUFFERS[0], BUFFERS[1], BACKDROP];
-        let homes = &homes[..=spec.buffering as usize];
-        let bytes = stage::SIZE + homes.len() as u32 * shape.footprint();
-        let at = self.claim(host, bytes.into(), Kind::Slice)?;
-        BUFFERS[1].set(host, at, at + stage::SIZE);
+        let homes = &homes[..=spec.buffering as usize][usize::from(is_shared)..];
+        let bytes = u64::from(stage::SIZE) + homes.len() as u64 * u64::from(shape.footprint());
+        let at = self.claim(host, bytes, Kind::Slice)?;
+        let first = if is_shared { spec.background.0 } else { at + stage::SIZE };
+        for buffer in BUFFERS {
+            buffer.set(host, at, first);
+        }
+        // The 68000 code reads a BitMap's width from its pad word alone.
+        bitmap::WIDTH.set(host, first, shape.bounds.width as u16);
         for (index, home) in (0..).zip(homes) {
             let bitmap = at + stage::SIZE + index * shape.footprint();
             home.set(host, at, bitmap);
@@ -270,6 +291,7 @@ impl Helios {
         MARGIN.set(host, at, spec.margin);
         PERIOD.set(host, at, period);
         NEXT_BUFFER.set(host, at, false);
+        band::BPLCON2.set(host, at, SPRITES_IN_FRONT);
         for corner in [CORNER, CORNERS[0], CORNERS[1]] {
             corner.set(host, at, spec.margin);
         }
@@ -319,7 +341,15 @@ impl Helios {
         self.stack(host, &slices)
     }
 
-    fn stack<H: Host + ?Sized>(self, host: &mut H, slices: &[Slice]) -> Result {
+    /// Makes these the installed slices. A rear playfield goes behind its front one.
+    pub(crate) fn stack<H: Host + ?Sized>(self, host: &mut H, slices: &[Slice]) -> Result {
+        let mut slices = slices.to_vec();
+        let places = slices.clone();
+        slices.sort_by_key(|&slice| {
+            let front = slice.playfields(host).map_or(slice, |[front, _]| front);
+            let place = |wanted| places.iter().position(|&it| it == wanted);
+            (place(front).or(place(slice)), slice != front)
+        });
         let mut below = NULL;
         for &slice in slices.iter().rev() {
             BELOW.set(host, slice.0, below);
@@ -327,7 +357,7 @@ impl Helios {
             below = slice.0;
         }
         TOP_SLICE.set(host, self.0, below);
-        self.show(host, slices)
+        self.show(host, &slices)
     }
 
     /// Makes a one-plane picture of where the background is not colour 0, leaving BOBs out, and
@@ -385,6 +415,11 @@ impl Helios {
             self.free_slice_mask(host, mask.0)?;
         }
         erase::abandon(host, slice)?;
+        for field in slice.playfields(host).into_iter().flatten() {
+            band::FRONT.set(host, field.0, NULL);
+            band::REAR.set(host, field.0, NULL);
+            stage::unlist(host, field);
+        }
         heap::release(host, slice.0, Kind::Slice);
         Ok(())
     }

@@ -12,7 +12,7 @@ private_fields! { 0;
     pub(crate) CORNER: [i32; 2],
     pub(crate) VIEW_SIZE: [i32; 2],
     pub(crate) MARGIN: [i32; 2],
-    /// The length of the playfield, or 0 along an axis that does not wrap.
+    /// Not 0 along an axis that wraps. Each pass stores the length of the playfield there.
     pub(crate) PERIOD: [i32; 2],
     pub(crate) BUFFERING: u16,
     pub(crate) MODE: u16,
@@ -43,8 +43,36 @@ pub(crate) const DIRTY: [Private<Rect>; 2] = [DIRTY_1, DIRTY_2];
 /// What each Copper list shows of this slice, or 0 if it must be rebuilt.
 pub(crate) const LISTED: [Private<u32>; 2] = [LISTED_1, LISTED_2];
 pub(crate) const PALETTE: u32 = FIELDS_END;
-pub(crate) const MAX_COLOURS: usize = 256;
-pub(crate) const SIZE: u32 = PALETTE + 3 * MAX_COLOURS as u32;
+/// Six planes show no more.
+pub(crate) const MAX_COLOURS: usize = 64;
+pub(crate) const SIZE: u32 = PALETTE + 768;
+
+/// The fields at the end of a slice. A snapshot of 0.1 or 0.2 may have colours there, which
+/// [`Helios::upgrade`](crate::Helios::upgrade) clears.
+pub(crate) mod band {
+    use blitbob_blitter::ChipAddr;
+
+    use crate::field::{Private, private_fields};
+
+    private_fields! { super::SIZE - 32;
+        /// In both of two playfields, the front one. Otherwise null.
+        pub(crate) FRONT: ChipAddr,
+        pub(crate) REAR: ChipAddr,
+        pub(crate) BPLCON2: u16,
+        pub(crate) BEFORE_FORTH: u16,
+        /// The beam line of its top row, or 0 to follow the slice above.
+        pub(crate) TOP_LINE: u16,
+        /// It is no part of the display that is on show.
+        pub(crate) OFF_SHOW: bool,
+        MOVES_1: ChipAddr,
+        MOVES_2: ChipAddr,
+        => END
+    }
+    const _: () = assert!(END <= super::SIZE);
+
+    /// Where each Copper list has the MOVEs that place its view, or null.
+    pub(crate) const MOVES: [Private<ChipAddr>; 2] = [MOVES_1, MOVES_2];
+}
 
 #[inline]
 pub(crate) fn drawing_buffer<H: Host + ?Sized>(host: &H, slice: Slice) -> usize {
@@ -80,6 +108,10 @@ impl Stage {
         Self::load(host, slice, drawing_buffer(host, slice))
     }
 
+    pub fn finished<H: Host + ?Sized>(host: &H, slice: Slice) -> Result<Self> {
+        Self::load(host, slice, finished_buffer(host, slice))
+    }
+
     #[inline]
     pub fn load<H: Host + ?Sized>(host: &H, slice: Slice, buffer: usize) -> Result<Self> {
         let buffering = slice.buffering(host)?;
@@ -89,7 +121,10 @@ impl Stage {
         if !raster.bounds.contains(view) || raster.depth > 6 {
             return Err(Error::Damaged { what: "slice", near: slice.0 });
         }
-        let period = PERIOD.get(host, slice.0);
+        let [wraps, margin] = [PERIOD, MARGIN].map(|field| field.get(host, slice.0));
+        let room = [raster.bounds.width - width, raster.bounds.height - height];
+        let period = [0, 1]
+            .map(|axis| if wraps[axis] == 0 { 0 } else { (room[axis] - 2 * margin[axis]).max(0) });
         let mut stage = Self { slice, buffering, buffer, raster, view, period };
         stage.view = stage.view_from(CORNERS[buffer].get(host, slice.0));
         Ok(stage)

@@ -51,9 +51,14 @@ macro_rules! structure {
                 }),*],
             };
 
-            /// Reads a field of this copy.
+            /// Reads a field.
             pub fn get<T: Value>(&self, field: Field<Self, T>) -> T {
                 T::load(bytemuck::bytes_of(self), field.offset() as usize)
+            }
+
+            /// Writes a field.
+            pub fn set<T: Value>(&mut self, field: Field<Self, T>, value: T) {
+                value.store(bytemuck::bytes_of_mut(self), field.offset() as usize);
             }
         }
     };

@@ -1,5 +1,6 @@
 //! The base structure: the handler's variables, and the root of everything else.
 
+use crate::{Motor, SpriteBlock, set};
 use std::ops::Range;
 
 use blitbob_blitter::{ChipAddr, Reg};
@@ -15,7 +16,7 @@ const BLITTER_ON: u16 = 0x8640;
 
 private_fields! { 12;
     SIGNATURE: u32,
-    ON: bool,
+    pub(crate) ON: bool,
     /// Vertical blanks since the latest pass began.
     pub(crate) WAITED: u16,
     pub(crate) IN_PASS: bool,
@@ -88,6 +89,11 @@ impl Helios {
     /// How deeply hooks may set off further hooks.
     pub const MAX_HOOK_DEPTH: u16 = 16;
 
+    /// A pass may still start this late after its vertical blank.
+    pub const LAST_BLANK_LINE: u16 = 25;
+
+    /// The last long of the second Copper list points to the extras. Snapshots fix all the rest.
+    pub(crate) const EXTRAS: u32 = DISPLAY + copper::SIZE - 4;
     pub(crate) const SIZE: u32 = (DISPLAY + copper::SIZE).next_multiple_of(4);
 
     /// Starts a handler, switched on, that owns `heap`, and enables blitter DMA.
@@ -120,10 +126,13 @@ impl Helios {
         ON.get(host, self.0)
     }
 
-    /// Switches the handler on or off. The display stays as it is.
+    /// Switches the handler off, or on together with its interrupt. The display stays as it is.
     #[doc(alias = "HeliOS_On", alias = "HeliOS_Off")]
     pub fn set_on<H: Host + ?Sized>(self, host: &mut H, on: bool) {
         ON.set(host, self.0, on);
+        if on {
+            host.enable_vertical_blank();
+        }
     }
 
     /// Counts a vertical blank, and says whether a pass should start now: the handler is on, is
@@ -164,8 +173,14 @@ impl Helios {
         }
         match Block::find(host, address).map(|block| block.kind) {
             Some(kind @ (Kind::User | Kind::BitMap | Kind::Strip)) => {
+                self.remove_motor(host, Motor(address));
                 heap::release(host, address, kind);
             }
+            Some(Kind::SpriteBlock) => {
+                self.remove_sprite_block(host, SpriteBlock(address));
+                heap::release(host, address, Kind::SpriteBlock);
+            }
+            Some(Kind::ImageSet) => set::free_images(host, address),
             Some(Kind::SliceMask) => self.free_slice_mask(host, address)?,
             Some(Kind::Slice) => self.free_slice(host, Slice(address))?,
             Some(Kind::Set) => self.free_set(host, SpriteSet(address))?,

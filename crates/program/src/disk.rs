@@ -34,6 +34,14 @@ impl std::fmt::Debug for Disk {
     }
 }
 
+/// The sum of a boot block's longs, in which each carry is added back.
+pub(crate) fn boot_sum(bytes: &[u8]) -> u32 {
+    bytes.as_chunks().0.iter().fold(0, |sum: u32, long| {
+        let (sum, carry) = sum.overflowing_add(u32::from_be_bytes(*long));
+        sum + u32::from(carry)
+    })
+}
+
 impl Disk {
     /// The usual size: 80 cylinders. Up to four more are accepted.
     pub const BYTES: usize = 80 * CYLINDER;
@@ -52,11 +60,7 @@ impl Disk {
                 "the disk image has {len} bytes; only double density, {usual} bytes, is read"
             )));
         }
-        let add = |sum: u32, long: &[u8; 4]| {
-            let (sum, carry) = sum.overflowing_add(u32::from_be_bytes(*long));
-            sum + u32::from(carry)
-        };
-        if bytes[..Self::BOOT_BYTES].as_chunks().0.iter().fold(0, add) != u32::MAX {
+        if boot_sum(&bytes[..Self::BOOT_BYTES]) != u32::MAX {
             let cause = "the boot block's checksum is wrong, so the disk is damaged or was never made bootable";
             return Err(Error { at: Some(4), cause: cause.into() });
         }

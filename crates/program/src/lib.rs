@@ -8,11 +8,13 @@ mod disk;
 mod elf;
 mod hunks;
 mod symbols;
+mod write;
 
 pub use disk::{Disk, Entry};
 pub use elf::Elf;
 pub use hunks::{Executable, Hunk, HunkKind, Wants};
 pub use symbols::{Ambiguous, Place, Section, Symbols};
+pub use write::{NewHunk, write_disk, write_executable};
 
 /// Why a file is not the program that it seems to be.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -24,10 +24,15 @@ forms! {
         helios: Option<u32>,
         forth: Forth,
         costs: Costs,
+        contended_cost: u64,
         hook_stack: Option<u32>,
         closures: u16,
         names: BTreeMap<u32, String>,
         cues: Vec<Cue>,
+        /// The 68000 code of the pass, if that is in use.
+        code: Option<u32>,
+        /// The 68000 runs nothing but that.
+        idles: bool,
     }
 
     struct Forth {

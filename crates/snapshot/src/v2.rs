@@ -76,7 +76,15 @@ pub(crate) fn read(plain: &[u8]) -> Option<crate::Machine> {
     rmp_serde::from_slice(plain).ok().map(migrate)
 }
 
-pub(crate) fn migrate(old: Machine) -> crate::Machine {
+pub(crate) fn migrate(mut old: Machine) -> crate::Machine {
+    /// INTEN and VERTB.
+    const BLANK_ENABLED: u16 = 0x4020;
+    const VERTB: u16 = 0x0020;
+    // The handler used to run whatever INTENA held.
+    if old.helios.is_some() {
+        old.chips.interrupts.enabled |= BLANK_ENABLED;
+        old.chips.interrupts.requested |= VERTB;
+    }
     let Board { banks, cias, promised, keyboard, fire, drive } = old.board;
     let [fast, slow, system, rom] = banks.map(ByteBuf::into_vec);
     let cues = old.cues.into_iter();
@@ -99,6 +107,7 @@ pub(crate) fn migrate(old: Machine) -> crate::Machine {
             cues: cues
                 .map(|(anim, image, file, volume)| Cue { anim, image, file, volume })
                 .collect(),
+            ..Handler::default()
         },
         frame: old.frame,
         next_blank: old.next_blank,

@@ -160,6 +160,8 @@ impl Amiga {
 
     /// Runs up to the first instruction that ends at or after `until`, and no further than the end
     /// of the video frame. However a run is cut up, it comes to the same.
+    ///
+    /// An instruction that stops the run may also end the frame. The stop then tells only the former.
     pub fn run(&mut self, until: Slots, probe: &mut impl Probe) -> Stop {
         let Some(cpu) = &mut self.cpu else { return self.run_without_cpu(until, probe) };
         self.devices.follow_frame(&mut self.chips.pins());

@@ -1,5 +1,6 @@
 //! Which observer hears of what.
 
+use super::Label;
 use std::ops::Range;
 
 use blitbob_blitter::{Blitter, Channel, ChipAddr, Reg, Slots};
@@ -235,7 +236,13 @@ fn follow_write(probes: &mut Probes, write: &RegisterWrite) {
 fn follow_blit(probes: &mut Probes, start: &BlitStart) {
     let registers = start.blitter.registers();
     let origin = probes.origin(start.by);
-    let label = probes.label.take_if(|_| origin == Origin::Host);
+    let label = match &mut probes.label {
+        Some(label) if let Some(planes) = label.planes => {
+            let next = Label { plane: (label.plane + 1) % planes.max(1), ..label.clone() };
+            Some(std::mem::replace(label, next))
+        }
+        label => label.take_if(|_| origin == Origin::Host),
+    };
     let blit = Blit {
         start: start.at,
         end: NEVER,

@@ -35,6 +35,8 @@ pub struct Label {
     pub purpose: Purpose,
     /// From 0.
     pub plane: u8,
+    /// If 68000 code is to blit so many planes in turn, until the next label.
+    pub planes: Option<u8>,
     /// The name, or else the address, of the sprite that it serves.
     pub sprite: Option<String>,
 }
@@ -210,9 +212,9 @@ impl Probes {
         self.detail >= Detail::Blits
     }
 
-    /// Tells them what the next blit of native code is for.
-    pub fn label_next_blit(&mut self, label: Label) {
-        self.label = Some(label);
+    /// Tells them what the handler's next blit is for, or that it is not the handler's.
+    pub fn label_next_blit(&mut self, label: Option<Label>) {
+        self.label = label;
     }
 
     /// Comes before a frame is run.

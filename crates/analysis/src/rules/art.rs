@@ -92,7 +92,10 @@ fn check_mask(blit: &Blit, ram: &ChipRam, findings: &mut Findings) {
     let (mut only_a, mut only_b, mut both, mut neither) = (0, 0, 0, 0);
     // The last column may be a spare one.
     for n in words(registers).filter(|n| last_mask != 0 || n % width != width - 1) {
-        let [a, b] = [Channel::A, Channel::B].map(|channel| fetched(registers, channel, ram, n));
+        // What the edge masks cut off is in neither.
+        let kept = if n % width == width - 1 { last_mask } else { !0 };
+        let [a, b] =
+            [Channel::A, Channel::B].map(|channel| fetched(registers, channel, ram, n) & kept);
         for (count, bits) in [
             (&mut only_a, a & !b),
             (&mut only_b, b & !a),

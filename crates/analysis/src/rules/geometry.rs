@@ -148,6 +148,9 @@ fn check_shown(
         let fitted = is_reshaped && earlier.contains(&blit.stride(channel).unsigned_abs());
         let is_old = is_reshaped && world.chips.position().frame - waiting.since > SOON;
         let cause = misfit(blit, channel, bitmap, waiting.one_of_planes, world.chips.ram());
+        let cause = cause.filter(|it| {
+            !matches!(it, Cause::OverSide { .. }) || has_known_sides(bitmap, display, world)
+        });
         if let Some(cause) = cause.filter(|_| (waiting.suspect || still_there) && !fitted) {
             let is_sure = matches!(cause, Cause::Askew { .. })
                 && is_near_miss(blit, channel, bitmap)
@@ -164,6 +167,16 @@ fn check_shown(
         }
     }
     shown
+}
+
+/// A bitmap that is wider than the display may begin anywhere to the left of what is shown, unless
+/// it begins where its memory does.
+fn has_known_sides(bitmap: &Bitmap, display: &Display, world: &World) -> bool {
+    let start = Address::from(bitmap.planes[0]);
+    let mut strips = display.strips.iter().filter(|strip| strip.stride == bitmap.stride);
+    strips.any(|strip| strip.bytes == bitmap.row_bytes)
+        || world.symbols.extent(start).is_some_and(|(_, range)| range.start == start)
+        || world.allocations.iter().any(|block| block.start == start)
 }
 
 /// A blit that fits the bitmap just before the one that it hit has the wrong place, not modulo.
@@ -286,7 +299,20 @@ fn over_edge(blit: &Blit, bitmap: &Bitmap, ram: &ChipRam) -> Option<Cause> {
     let rows_inside = (bitmap.rows * bitmap.stride).saturating_sub(offset).div_ceil(step);
     // A blit as tall as the bitmap means to go through its planes.
     let through_planes = rows != 1024 && rows * step >= bitmap.rows * bitmap.stride;
-    (rows_inside < rows && !through_planes)
+    // Planes that lie further apart than the display shows have more rows than that.
+    let pitch = bitmap
+        .planes
+        .windows(2)
+        .map(|pair| pair[1].0.wrapping_sub(pair[0].0))
+        .min()
+        .filter(|_| !bitmap.is_interleaved());
+    let has_room = pitch.is_some_and(|pitch| {
+        pitch.is_multiple_of(bitmap.stride)
+            && pitch < 2 * bitmap.plane_bytes()
+            && offset + rows * step <= pitch + bitmap.stride
+            && pitch > bitmap.plane_bytes()
+    });
+    (rows_inside < rows && !through_planes && !has_room)
         .then(|| Cause::OverBottom { bitmap: bitmap.name.clone(), rows_inside })
 }
 

@@ -111,15 +111,24 @@ impl Rules {
         self.found.follow(&self.display, world);
         let (findings, blits) = (&mut self.findings, self.blits.drain(..).map(Arc::new));
         let blits: Vec<_> = blits.collect();
-        let own: Vec<_> =
-            blits.iter().filter(|blit| !blit.is_trusted() && !blit.disturbed).cloned().collect();
+        let own: Vec<_> = blits
+            .iter()
+            .filter(|blit| !blit.is_trusted() && !blit.disturbed && !is_of_export(blit, world))
+            .cloned()
+            .collect();
         self.races.end_frame(world, findings);
         self.geometry.check(&own, &self.display, &self.found, world, findings);
         self.art.check(&own, &self.found, world, findings);
-        check_series(&own, findings);
+        check_series(&own, &self.found, world, findings);
         self.buffers.check(&own, &self.found, world, findings);
         self.trails.follow(&own, &self.found, world, findings);
         check_beam(&blits, &self.display, world, findings);
         findings.take()
     }
+}
+
+/// The handler's blits are as sound in an exported program as in its scene.
+fn is_of_export(blit: &Blit, world: &World) -> bool {
+    let Origin::Cpu(address) = blit.origin else { return false };
+    world.symbols.extent(address).is_some_and(|(name, _)| name == blitbob_helios::m68k::CODE_SYMBOL)
 }

@@ -58,6 +58,17 @@ pub enum Command {
         #[command(flatten)]
         options: RunOptions,
     },
+    /// Make a scene into a stand-alone Amiga program
+    #[command(
+        after_help = "Example:\n  blitbob export fixtures/scenes/bounce.toml --out bounce.exe"
+    )]
+    Export {
+        /// The scene file
+        scene: PathBuf,
+        /// A disk image if the name ends in .adf, else an executable
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
     /// Convert a picture, or preview a .sprite file, by the output's extension
     #[command(after_help = "Example:\n  blitbob convert crates/blitbob/demo/lake.iff lake.png")]
     Convert(ConvertOptions),

@@ -3,6 +3,7 @@
 mod arguments;
 mod convert;
 mod demo;
+mod export;
 mod frame_files;
 mod init;
 mod outputs;
@@ -86,6 +87,7 @@ fn main() -> ExitCode {
         Command::Demo { out } => demo::run(&out),
         Command::Run { scene, screen, options } => run::scene(&scene, screen, &options),
         Command::Exec { program, options } => run::program(program, &options),
+        Command::Export { scene, out } => export::run(&scene, &out),
         Command::Init(options) => init::run(&options),
         Command::Test(options) => test::run(&options),
         Command::Convert(options) => convert::convert(&options),

@@ -112,6 +112,8 @@ pub(crate) struct LinePlan {
     pub free: LineBits,
     /// For each slot, how many pass before a free one.
     pub waits: [u8; 256],
+    /// How many accesses a 68000 could make in the line.
+    pub cpu_accesses: u8,
     owners: [Owner; LONG_LINE as usize],
     free_list: Vec<u8>,
     /// For each slot, how many before it are free.
@@ -131,6 +133,7 @@ impl Default for LinePlan {
             is_regular: false,
             free: [0; 4],
             waits: [0; 256],
+            cpu_accesses: 0,
             owners: [Owner::Free; LONG_LINE as usize],
             free_list: Vec::new(),
             free_before: [0; LONG_LINE as usize],
@@ -257,6 +260,10 @@ impl LinePlan {
             let is_free = self.owners[slot] == Owner::Free;
             self.waits[slot] = if is_free { 0 } else { self.waits[slot + 1] + 1 };
         }
+        let next = |&slot: &u16| Some(slot + 2 + u16::from(self.waits[usize::from(slot + 2)]));
+        self.cpu_accesses = std::iter::successors(Some(0), next)
+            .take_while(|&slot| slot < SHORT_LINE - 1)
+            .count() as u8;
     }
 
     /// Looks for `wanted` free slots among `slots`. Gives how many it found, and the slot after the

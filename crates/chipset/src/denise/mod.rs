@@ -153,7 +153,7 @@ impl Denise {
         let (start, words) = (self.loads.len(), self.data);
         let slots = (0..rows[0].len() as u16).map(|n| first + n * period);
         self.loads.extend(slots.map(|slot| Load { slot, words }));
-        for (plane, row) in rows.into_iter().enumerate() {
+        for (plane, row) in rows.into_iter().enumerate().filter(|(_, row)| !row.is_empty()) {
             for (load, word) in self.loads[start..].iter_mut().zip(row) {
                 load.words[plane] = u16::from_be_bytes(*word);
             }

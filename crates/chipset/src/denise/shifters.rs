@@ -93,7 +93,11 @@ impl<'a> Shifting<'a> {
             || !steady && (slots.start + 1..=slots.end).any(|slot| self.in_slot(slot).hires);
 
         let period = if hires { 4 } else { 8 };
-        if steady && loads.windows(2).all(|pair| pair[0].slot + period == pair[1].slot) {
+        let gaps = loads
+            .iter()
+            .zip(loads.iter().skip(1))
+            .map(|(load, next)| next.slot.wrapping_sub(load.slot));
+        if steady && gaps.fold(0, |odd, gap| odd | gap ^ period) == 0 {
             draw_evenly(line, loads, usual);
             return hires;
         }

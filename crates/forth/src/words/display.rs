@@ -1,14 +1,12 @@
 //! The words with which a whole HeliOS program makes its own display.
 
-use blitbob_helios::{BitMap, Buffering, DisplayMode, Error, Slice, SliceSpec};
+use crate::symbols::SL_STILL;
+use blitbob_helios::{BitMap, Error, Slice};
 
 use super::game::{QUICK, SLOW, or_null};
 use super::{L, N, U};
 use crate::error::Result;
-use crate::symbols::{
-    RI_BITMAP, RI_OFFSETS, RI_SIZE, SL_COLOR_MAP, SL_CONTROL, SL_MODES, SL_RAS_INFO, SL_WIDTH,
-    V_DUALPF, V_HAM, V_HIRES,
-};
+use crate::symbols::{RI_BITMAP, RI_SIZE, SL_COLOR_MAP, SL_CONTROL, SL_RAS_INFO};
 use crate::vm::{Var, Vm};
 use crate::{Fault, forth::UNTIL_SPACE};
 
@@ -39,11 +37,11 @@ words! { WORDS, vm, 0;
     "SETSLICECOLOURS" (band: L, table: L, first: U, count: U) => vm.recolour(band, table, first, count)?;
 
     // The handler builds the whole Copper list from the installed slices.
-    "MAKECOPSTRIP" (band: L) => vm.describe(band).map(|_| band)?;
-    "FREECOPSTRIP" (_: L) => ();
+    "MAKECOPSTRIP" (band: L) => vm.describe(band, vm.load(band + SL_RAS_INFO)?).map(|_| band)?;
+    "FREECOPSTRIP" (band: L) => vm.drop_still(band)?;
     "MAKEDISPLAY" (display: L) => if vm.load::<L>(display)?.0 == 0 { L::default() } else { display };
     "FREEDISPLAY" (_: L) => ();
-    "MAKESLICECONTROL" (band: L, width: N, height: N) => vm.slice_control(band, width.min(height))?;
+    "MAKESLICECONTROL" (band: L, width: N, height: N) => vm.slice_control(band, [width, height])?;
     "INSTALLSLICECONTROL" (at: L) => vm.handler(SLOW, |it, host| it.install_slice(host, Slice::at(at)))?;
     "REMOVESLICECONTROL" (at: L) => vm.handler(SLOW, |it, host| it.remove_slice(host, Slice::at(at)))?;
     "CLEARSLICECONTROLS" () => vm.handler(SLOW, |it, host| {
@@ -109,12 +107,14 @@ impl Vm<'_> {
             .try_for_each(|n| self.store(to + 2 * n, self.load::<U>(from + 2 * n)?))
     }
 
-    /// The colours of a Slice structure, for so many planes.
-    fn palette(&self, band: L, depth: u8) -> Result<Vec<[u8; 3]>> {
+    /// The colours of a Slice structure: those of so many planes, and any for a rear playfield or sprites.
+    pub(super) fn palette(&self, band: L, depth: u8) -> Result<Vec<[u8; 3]>> {
         let map: L = self.load(band + SL_COLOR_MAP)?;
         let count = if map.0 == 0 { 0 } else { self.load::<U>(map)? };
         let colour = |n: u16| if n < count { self.load(map + 2 + 2 * u32::from(n)) } else { Ok(0) };
-        (0..1 << depth.min(6)).map(|n| colour(n).map(blitbob_planar::rgb_of)).collect()
+        (0..count.min(32).max(1 << depth.min(6)))
+            .map(|n| colour(n).map(blitbob_planar::rgb_of))
+            .collect()
     }
 
     fn recolour(&mut self, band: L, table: L, first: u16, count: u16) -> Result {
@@ -124,54 +124,9 @@ impl Vm<'_> {
         }
         self.copy_colours(table, map + 2 + 2 * u32::from(first), count)?;
         self.store(map, self.load::<U>(map)?.max(end))?;
-        let control = Slice::at(self.load(band + SL_CONTROL)?);
-        let Ok(depth) = control.depth(self.host) else { return Ok(()) };
-        let palette = self.palette(band, depth)?;
-        Ok(control.set_palette(self.host, &palette)?)
-    }
-
-    /// What a Slice structure asks for, and where its view begins.
-    fn describe(&self, band: L) -> Result<(SliceSpec, [i32; 2])> {
-        let info: L = self.load(band + SL_RAS_INFO)?;
-        if info.0 == 0 {
-            return Err(Fault::Range("the Slice's SL_RasInfo is 0"));
-        }
-        let pair = |at: L| -> Result<[i32; 2]> {
-            Ok([self.load::<N>(at)?.into(), self.load::<N>(at + 2)?.into()])
-        };
-        let mut spec = SliceSpec::new(BitMap::at(self.load(info + RI_BITMAP)?));
-        let (bounds, [x, y]) = (spec.background.bounds(self.host)?, pair(info + RI_OFFSETS)?);
-        let [width, height] = *spec.view.insert(pair(band + SL_WIDTH)?);
-        // A margin is on both sides, so it is no wider than what the view leaves at either.
-        spec.margin = [x.min(bounds.width - width - x), y.min(bounds.height - height - y)]
-            .map(|it| it.max(0));
-        spec.palette = self.palette(band, spec.background.depth(self.host)?)?;
-        spec.mode = match u32::from(self.load::<U>(band + SL_MODES)?) {
-            modes if modes & V_DUALPF != 0 => {
-                return Err(Fault::Range("dual playfields are not supported"));
-            }
-            modes if modes & V_HIRES != 0 => DisplayMode::Hires,
-            modes if modes & V_HAM != 0 => DisplayMode::Ham,
-            _ => DisplayMode::Lores,
-        };
-        Ok((spec, [x, y]))
-    }
-
-    fn slice_control(&mut self, band: L, backdrop: i16) -> Result<L> {
-        let (mut spec, [x, y]) = self.describe(band)?;
-        spec.buffering = [Buffering::Single, Buffering::Double, Buffering::Triple]
-            [(backdrop.signum() + 1) as usize];
-        let made = self.handler(10 * SLOW, |it, host| {
-            it.fit_window(host);
-            it.make_slice(host, &spec)
-        });
-        let slice = match made {
-            Err(Fault::Handler(Error::OutOfMemory { .. })) => return Ok(L::default()),
-            made => made?,
-        };
-        slice.scroll_to(self.host, x, y)?;
-        self.host.made_slice(slice);
-        self.store(band + SL_CONTROL, slice.address()).map(|()| slice.address())
+        [SL_CONTROL, SL_STILL]
+            .into_iter()
+            .try_for_each(|field| self.paint(band, Slice::at(self.load(band + field)?)))
     }
 
     fn copper(&mut self, instruction: [u16; 2], past_line_255: bool) -> Result<bool> {

@@ -68,12 +68,8 @@ words! { WORDS, vm, 0;
         or_null(vm.handler(SLOW, |it, host| it.make_slice_mask(host, Slice::at(at))))?
     };
     "SETFIELD1POS" (x: N, y: N, at: L) => Slice::at(at).scroll_to(vm.host, x.into(), y.into())?;
-    "SETFIELD1SCROLL" (x: N, y: N, at: L) => {
-        let view = Slice::at(at).view(vm.host)?;
-        Slice::at(at).scroll_to(vm.host, view.x + i32::from(x), view.y + i32::from(y))?;
-    };
-    // The installed slices are always on show.
-    "SHOWDISPLAY" (_: L) => ();
+    "SETFIELD1SCROLL" (x: N, y: N, at: L) => vm.scroll_by(Slice::at(at), [x, y])?;
+    "SHOWDISPLAY" (display: L) => vm.show_display(display)?;
 
     "HeliOS_On" () => if !vm.helios().is_on(vm.host) {
         vm.helios().set(vm.host, Helios::FRAMECOUNT, 0);
@@ -90,15 +86,15 @@ words! { WORDS, vm, 0;
     "WAITFRAME" () => vm.sleep(1)?;
     "DELAY" (frames: N) => if frames > 0 { vm.sleep(frames as U)? };
 
-    "JOY1STATE" () => vm.get::<U>(Var::Joystick);
+    "JOY1STATE" () => vm.polled(vm.get::<U>(Var::Joystick));
     "JOY1FIRE" () => vm.held(Forth::FIRE);
     "JOY1LEFTRIGHT" () => vm.held(Forth::RIGHT) - vm.held(Forth::LEFT);
     "JOY1UPDOWN" () => vm.held(Forth::DOWN) - vm.held(Forth::UP);
-    "RAWKEY" () => RAW_KEY;
+    "RAWKEY" () => vm.polled(RAW_KEY);
     "?TERMINAL" () => {
         let typed: U = vm.get(Var::Typed);
         vm.set::<U>(Var::Typed, 0);
-        typed
+        vm.polled(typed)
     };
     "RND" (most: U) => ((u64::from(vm.random()) * (u64::from(most) + 1)) >> 32) as U;
 }
@@ -123,15 +119,26 @@ impl Vm<'_> {
         self.handler(QUICK, |helios, host| helios.free(host, what))
     }
 
-    fn count(&self, counter: Field<Helios, u32>) -> u16 {
-        self.helios().get(self.host, counter) as u16
+    /// Counts a read of something that only the passing of time can change.
+    pub(super) fn polled<T>(&mut self, value: T) -> T {
+        self.polls += 1;
+        value
     }
 
-    fn held(&self, switch: u16) -> i16 {
-        (self.get::<u16>(Var::Joystick) & switch != 0).into()
+    pub(super) fn scroll_by(&mut self, slice: Slice, [x, y]: [N; 2]) -> Result {
+        let view = slice.view(self.host)?;
+        Ok(slice.scroll_to(self.host, view.x + i32::from(x), view.y + i32::from(y))?)
     }
 
-    pub(super) fn sleep(&mut self, frames: u16) -> Result {
+    fn count(&mut self, counter: Field<Helios, u32>) -> u16 {
+        self.polled(self.helios().get(self.host, counter) as u16)
+    }
+
+    fn held(&mut self, switch: u16) -> i16 {
+        self.polled(self.get::<u16>(Var::Joystick) & switch != 0).into()
+    }
+
+    pub(crate) fn sleep(&mut self, frames: u16) -> Result {
         if !self.is_main || self.definition.is_some() {
             return Err(Fault::CannotWait);
         }

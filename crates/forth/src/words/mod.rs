@@ -48,10 +48,12 @@ macro_rules! words {
 }
 
 mod arithmetic;
+mod bands;
 mod control;
 mod defining;
 mod display;
 mod game;
+mod hardware;
 mod memory;
 mod pictures;
 mod shuffle;
@@ -72,6 +74,8 @@ static ALL: LazyLock<Vec<&Word>> = LazyLock::new(|| {
         text::PARSING,
         game::WORDS,
         display::WORDS,
+        bands::WORDS,
+        hardware::WORDS,
     ];
     tables.into_iter().flatten().collect()
 });
@@ -87,11 +91,16 @@ pub(crate) fn by_code(code: u16) -> Option<&'static Word> {
 }
 
 impl Vm<'_> {
+    /// The first word that had this name.
+    pub(crate) fn original(&self, name: &str) -> Option<crate::dictionary::Header> {
+        self.headers().filter(|&it| self.name(it) == name.as_bytes()).min()
+    }
+
     /// Runs a built-in word, or compiles it, whatever has since taken its name.
     fn perform(&mut self, name: &str) -> Result {
         self.burn(50)?;
-        let original = self.headers().filter(|&it| self.name(it) == name.as_bytes()).min();
-        let cfa = self.cfa(original.ok_or(crate::Fault::Unusable("the dictionary is damaged"))?);
+        let cfa = self
+            .cfa(self.original(name).ok_or(crate::Fault::Unusable("the dictionary is damaged"))?);
         if self.is_compiling() { self.comma(cfa) } else { self.execute(cfa) }
     }
 }

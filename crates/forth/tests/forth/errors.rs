@@ -32,7 +32,7 @@ fn unknown_words() {
         (": T\n 2dup ;", "2: `2dup` in T: unknown word; did you mean `DDUP`?"),
         ("spritectrl_xpos", "1: `spritectrl_xpos`: unknown word; did you mean `SpriteCtrl_XPos`?"),
         ("' NOSUCHTHING", "1: `NOSUCHTHING`: unknown word"),
-        ("qualifier", "1: `qualifier`: this display or operating-system word"),
+        ("showtiming", "1: `showtiming`: this display or operating-system word"),
         ("SliceControl_DWidth", "1: `SliceControl_DWidth`: this display"),
         ("70000", "1: `70000`: the number does not fit 16 bits"),
         ("9999999999.", "1: `9999999999.`: the number does not fit 32 bits"),
@@ -72,7 +72,10 @@ fn faults_at_run_time() {
         ("0. -1. 0 FILLL", "1: `FILLL`: address"),
         ("1234 EXECUTE", "1: `EXECUTE`: 1234 is not the CFA of a word"),
         ("\n30000 ALLOT 30000 ALLOT", "2: `ALLOT`: the dictionary is full"),
-        (": T BEGIN AGAIN ; T", "1: `ELSE, AGAIN or REPEAT` in T: still running after 10000000"),
+        (
+            "HeliOS_Off : T BEGIN AGAIN ; T",
+            "1: `ELSE, AGAIN or REPEAT` in T: still running after 10000000",
+        ),
         (": T 1 ERROR\" no gun\" ; T", "1: `(ERROR\")` in T: no gun"),
         ("FIND (ERROR\") VARIABLE V V SETERROR\" 1 ERROR\" x\"", "1: `ERROR\"`: the return stack"),
         ("ball FREESPRITE\nball FREESPRITE", "2: `FREESPRITE`: $"),
@@ -100,7 +103,7 @@ fn nested_hooks_share_one_budget_and_report_the_innermost_place() {
     let hook = |body: &str| {
         format!(
             ": H {body} ;\nFIND H ball SpriteCtrl_RemForth INDEX!L\n\
-             : T BEGIN ball INSTALLSPRITE ball REMOVESPRITE AGAIN ; T"
+             HeliOS_Off : T BEGIN ball INSTALLSPRITE ball REMOVESPRITE AGAIN ; T"
         )
     };
     check(&[

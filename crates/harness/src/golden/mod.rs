@@ -194,6 +194,13 @@ impl Golden {
         [self.path.clone()].into_iter().chain(self.timing.then(|| self.timing_path()))
     }
 
+    /// Whether it has a timing file that release 0.1 or 0.2 wrote.
+    pub(crate) fn has_timing_of_version_1(&self) -> bool {
+        self.timing
+            && read_file(self.timing_path())
+                .is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(timing::VERSION_1))
+    }
+
     fn timing_path(&self) -> PathBuf {
         self.path.with_extension("timing")
     }

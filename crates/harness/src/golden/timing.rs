@@ -8,7 +8,9 @@ use std::fmt::Write;
 
 use crate::{Machine, Result};
 
-const HEADER: &str = "# blitbob timing 1: start and length of each blit, in slots";
+const HEADER: &str = "# blitbob timing 2: start and length of each blit, in slots";
+/// Version 1 differs only in the default costs with which it was made.
+pub(super) const VERSION_1: &str = "# blitbob timing 1:";
 
 pub(super) fn describe(machine: &Machine) -> Result<String> {
     let frame = machine.frame();

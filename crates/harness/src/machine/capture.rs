@@ -4,6 +4,8 @@ use crate::Invalid;
 use blitbob_analysis::Bitmap;
 use blitbob_art::{Picture, Rgb};
 use blitbob_blitter::ChipAddr;
+use blitbob_helios::Rows;
+use blitbob_helios::bitvec::slice::BitSlice;
 use blitbob_helios::{BitMap, Rect, Slice};
 use blitbob_report::ShownBuffer;
 
@@ -65,8 +67,11 @@ pub(crate) fn slice_buffers(machine: &Machine, slice: Slice) -> Result<Vec<Buffe
 }
 
 pub(crate) fn buffers(machine: &Machine) -> Result<Vec<Buffer>> {
-    let finished = views(machine)?.into_iter().map(|(buffer, _)| buffer);
+    let finished =
+        slices(machine)?.into_iter().map(|slice| Ok(slice_buffers(machine, slice)?.swap_remove(0)));
     Ok(finished
+        .collect::<Result<Vec<_>>>()?
+        .into_iter()
         .chain(machine.declared.iter().cloned())
         .chain(shown_bitmaps(machine, u64::MAX))
         .collect())
@@ -99,7 +104,54 @@ fn views(machine: &Machine) -> Result<Vec<(Buffer, Rect)>> {
     let view = |slice: Slice| {
         Ok((slice_buffers(machine, slice)?.swap_remove(0), slice.finished_view(machine)?))
     };
-    slices(machine)?.into_iter().map(view).collect()
+    bands(machine)?.into_iter().map(view).collect()
+}
+
+fn bands(machine: &Machine) -> Result<Vec<Slice>> {
+    Ok(machine.handler.helios.map(|helios| helios.bands(machine)).transpose()?.unwrap_or_default())
+}
+
+/// A band's colours and the pixels of its view. A rear playfield has the colours from 8 on.
+fn band(machine: &Machine, slice: Slice) -> Result<(Vec<Rgb>, Vec<u8>)> {
+    const REAR_COLOURS: u8 = 8;
+    let pixels =
+        |slice: Slice| slice.finished(machine)?.pixels(machine, slice.finished_view(machine)?);
+    let Some([front, rear]) = slice.playfields(machine) else {
+        return Ok((slice_buffers(machine, slice)?[0].palette().into(), pixels(slice)?));
+    };
+    let rear_first = slice.shows_rear_first(machine);
+    let both = pixels(front)?.into_iter().zip(pixels(rear)?);
+    let shown =
+        both.map(
+            |(front, rear)| {
+                if rear != 0 && (front == 0 || rear_first) { REAR_COLOURS + rear } else { front }
+            },
+        );
+    let colours = front.palette(machine)?.iter().copied().chain([[0; 3]; 16]).take(16);
+    Ok((colours.collect(), shown.collect()))
+}
+
+/// The buffer that is drawn next, of the slice whose `finished` buffer this is.
+pub(crate) fn other_buffer(machine: &Machine, finished: &Buffer) -> Result<Option<Buffer>> {
+    let all = slices(machine)?
+        .into_iter()
+        .map(|slice| slice_buffers(machine, slice))
+        .collect::<Result<Vec<_>>>()?;
+    Ok(all.into_iter().find(|both| both[0] == *finished).and_then(|both| both.into_iter().nth(1)))
+}
+
+pub(super) fn plane<'a>(machine: &'a Machine, name: Option<&str>, plane: u8) -> Result<Rows<'a>> {
+    let buffer = buffer(machine, name)?;
+    let missing = || Invalid::Plane { name: buffer.name.clone(), last: buffer.planes.len() - 1 };
+    buffer.planes.get(usize::from(plane)).ok_or_else(missing)?;
+    let row = |y| {
+        let start = buffer.word_of(plane.into(), 0, y);
+        let bytes = machine.chips().ram().get(start.0 as usize..).unwrap_or_default();
+        BitSlice::from_slice(bytes)
+            .get(..buffer.size()[0].into())
+            .ok_or(Invalid::NoMemory(start.into()).into())
+    };
+    (0..buffer.bounds().height).map(row).collect()
 }
 
 fn view(machine: &Machine) -> Result<Picture> {
@@ -108,12 +160,13 @@ fn view(machine: &Machine) -> Result<Picture> {
     let width = width.ok_or_else(|| Error::from(Invalid::NoSlice))?;
     // Slices with other colours get further entries in one palette.
     let (mut palette, mut pixels) = (Vec::<Rgb>::new(), Vec::<u16>::new());
-    for (buffer, view) in &views {
-        let base = if palette.starts_with(buffer.palette()) { 0 } else { palette.len() as u16 };
+    for (slice, (_, view)) in bands(machine)?.into_iter().zip(&views) {
+        let (colours, indices) = band(machine, slice)?;
+        let base = if palette.starts_with(&colours) { 0 } else { palette.len() as u16 };
         if base > 0 || palette.is_empty() {
-            palette.extend(buffer.palette());
+            palette.extend(colours);
         }
-        for row in buffer.indices(machine.chips().ram(), *view).chunks(view.width as usize) {
+        for row in indices.chunks(view.width as usize) {
             pixels.extend(row.iter().map(|&index| base + u16::from(index)));
             pixels.resize(pixels.len().next_multiple_of(width), base);
         }

@@ -1,5 +1,6 @@
 //! What the machine keeps for the sprite handler and Forth, beside their structures in chip RAM.
 
+use super::emulated::Emulated;
 use crate::Invalid;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -13,42 +14,42 @@ use blitbob_forth::{Forth, Sources};
 use blitbob_helios::{Helios, HookCall};
 use blitbob_snapshot::{Stored, machine as form, stored};
 
-use super::{Chips, Machine};
+use super::Machine;
 use crate::{Error, Result};
 
-/// The handler's place in the chain of servers.
-const HANDLER_PRIORITY: i8 = 0;
-
 pub(super) type Hook = Arc<dyn Fn(&mut Machine, HookCall) -> Result + Send + Sync>;
-type ServerFn = Arc<dyn Fn(&mut Chips) + Send + Sync>;
+pub(super) type Server = Arc<dyn Fn(&mut Machine) + Send + Sync>;
 
-#[derive(Clone)]
-pub(super) enum Server {
-    Handler,
-    User(ServerFn),
-}
-
-/// The CPU time of work that is done natively. These are estimates, not emulation.
+/// The CPU time of work that is done natively. The defaults are fitted to the 68000 handler.
 ///
-/// The time delays the next register access, and so overlaps a blit that is running.
+/// All but `contended` delay the next register access, and so overlap a blit that is running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Costs {
-    /// For each sprite or animation in each pass. 100 by default.
+    /// For each sprite or animation in each pass, as work in chip RAM: it waits for the blitter, and
+    /// the display slows it down. 2920 by default.
+    pub contended: Slots,
+    /// For each of those too, as work off the chip bus. 0 by default.
     pub sprite: Slots,
-    /// For working out each blit, apart from its register writes. 8 by default.
+    /// For working out each blit, apart from its register writes. 60 by default.
     pub blit: Slots,
-    /// For each pair whose masks are compared. 40 by default.
+    /// For each pair whose masks are compared. 3150 by default.
     pub pair: Slots,
     /// For each step of Forth. 0 by default, so that logic never moves a picture.
     pub forth_step: Slots,
 }
 
-stored!(Costs as form::Costs { sprite, blit, pair, forth_step });
+stored!(Costs as form::Costs { sprite, blit, pair, forth_step; ..Self::default() });
 
 impl Default for Costs {
     fn default() -> Self {
-        Self { sprite: Slots(100), blit: Slots(8), pair: Slots(40), forth_step: Slots(0) }
+        Self {
+            contended: Slots(2920),
+            sprite: Slots(0),
+            blit: Slots(60),
+            pair: Slots(3150),
+            forth_step: Slots(0),
+        }
     }
 }
 
@@ -57,11 +58,13 @@ impl Costs {
     pub const MAX: Slots = Slots(10_000);
 
     fn is_possible(self) -> bool {
-        [self.sprite, self.blit, self.pair, self.forth_step].iter().all(|&cost| cost <= Self::MAX)
+        [self.contended, self.sprite, self.blit, self.pair, self.forth_step]
+            .iter()
+            .all(|&cost| cost <= Self::MAX)
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Handler {
     pub(super) helios: Option<Helios>,
     pub(super) forth: Option<Forth>,
@@ -79,27 +82,10 @@ pub(crate) struct Handler {
     pub(super) next_blank: u64,
     /// Set by a wait that had to give up, which cannot fail on the spot.
     pub(super) is_stuck: bool,
-}
-
-impl Default for Handler {
-    fn default() -> Self {
-        let mut servers = Scheduler::default();
-        servers.add(HANDLER_PRIORITY, Server::Handler);
-        Self {
-            helios: None,
-            forth: None,
-            sources: Sources::default(),
-            volumes: None,
-            costs: Costs::default(),
-            hook_stack: None,
-            names: BTreeMap::new(),
-            cues: BTreeMap::new(),
-            closures: Vec::new(),
-            servers,
-            next_blank: 0,
-            is_stuck: false,
-        }
-    }
+    pub(super) is_serving: bool,
+    pub(super) emulated: Option<Emulated>,
+    /// The 68000 has been started for the handler alone.
+    pub(super) idles: bool,
 }
 
 /// A snapshot goes to other computers, and says nothing of this one.
@@ -131,10 +117,13 @@ impl Handler {
                 sources: sources.store(),
             },
             costs: self.costs.store(),
+            contended_cost: self.costs.contended.0,
             hook_stack: self.hook_stack.store(),
             closures: self.closures.len() as u16,
             names: self.names.store(),
             cues: cues.collect(),
+            code: self.emulated.as_ref().map(|it| it.code.address().0),
+            idles: self.idles,
         }
     }
 
@@ -146,6 +135,7 @@ impl Handler {
             hook_stack: Stored::restore(form.hook_stack),
             names: Stored::restore(form.names),
             closures: vec![None; form.closures.into()],
+            idles: form.idles,
             ..Self::default()
         };
         for cue in form.cues {
@@ -155,7 +145,13 @@ impl Handler {
                 .or_default()
                 .insert(cue.image, Sound::new(cue.file, cue.volume));
         }
-        handler.set_costs(Stored::restore(form.costs)).ok().map(|()| handler)
+        handler
+            .set_costs(Costs {
+                contended: Slots(form.contended_cost),
+                ..Stored::restore(form.costs)
+            })
+            .ok()
+            .map(|()| handler)
     }
 
     /// Takes the paths of the sounds from a machine that was set up alike.
@@ -163,6 +159,11 @@ impl Handler {
         for (anim, cues) in &mut self.cues {
             fresh.cues.get(anim).into_iter().for_each(|fresh| cues.clone_from(fresh));
         }
+    }
+
+    /// Whether any animation starts a sound.
+    pub fn has_sounds(&self) -> bool {
+        self.cues.values().any(|cues| !cues.is_empty())
     }
 
     /// The Forth system, if it has been started.
@@ -195,8 +196,18 @@ impl Handler {
         self.closures.get(usize::from(handle / 2)).cloned().flatten().ok_or_else(|| unbound(handle))
     }
 
-    pub(super) fn add_server(&mut self, priority: i8, server: ServerFn) {
-        self.servers.add(priority, Server::User(server));
+    /// Whether native code has anything to do at a vertical blank.
+    pub(super) fn wants_blanks(&self) -> bool {
+        self.helios.is_some() || self.servers.get(0).is_some()
+    }
+
+    /// An error, as that of a hook.
+    pub(super) fn in_hook(&self, owner: ChipAddr, field: &'static str, error: Error) -> Error {
+        Error::Hook {
+            owner: format!("`{}`", self.name_of(owner)),
+            field,
+            error: Box::new(self.with_name(error)),
+        }
     }
 
     /// A name for messages alone.

@@ -1,13 +1,14 @@
 //! The machine as the handler's host: its bus, its hooks and what its own work is taken to cost.
 
 use blitbob_analysis::Label;
+use blitbob_blitter::ChipAddr;
 use blitbob_blitter::{Reg, Slots};
 use blitbob_helios::{Event, HookCall, Host, Routine};
 use blitbob_system::{Address, Subroutine};
 
 use super::{Machine, blanks, forth};
 use crate::limits::{MAX_BLIT_TIME, MAX_HOOK_TIME};
-use crate::{Collision, DiagnosticKind, Error, Result};
+use crate::{Collision, DiagnosticKind, Result};
 
 const HOOK_STACK_BYTES: u32 = 4096;
 const BZERO: u16 = 1 << 13;
@@ -17,6 +18,24 @@ const BZERO: u16 = 1 << 13;
 pub(super) fn spend(machine: &mut Machine, time: Slots) {
     machine.frames.open.modelled += time;
     machine.chips_mut().delay(time);
+}
+
+/// Charges the CPU for native work that a 68000 would do in chip RAM, and so not during a blit.
+#[inline]
+fn work(machine: &mut Machine, time: Slots) {
+    if time > Slots(0) {
+        machine.frames.open.modelled += time;
+        wait_for_blit(machine);
+        machine.chips_mut().work(time);
+    }
+}
+
+#[inline]
+fn label(machine: &mut Machine, object: Option<ChipAddr>, label: impl FnOnce() -> Label) {
+    if machine.probes.records_blits() {
+        let sprite = object.map(|it| machine.handler.name_of(it));
+        machine.probes.label_next_blit(Some(Label { sprite, ..label() }));
+    }
 }
 
 fn run_hook(machine: &mut Machine, call: HookCall) -> Result {
@@ -77,12 +96,14 @@ impl Host for Machine {
     }
 
     fn call(&mut self, call: HookCall) -> std::result::Result<(), blitbob_helios::Error> {
-        run_hook(self, call).map_err(|error| {
-            let (owner, error) =
-                (self.handler.name_of(call.owner), Box::new(self.handler.with_name(error)));
-            let error = Error::Hook { owner: format!("`{owner}`"), field: call.field, error };
-            blitbob_helios::Error::Host(Box::new(error))
-        })
+        let in_hook =
+            |machine: &Self, error| machine.handler.in_hook(call.owner, call.field, error);
+        run_hook(self, call)
+            .map_err(|error| blitbob_helios::Error::Host(Box::new(in_hook(self, error))))
+    }
+
+    fn enable_vertical_blank(&mut self) {
+        blanks::enable(self);
     }
 
     #[inline]
@@ -90,12 +111,24 @@ impl Host for Machine {
         match event {
             Event::Blit { purpose, object, plane } => {
                 spend(self, self.handler.costs.blit);
-                if self.probes.records_blits() {
-                    let sprite = object.map(|it| self.handler.name_of(it));
-                    self.probes.label_next_blit(Label { purpose, plane, sprite });
-                }
+                label(self, object, || Label { purpose, plane, planes: None, sprite: None });
             }
-            Event::Processed { .. } => spend(self, self.handler.costs.sprite),
+            Event::Blits { purpose, object, planes } => {
+                label(self, object, || Label {
+                    purpose,
+                    plane: 0,
+                    planes: Some(planes),
+                    sprite: None,
+                });
+            }
+            Event::Processed { .. } => {
+                work(self, self.handler.costs.contended);
+                spend(self, self.handler.costs.sprite);
+            }
+            // In the 68000 code that takes these shares of an object's turn.
+            Event::Scanned { others } => {
+                work(self, Slots(self.handler.costs.contended.0 * (8 + u64::from(others)) / 100));
+            }
             Event::PairExamined { .. } => spend(self, self.handler.costs.pair),
             Event::Collision { this, other, mask, .. } => {
                 self.frames.open.collisions.push(Collision { this, other, mask });

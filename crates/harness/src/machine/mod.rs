@@ -7,6 +7,7 @@ pub(crate) mod capture;
 mod crash;
 pub(crate) mod culprit;
 pub(crate) mod diagnose;
+mod emulated;
 pub(crate) mod forth;
 mod frames;
 mod handler;
@@ -16,6 +17,8 @@ mod snapshot;
 mod waiting;
 
 use crate::Invalid;
+use blitbob_chipset::ServerId;
+use blitbob_helios::Rows;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
@@ -34,6 +37,7 @@ use blitbob_report::Names;
 use blitbob_system::{Amiga, Context, Cpu, Input, Memory, Model};
 
 pub use self::capture::Source;
+pub use self::emulated::HandlerKind;
 use self::frames::Frames;
 pub use self::handler::Costs;
 use self::handler::Handler;
@@ -157,7 +161,7 @@ impl Machine {
 
     /// The 68000, if a program was started.
     pub fn cpu(&self) -> Option<&Cpu> {
-        self.amiga.cpu()
+        self.amiga.cpu().filter(|_| !self.handler.idles)
     }
 
     /// Copies bytes into chip RAM.
@@ -267,6 +271,12 @@ impl Machine {
         capture::found_bitmaps(self)
     }
 
+    /// A plane of a slice's finished buffer or of a bitmap, as rows of bits. With no name it is that
+    /// which checks look at.
+    pub fn plane(&self, name: Option<&str>, plane: u8) -> Result<Rows<'_>> {
+        capture::plane(self, name, plane)
+    }
+
     /// Judges the latest frame. An error means that the check itself makes no sense.
     pub fn check(&self, check: &Check) -> Result<Option<Failure>> {
         check.judge(self)
@@ -341,7 +351,14 @@ impl Machine {
             return Err(Invalid::StartedTwice("HeliOS").into());
         }
         let helios = Helios::new(self, heap)?;
-        Ok(*self.handler.helios.insert(helios))
+        self.handler.helios = Some(helios);
+        blanks::connect(self);
+        Ok(helios)
+    }
+
+    /// Chooses what runs the handler's passes from the next frame on, and starts the handler.
+    pub fn set_handler(&mut self, kind: HandlerKind) -> Result {
+        emulated::choose(self, kind)
     }
 
     /// Makes and installs a slice that shows `background`, with its palette. `adjust` may change
@@ -432,14 +449,22 @@ impl Machine {
         self.handler.bind_hook(handle, Arc::new(hook))
     }
 
-    /// Adds a routine that runs at each vertical blank, before the handler if `priority` is above
-    /// 0. If the blank comes during a pass, it runs when the handler next waits for the blitter.
+    /// Adds a routine to the vertical-blank interrupt, and enables that. It runs before the handler
+    /// if `priority` is above 0, and may change sprites and servers. If the blank comes during a
+    /// native pass, it runs when the handler next waits for the blitter.
     pub fn add_server(
         &mut self,
         priority: i8,
-        server: impl Fn(&mut Chips) + Send + Sync + 'static,
-    ) {
-        self.handler.add_server(priority, Arc::new(server));
+        server: impl Fn(&mut Self) + Send + Sync + 'static,
+    ) -> ServerId {
+        let id = self.handler.servers.add(priority, Arc::new(server));
+        blanks::enable(self);
+        id
+    }
+
+    /// Takes a server out of the interrupt, and says whether it was there.
+    pub fn remove_server(&mut self, server: ServerId) -> bool {
+        self.handler.servers.remove(server).is_some()
     }
 
     /// The Forth system. The first call starts it, with seed 0.

@@ -1,5 +1,6 @@
 //! Running a 68000 program: its start, its traps, and the places that a scene waits for it to reach.
 
+use super::emulated::{self, Emulated};
 use blitbob_blitter::Slots;
 use blitbob_chipset::NEVER;
 use blitbob_files::Folder;
@@ -31,6 +32,7 @@ pub(crate) struct Goals {
 pub(super) fn start_cpu(machine: &mut Machine, context: &Context) {
     machine.probes.watch_writers(machine.amiga.chips());
     machine.amiga.start_cpu(context);
+    machine.handler.idles = false;
 }
 
 pub(crate) fn start_executable(
@@ -78,8 +80,9 @@ pub(super) fn run_towards_blank(machine: &mut Machine) -> Result {
         _ => None,
     };
     let routines: Vec<_> = machine.goals.routines.iter().map(|name| machine.symbol(name)).collect();
+    let stops = machine.handler.emulated.iter().flat_map(Emulated::stops);
     machine.amiga.breaks_mut().breakpoints =
-        routines.iter().chain([&start]).flatten().copied().collect();
+        routines.iter().chain([&start]).flatten().chain(stops).copied().collect();
     let stop = run(machine, NEVER)?;
     let Machine { goals, probes, .. } = machine;
     if let Stop::Breakpoint(address) = stop {
@@ -107,6 +110,7 @@ pub(super) fn run(machine: &mut Machine, until: Slots) -> Result<Stop> {
             let context = os.trap(amiga.memory(probes), context, address, callers)?;
             amiga.start_cpu(&context);
         }
+        (Stop::Breakpoint(address), ..) => emulated::stop_at(machine, address)?,
         (Stop::Fault(error), ..) => return Err(crash::explain_crash(machine, error)),
         _ => {}
     }

@@ -1,7 +1,9 @@
 //! Saving the whole machine between two frames.
 
+use super::emulated::Emulated;
 use blitbob_analysis::{Found, Probes};
 use blitbob_blitter::ChipAddr;
+use blitbob_helios::m68k::Code;
 use blitbob_snapshot::{Stored, machine as form};
 use blitbob_system::Amiga;
 
@@ -36,6 +38,7 @@ pub(super) fn restore(form: form::Machine) -> Option<Machine> {
     let declared = form.declared.into_iter().map(|buffer| Buffer::restore(buffer).ok());
     let backgrounds =
         form.backgrounds.into_iter().map(|it| (ChipAddr(it.plane), it.indices.into()));
+    let code = form.handler.code.map(|at| Code::at(ChipAddr(at)));
     let mut machine = Machine {
         os: Stored::restore(form.os),
         handler: Handler::restore(form.handler)?,
@@ -45,7 +48,13 @@ pub(super) fn restore(form: form::Machine) -> Option<Machine> {
     };
     machine.frames.finished.number = form.frame;
     machine.handler.next_blank = form.next_blank;
-    is_possible(&machine).then_some(machine)
+    machine.handler.emulated = code.map(|code| Emulated::at(&machine, code));
+    is_possible(&machine).then_some(())?;
+    // A damaged heap is told of when it is next used.
+    if let Some(helios) = machine.handler.helios {
+        helios.upgrade(&mut machine).unwrap_or_default();
+    }
+    Some(machine)
 }
 
 fn is_possible(machine: &Machine) -> bool {

@@ -11,6 +11,9 @@ use crate::{Check, Result};
 impl Scene {
     pub(super) fn checks(&self, cast: &Cast, keys: &At<AssertKeys>) -> Result<Vec<Check>> {
         let mut checks = self.pixel_checks(keys)?;
+        if let Some(buffers) = keys.buffer {
+            checks = checks.into_iter().map(|check| check.in_buffers(buffers)).collect();
+        }
         if let Some(name) = &keys.on {
             checks = checks.into_iter().map(|check| check.on(name)).collect();
         }

@@ -18,6 +18,24 @@ impl Scene {
         self.path.with_extension("golden")
     }
 
+    /// The scene as its goldens were blessed. Timing of version 1 holds for the default costs of its day.
+    pub(super) fn as_blessed(&self) -> Self {
+        let mut scene = self.clone();
+        let mut frames = self.file.golden.iter().flat_map(|keys| &keys.frames).peekable();
+        if self.has_helios()
+            && frames.peek().is_some()
+            && frames.all(|frame| self.golden(**frame).has_timing_of_version_1())
+        {
+            let costs = scene.file.costs.get_or_insert_default().0.get_mut();
+            for (cost, slots) in
+                [(&mut costs.sprite, 100), (&mut costs.blit, 8), (&mut costs.pair, 40)]
+            {
+                cost.get_or_insert(slots);
+            }
+        }
+        scene
+    }
+
     pub(super) fn golden(&self, frame: u64) -> Golden {
         let path = self.golden_folder().join(format!("frame-{frame:04}.png"));
         let golden = Golden::new(path).of(self.source.clone());

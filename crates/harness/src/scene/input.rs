@@ -1,6 +1,7 @@
 //! What a player does: the events that press things, and `exec`'s short way to write them.
 
 use crate::{Invalid, UnknownName};
+use blitbob_system::Button;
 use std::collections::BTreeSet;
 
 use super::keys::{At, EventKeys};
@@ -26,26 +27,18 @@ impl Scene {
         for name in event.keys.iter().flatten() {
             key(name).or_else(|why| self.refuse(name, why))?;
         }
-        let for_program = event.joystick0.is_some()
+        let for_either = event.joystick.is_some()
+            || event.key.is_some()
             || event.mouse.is_some()
             || event.mouse_move.is_some()
             || event.keys.is_some();
         let has_program = self.file.program.is_some() || !self.file.load.is_empty();
         if event.typed.is_some() && !self.uses_forth {
             self.refuse(event, "only Forth reads `typed`, and this scene has none")
-        } else if (event.joystick.is_some() || event.key.is_some())
-            && !has_program
-            && !self.uses_forth
-        {
-            self.refuse(
-                event,
-                "only Forth or 68000 code reads `joystick` and `key`, and this scene has neither",
-            )
-        } else if for_program && !has_program {
-            self.refuse(
-                event,
-                "only 68000 code reads the mouse, `joystick0` and `keys`, and this scene has none",
-            )
+        } else if for_either && !has_program && !self.uses_forth {
+            self.refuse(event, "only Forth or 68000 code reads the joystick, the mouse and keys, and this scene has neither")
+        } else if event.joystick0.is_some() && !has_program {
+            self.refuse(event, "only 68000 code reads `joystick0`, and this scene has none")
         } else {
             Ok(())
         }
@@ -67,6 +60,13 @@ impl Scene {
             presses || changes_more_than_input(event)
         });
         events
+    }
+}
+
+impl EventKeys {
+    pub(super) fn drop_input(&mut self) {
+        (self.joystick, self.joystick0, self.mouse, self.keys) = (None, None, None, None);
+        (self.mouse_move, self.key, self.typed) = (None, None, None);
     }
 }
 
@@ -119,6 +119,17 @@ pub(super) fn give(machine: &mut Machine, event: &EventKeys) -> Result {
     let Some(forth) = machine.handler().forth() else { return Ok(()) };
     if let Some(held) = &event.joystick {
         forth.set_joystick(machine, held.iter().fold(0, |all, &it| all | forth_bit(it)))?;
+    }
+    if let Some(held) = &event.mouse {
+        forth.set_left_button(machine, held.contains(&Button::Left))?;
+    }
+    if let Some(distance) = event.mouse_move {
+        machine.helios()?.move_mouse(machine, distance.map(i32::from))?;
+    }
+    if let Some(names) = &event.keys {
+        let codes: Vec<_> =
+            names.iter().filter_map(|name| Key::named(name)).map(|key| key.0).collect();
+        forth.hold_keys(machine, &codes)?;
     }
     event.key.map_or(Ok(()), |code| forth.set_raw_key(machine, code.into()))?;
     Ok(event.typed.map_or(Ok(()), |character| forth.type_character(machine, character))?)

@@ -1,5 +1,6 @@
 //! The keys of a scene file. The doc comments here are the JSON Schema's descriptions.
 
+use crate::{Buffers, HandlerKind};
 use std::fmt;
 use std::ops::Range;
 
@@ -35,6 +36,8 @@ tables! {
         pub seed: u32,
         /// FRAMERATE: video frames to a pass.
         pub framerate: Option<u16>,
+        /// What runs the sprite handler: "native" by default, or "68000".
+        pub handler: Option<At<HandlerKind>>,
         /// What a frame's picture shows: "view", "screen", or the name of a slice or bitmap.
         pub capture: Option<At<String>>,
         /// Which Amiga.
@@ -99,8 +102,11 @@ tables! {
 
     pub enum DriveName { Instant, Real }
 
+    #[derive(Default)]
     pub struct CostKeys {
-        /// For each sprite in each pass.
+        /// For each sprite in each pass, as work in chip RAM. It is 0 if only `sprite` is given.
+        pub contended: Option<u64>,
+        /// For each sprite in each pass, as work that overlaps a blit.
         pub sprite: Option<u64>,
         /// For working out each blit.
         pub blit: Option<u64>,
@@ -285,6 +291,8 @@ tables! {
         pub frame: Option<At<u64>>,
         /// The slice or bitmap to look at. By default the first.
         pub on: Option<At<String>>,
+        /// Which of a slice's buffers. By default "finished", but for `clean` "both".
+        pub buffer: Option<Buffers>,
         /// The pixel, or the region's corner, in the raster.
         pub at: Option<[i32; 2]>,
         /// The pixel has this colour index.

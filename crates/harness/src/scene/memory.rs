@@ -1,5 +1,6 @@
 //! Setting up the bare machine: its kind, and the data, bitmaps and program in its RAM.
 
+use super::keys::LoadKeys;
 use crate::Invalid;
 use std::ops::Range;
 
@@ -53,12 +54,13 @@ impl Scene {
         });
         if let Some(keys) = &self.file.costs {
             let mut costs = Costs::default();
-            let given = [keys.sprite, keys.blit, keys.pair, keys.forth_step];
-            for (cost, slots) in
-                [&mut costs.sprite, &mut costs.blit, &mut costs.pair, &mut costs.forth_step]
-                    .into_iter()
-                    .zip(given)
-            {
+            for (cost, slots) in [
+                (&mut costs.contended, keys.contended.or(keys.sprite.and(Some(0)))),
+                (&mut costs.sprite, keys.sprite),
+                (&mut costs.blit, keys.blit),
+                (&mut costs.pair, keys.pair),
+                (&mut costs.forth_step, keys.forth_step),
+            ] {
                 *cost = slots.map_or(*cost, Slots);
             }
             self.blame(keys, machine.set_costs(costs))?;
@@ -93,11 +95,7 @@ impl Scene {
             Some(machine.chips().ram().get(range.start as usize..range.end as usize)?.to_vec())
         });
         for keys in &self.file.load {
-            let bytes = match (&keys.file, &keys.words) {
-                (Some(file), None) => self.binary(file)?,
-                (None, Some(words)) => words.iter().flat_map(|word| word.to_be_bytes()).collect(),
-                _ => return self.refuse(keys, "give either `file` or `words`"),
-            };
+            let bytes = self.loaded_bytes(keys)?;
             let address = self.address(machine, &keys.address)?;
             self.blame(keys, addresses::store(machine, address, &bytes))?;
             used.push(address.0..address.0 + bytes.len() as u32);
@@ -137,6 +135,14 @@ impl Scene {
             self.blame(name, machine.declare(buffer, picture.as_ref()))?;
         }
         Ok(())
+    }
+
+    pub(super) fn loaded_bytes(&self, keys: &At<LoadKeys>) -> Result<Vec<u8>> {
+        match (&keys.file, &keys.words) {
+            (Some(file), None) => self.binary(file),
+            (None, Some(words)) => Ok(words.iter().flat_map(|word| word.to_be_bytes()).collect()),
+            _ => self.refuse(keys, "give either `file` or `words`"),
+        }
     }
 
     fn address(&self, machine: &Machine, address: &At<Location>) -> Result<Address> {

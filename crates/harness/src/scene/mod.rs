@@ -6,6 +6,7 @@ mod colours;
 mod ending;
 mod events;
 mod evidence;
+mod export;
 mod find;
 mod findings;
 mod goldens;
@@ -23,6 +24,7 @@ mod sprites;
 mod test;
 mod unchecked;
 
+use crate::HandlerKind;
 use crate::Invalid;
 use std::fmt;
 use std::ops::Range;
@@ -34,6 +36,7 @@ use blitbob_blitter::Engine;
 use blitbob_files::{Files, Inputs};
 
 pub use self::evidence::evidence_folder;
+pub use self::export::Export;
 pub use self::find::find_scenes;
 pub use self::play::Play;
 pub use self::program::ProgramOptions;
@@ -153,6 +156,13 @@ impl Scene {
     #[must_use]
     pub fn with_engine(self, engine: Engine) -> Self {
         Self { engine, ..self }
+    }
+
+    /// Runs its sprite handler in this way.
+    #[must_use]
+    pub fn with_handler(mut self, kind: HandlerKind) -> Self {
+        self.file.handler = Some(At::nowhere(kind));
+        self
     }
 
     /// Takes its pictures of something else.
@@ -306,5 +316,5 @@ fn with_suggestion(message: &str) -> String {
 
 /// `frames` is left out, since in a table it is more often a slip for `frame`.
 fn is_top_level(key: &str) -> bool {
-    ["forth", "volumes", "seed", "framerate", "capture"].contains(&key)
+    ["forth", "volumes", "seed", "framerate", "capture", "handler"].contains(&key)
 }

@@ -67,6 +67,9 @@ impl Scene {
             }
             actors = self.make_sprites(&mut machine, &mut warnings)?;
             forth::name_bitmaps_in_forth(&mut machine)?;
+            if let Some(kind) = &self.file.handler {
+                self.blame(kind, machine.set_handler(**kind))?;
+            }
             // A whole program turns the handler on when it has made its display.
             if self.file.forth.is_some() && capture::slices(&machine)?.is_empty() {
                 helios.set_on(&mut machine, false);

@@ -1,5 +1,6 @@
 //! A scene's 68000 program: telling what it is, loading it, and running it to the chosen start.
 
+use blitbob_files::Inputs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -40,7 +41,12 @@ pub struct ProgramOptions {
 impl Scene {
     /// A scene of nothing but a 68000 program, as `blitbob exec` runs it.
     pub fn of_program(path: impl AsRef<Path>, options: &ProgramOptions) -> Result<Self> {
-        let scene = Self::around_program(path.as_ref(), options)?;
+        Self::of_program_from(path.as_ref(), options, &Inputs::default())
+    }
+
+    /// As [`of_program`](Self::of_program), with the program and its files read through `inputs`.
+    pub fn of_program_from(path: &Path, options: &ProgramOptions, inputs: &Inputs) -> Result<Self> {
+        let scene = Self::around_program(path, options)?.reading(inputs);
         let is_raw = scene.file.program.as_ref().map(|keys| scene.program(keys)).transpose()?;
         let frames =
             if matches!(is_raw, Some(Program::Raw(_))) { RAW_FRAMES } else { PROGRAM_FRAMES };

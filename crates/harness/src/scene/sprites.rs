@@ -1,5 +1,6 @@
 //! Setting up HeliOS: slices, sets, sprites and their fields.
 
+use blitbob_helios::m68k::Action;
 use std::collections::BTreeMap;
 
 use super::keys::{
@@ -47,6 +48,20 @@ impl Actor {
         } else {
             Sprite::at(self.address).set_velocity(machine, x, y);
         }
+    }
+
+    /// What [`set_velocity`](Self::set_velocity) stores.
+    pub fn velocity_stores(self, velocity: [i16; 2]) -> Vec<Action> {
+        let address =
+            |name| self.address + self.layout().field(name).map_or(0, |field| field.offset);
+        let axes = [("UserData1", "XAdd"), ("UserData2", "YAdd")].into_iter().zip(velocity);
+        axes.flat_map(|((word, pointer), speed)| {
+            [
+                Action::Store { address: address(word), bytes: 2, value: speed as u32 },
+                Action::Store { address: address(pointer), bytes: 4, value: address(word).0 },
+            ]
+        })
+        .collect()
     }
 
     pub fn set_installed(self, machine: &mut Machine, installed: bool) -> Result {

@@ -83,6 +83,14 @@ impl Scene {
 
     /// Like [`test`](Self::test), but what was found before an error is kept, with a report of it.
     pub fn outcome(&self, options: &TestOptions) -> Outcome {
+        if options.bless {
+            self.own_outcome(options)
+        } else {
+            self.as_blessed().own_outcome(options)
+        }
+    }
+
+    fn own_outcome(&self, options: &TestOptions) -> Outcome {
         let started = match self.engine {
             Engine::Instant if options.bless && self.file.golden.is_some() => {
                 Err(Error::InstantBlessing)

@@ -30,6 +30,7 @@ impl Scene {
             let ignored = [
                 ("size", keys.size.is_some() && keys.clean.is_none(), "`clean`"),
                 ("on", keys.on.is_some() && !looks, "`pixel`, `picture` or `clean`"),
+                ("buffer", keys.buffer.is_some() && !looks, "`pixel`, `picture` or `clean`"),
                 ("at", keys.at.is_some() && !looks, "`pixel`, `picture` or `clean`"),
                 ("sprite", keys.sprite.is_some() && !names, "`fields`, `hits` or `misses`"),
             ];
@@ -47,6 +48,9 @@ impl Scene {
         }
         if let Some(volumes) = &file.volumes {
             warn_of(volumes.span(), &[("volumes", file.forth.is_none(), "`forth`")]);
+        }
+        if let Some(handler) = &file.handler {
+            warn_of(handler.span(), &[("handler", !self.has_helios(), "a slice or Forth")]);
         }
         if let Some(costs) = &file.costs {
             warn_of(costs.span(), &[("costs", !self.has_helios(), "the sprite handler")]);

@@ -89,3 +89,14 @@ fn the_header_compiles_with_the_right_offsets() {
     }
     accepted("gcc", &["-std=c11", "-Wall", "-Werror", "-c"], "layout.c", &source);
 }
+
+#[test]
+fn the_68000_code_has_the_present_offsets() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/m68k/offsets.i");
+    let text = blitbob_helios::m68k::include_file();
+    if std::env::var_os("BLITBOB_BLESS").is_some() {
+        std::fs::write(path, &text).unwrap();
+    }
+    let committed = std::fs::read_to_string(path).unwrap();
+    assert!(committed.lines().eq(text.lines()), "renew it, and run `.ci/assembler --write`");
+}

@@ -52,6 +52,7 @@ impl Profile {
         match load.dropped.len() {
             0 if load.video_frames > 1 => writeln!(f, "dropped: no more, at that lower rate"),
             0 => writeln!(f, "dropped: none"),
+            1 => writeln!(f, "dropped: 1, in frame {}", first[0]),
             count => writeln!(f, "dropped: {count}, first in frames {}", first.join(", ")),
         }
     }
