@@ -77,12 +77,37 @@ async function followFailure(page) {
   const failure = report.run.failures.at(0);
   if (!failure) return;
   assert.equal(await page.textContent("#frame-number"), String(failure.frame), "it opens at the failure");
-  assert.equal(await page.locator(".failure").first().locator("img").count(), failure.pictures.length);
+  assert.equal(await page.locator(".failure").first().locator("figure img").count(), failure.pictures.length);
   await goTo(page, 0);
   await page.locator(".failure button").first().click();
   assert.equal(await page.textContent("#frame-number"), String(failure.frame));
   const { pixel } = failure;
   if (pixel) assert((await page.innerText("#pixel-summary")).includes(`(${pixel.x}, ${pixel.y})`));
+}
+
+/** @param {Page} page */
+async function reviewFrames(page) {
+  const frames = report.run.failures.find(({ reviewed }) => reviewed.length > 1)?.reviewed;
+  if (!frames) return;
+  const review = page.locator(".review").first();
+  await review.locator("summary").click();
+  await review.locator("input").fill("1");
+  assert.match(await review.innerText(), new RegExp(`frame ${frames[1]}: `));
+  await review.locator("img").evaluate((/** @type {HTMLImageElement} */ image) => image.decode());
+  await screenshot(page, "review");
+  await review.locator("summary").click();
+}
+
+/** @param {Page} page */
+async function showBothBuilds(page) {
+  const { comparison } = report.run;
+  if (!comparison) return;
+  assert((await page.innerText("#comparison")).includes(comparison.time.routines[0].name));
+  assert(await page.getAttribute("#load-old", "d"), "the old build's load is not in the chart");
+  await page.click("#comparison summary");
+  await page.click("#sheet summary");
+  await screenshot(page, "sheet");
+  await page.click("#sheet summary");
 }
 
 /** @param {Page} page */
@@ -272,12 +297,12 @@ try {
   const faults = [];
   page.on("pageerror", (error) => faults.push(String(error)));
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  page.on("request", (request) => ![url, "data:"].some((start) => request.url().startsWith(start)) && faults.push(`requested ${request.url()}`));
+  page.on("request", (request) => ![url, new URL("review/", url).href, "data:"].some((start) => request.url().startsWith(start)) && faults.push(`requested ${request.url()}`));
 
   await page.goto(url);
   await page.locator("#main:visible, #notice:visible").first().waitFor();
   await screenshot(page, "opened");
-  const links = [followFailure, followWarning, followChart];
+  const links = [followFailure, reviewFrames, showBothBuilds, followWarning, followChart];
   const cases = [showOverrun, showLongBlit, nameThe68000];
   for (const check of [...links, ...cases, stepFrames, play, hover, clickPixel, textStaysText, chooseByKeysAndReload, fitSmallWindows]) {
     assert.deepEqual(faults, []);

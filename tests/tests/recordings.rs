@@ -4,6 +4,7 @@ use blitbob::blitter::{Agnus, ChipAddr, Engine, Reg, Slots};
 use blitbob::chipset::{
     ChipProbe, Chipset, Config, Interest, NEVER, Owner, SlotRecord, Video, Watched,
 };
+use blitbob::harness::MachineOptions;
 use blitbob::harness::ProgramOptions;
 use blitbob::vectors::seeded_ram;
 use blitbob::{Picture, Scene};
@@ -372,11 +373,12 @@ fn each_program_for_the_whole_system_shows_its_recorded_picture() {
     assert_eq!(paths.len(), 45);
     for path in paths {
         let (mut options, recorded) =
-            (ProgramOptions::default(), Picture::load(path.with_extension("png")).unwrap());
-        options.slow = if path.ends_with("slow-ram-a.hex") { 512 } else { 0 };
-        options.fast = if path.ends_with("fast-ram-a.hex") { 512 } else { 0 };
+            (MachineOptions::default(), Picture::load(path.with_extension("png")).unwrap());
+        options.slow = path.ends_with("slow-ram-a.hex").then_some(512);
+        options.fast = path.ends_with("fast-ram-a.hex").then_some(512);
         for engine in [Engine::Stepped, Engine::Batched] {
-            let scene = Scene::of_program(&path, &options).unwrap().with_engine(engine);
+            let scene = Scene::of_program(&path, &ProgramOptions::default()).unwrap();
+            let scene = scene.with_machine(&options).unwrap().with_engine(engine);
             let mut play = scene.start().unwrap();
             for frame in 1..=10 {
                 play.want_pictures(frame >= 9);

@@ -1,5 +1,6 @@
 //! What users stored with each release opens whole. The files are those of `fixtures/released`.
 
+use blitbob::harness::MachineOptions;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -140,9 +141,11 @@ fn has_keys_of(now: &Value, then: &Value) -> bool {
 #[test]
 fn a_profile_still_has_every_key() -> Tested {
     let mut options = ProgramOptions::default();
-    (options.slow, options.fast, options.presses) = (512, 0, vec!["right@2-4".into()]);
+    options.presses = vec!["right@2-4".into()];
+    let mut machine = MachineOptions::default();
+    machine.slow = Some(512);
     let game = stored("0.2/game.exe");
-    let scene = Scene::of_program(game, &options)?.with_frames(8)?;
+    let scene = Scene::of_program(game, &options)?.with_machine(&machine)?.with_frames(8)?;
     let mut play = scene.start()?;
     play.machine_mut().start_profile();
     play.want_pictures(true);

@@ -37,7 +37,8 @@ pub use crate::hang::{LoopWatch, Wait};
 pub use crate::kind::DiagnosticKind;
 pub use crate::origin::Origin;
 pub use crate::probes::{
-    BlittedCode, Firsts, Label, Lack, LastWrite, Probes, Ran, ShownPixel, ShownSprite, ShownWord,
+    BlittedCode, Firsts, Label, Lack, LastWrite, Probes, Ran, ShownPasses, ShownPixel, ShownSprite,
+    ShownWord,
 };
 pub use crate::profile::{Costs, Doing, OwnFrame, OwnFrames, Payer, Profiler};
 pub use crate::record::{Detail, Fetched, MAX_RECORDED_SLOTS, Record};

@@ -10,6 +10,8 @@ use crate::Blit;
 
 /// Slots of one frame that are recorded: eight PAL frames. Later ones are left out.
 pub const MAX_RECORDED_SLOTS: usize = 8 * 313 * LINE.0 as usize;
+/// A pass may go on for minutes. Past so many blits, its earlier ones are left out.
+const MOST_BLITS: usize = 1 << 18;
 /// How many blits of earlier frames are kept, to name the one behind a pixel.
 const EARLIER_BLITS: usize = 4096;
 
@@ -43,8 +45,10 @@ pub struct Fetched {
 /// The chips' part of a frame.
 #[derive(Clone, Debug, Default)]
 pub struct Record {
-    /// Its vertical blank.
+    /// Its vertical blank, or the start of a game's pass.
     pub start: Slots,
+    /// The start of the next.
+    pub end: Slots,
     /// The blits that started in it, from [`Detail::Blits`] on.
     pub blits: Vec<Blit>,
     /// Whether blits were being recorded.
@@ -55,7 +59,7 @@ pub struct Record {
     pub slots: Vec<SlotRecord>,
     /// What the display read, at [`Detail::Slots`].
     pub fetches: Vec<Fetched>,
-    /// It had more slots than are recorded.
+    /// It had more slots or blits than are recorded.
     pub is_partial: bool,
 }
 
@@ -85,6 +89,10 @@ pub(crate) struct Recorder {
 impl Recorder {
     pub fn start_blit(&mut self, blit: Blit) {
         self.end_blit(blit.start);
+        if self.open.blits.len() == MOST_BLITS {
+            self.open.blits.drain(..MOST_BLITS / 2);
+            self.open.is_partial = true;
+        }
         self.open.blits.push(blit);
     }
 
@@ -116,7 +124,8 @@ impl Recorder {
     }
 
     /// Puts the open record in the place of the `finished` one, whose allocations it keeps.
-    pub fn finish(&mut self, finished: &mut Record, chips: &Chipset) {
+    pub fn finish(&mut self, end: Slots, finished: &mut Record, chips: &Chipset) {
+        self.open.end = end;
         let runs_on = self.open.has_blits && chips.blitter().signals().working;
         self.carried_from = runs_on.then(|| chips.now());
         std::mem::swap(&mut self.open, finished);
@@ -127,8 +136,8 @@ impl Recorder {
         self.open.carried = Slots(0);
         self.open.is_partial = false;
         // The 68000 finishes its instruction, whose last slots belong to the next frame.
-        if chips.frame_start() > finished.start {
-            let first = finished.slots.partition_point(|slot| slot.at < chips.frame_start());
+        if end > finished.start {
+            let first = finished.slots.partition_point(|slot| slot.at < end);
             self.open.slots.extend(finished.slots.drain(first..));
         }
     }

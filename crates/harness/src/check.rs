@@ -1,6 +1,7 @@
 //! Assertions about the latest frame.
 
 use crate::Invalid;
+use crate::wanted::Wanted;
 use std::path::PathBuf;
 
 use crate::machine::{addresses, capture, culprit};
@@ -50,7 +51,7 @@ enum Kind {
     Region { at: [i32; 2], plane: Option<u8>, text: String },
     Clean(Option<Rect>),
     Field { object: ChipAddr, name: &'static str, offset: u32, bytes: u32, value: i64 },
-    Memory { place: String, bytes: usize, value: i64 },
+    Memory { place: String, wanted: Wanted },
     Collision(ChipAddr, Option<ChipAddr>),
     Sound(PathBuf, Option<u8>),
     Slots(Slots),
@@ -109,8 +110,8 @@ impl Check {
         Self::of(Kind::Field { object, name, offset, bytes, value })
     }
 
-    pub(crate) fn memory(place: &str, bytes: usize, value: i64) -> Self {
-        Self::of(Kind::Memory { place: place.into(), bytes, value })
+    pub(crate) fn memory(place: &str, wanted: Wanted) -> Self {
+        Self::of(Kind::Memory { place: place.into(), wanted })
     }
 
     /// Two sprites or animations collided in this frame.
@@ -246,7 +247,7 @@ fn find(machine: &Machine, check: &Check, buffer: &dyn Fn() -> Result<Buffer>) -
                 format!("{name} of `{}` is {signed}{instead}", machine.handler().name_of(object)),
             )
         }
-        Kind::Memory { place, bytes, value } => judge_memory(machine, place, *bytes, *value)?,
+        Kind::Memory { place, wanted } => judge_memory(machine, place, wanted)?,
         &Kind::Collision(this, other) => {
             let holds = frame.collisions.iter().any(|hit| {
                 (hit.this, hit.other) == (this, other)
@@ -306,18 +307,16 @@ fn judge_slots(machine: &Machine, budget: Slots) -> Result<Finding> {
     ))
 }
 
-fn judge_memory(machine: &Machine, place: &str, bytes: usize, value: i64) -> Result<Finding> {
-    let (address, spare) = (addresses::address(machine, place)?, 32 - 8 * bytes);
-    let found = addresses::number_at(machine, address, bytes)?;
+fn judge_memory(machine: &Machine, place: &str, wanted: &Wanted) -> Result<Finding> {
+    let address = addresses::address(machine, place)?;
+    let bits = addresses::number_at(machine, address, wanted.bytes)?;
     let last = address.in_chip_ram().and_then(|at| machine.probes().last_write(at));
     let writer = last.map_or(String::new(), |write| {
         format!("; it was last written by {}", machine.names().writer(write))
     });
-    let holds = found << spare == (value as u32) << spare;
-    let found: i64 =
-        if value < 0 { ((found << spare) as i32 >> spare).into() } else { found.into() };
-    let instead = if holds { String::new() } else { format!(", not {value}{writer}") };
-    Ok((holds, format!("`{place}` at {address} holds {found}{instead}")))
+    let holds = wanted.allows(bits);
+    let instead = if holds { String::new() } else { format!(", not {wanted}{writer}") };
+    Ok((holds, format!("`{place}` at {address} holds {}{instead}", wanted.value_of(bits))))
 }
 
 /// Who wrote the `planes` of a pixel, on lines of its own, if blits are recorded.

@@ -113,6 +113,10 @@ impl Error {
         }
     }
 
+    pub(crate) fn is_no_step(&self) -> bool {
+        matches!(self.root(), Self::Invalid(Invalid::NoStep { .. }))
+    }
+
     pub(crate) fn io(error: std::io::Error, path: &Path) -> Self {
         blitbob_art::Error::from(error).in_file(path).into()
     }

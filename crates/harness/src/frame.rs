@@ -9,7 +9,7 @@ use blitbob_chipset::LINE;
 
 use crate::Diagnostic;
 
-/// One frame: a pass of the handler while HeliOS is on, and otherwise a video frame.
+/// One frame: a pass of the handler while HeliOS is on, a game's own pass if its scene has a `step`, and otherwise a video frame.
 ///
 /// It is also the [`Record`] of its blits and slots.
 #[derive(Clone, Debug, Default)]

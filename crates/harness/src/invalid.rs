@@ -1,5 +1,6 @@
 //! What can be wrong with what a caller or a scene asks for.
 
+use crate::limits::MAX_START_FRAMES;
 use std::path::PathBuf;
 
 use blitbob_blitter::ChipAddr;
@@ -24,15 +25,35 @@ pub enum Invalid {
     NotARoutine(String),
     #[error("an address has at most {MAX_OPERATORS} operators")]
     LongAddress,
-    #[error("`{0}` is not a number of bytes")]
+    #[error(
+        "`{0}` is not a number of bytes, and the build names no offsets: they are read from its ELF file"
+    )]
     Offset(String),
+    #[error(
+        "the offset `{0}` is ambiguous: the build gives it several values, so write the number"
+    )]
+    AmbiguousOffset(String),
+    #[error("`{0}` is not a comparison such as \">= 10\" or \"!= 0\", or a range such as \"1..9\"")]
+    Comparison(String),
+    #[error("{}: the scene has no `program`", .0.display())]
+    NoProgram(PathBuf),
+    #[error("the machine is OCS or ECS; only the blitter, as a library, can be AGA's")]
+    Aga,
+    #[error("`{0}` holds for every value, or for none")]
+    Foregone(String),
+    #[error("{value} does not fit in {bits} bits")]
+    Width { value: i64, bits: usize },
+    #[error("the step, `{symbol}`, {what} in {MAX_START_FRAMES} video frames{waiting}")]
+    NoStep { symbol: String, what: &'static str, waiting: String },
     #[error("there is no memory at {0}")]
     NoMemory(Address),
     #[error("{len} bytes at {address} do not fit in chip RAM, which ends at {top}")]
     PastChipRam { len: usize, address: ChipAddr, top: ChipAddr },
     #[error("frames count from 1 to at most {MAX_FRAMES}, not {0}")]
     Frame(u64),
-    #[error("`{0}` is not a press such as fire@100 or key.space@200-260")]
+    #[error(
+        "`{0}` is not a press such as fire@100, key.space@200-260, fire@100-900/8 or fire@TitleLoop"
+    )]
     Press(String),
     #[error("a cost is at most {} slots", Costs::MAX)]
     Cost,

@@ -17,6 +17,7 @@ mod machine;
 
 mod scene;
 mod text_picture;
+mod wanted;
 
 pub use blitbob_files::{Files, Host, InMemory, Inputs};
 
@@ -31,11 +32,11 @@ pub use machine::{Chips, Costs, HandlerKind, Machine, Source, Waiting};
 
 pub use blitbob_analysis::{Blit, Buffer, Detail, DiagnosticKind, Origin, Record};
 pub use blitbob_chipset::ServerId;
-pub use blitbob_report::{Diagnostic, Profile, Report, Shot, Timeline, Trace};
+pub use blitbob_report::{ContactSheet, Diagnostic, Profile, Report, Shot, Timeline, Trace};
 pub use blitbob_system::Address;
 pub use scene::{
-    Export, Needs, Outcome, Play, ProgramOptions, Scene, Sink, TestOptions, Verdict,
-    evidence_folder, find_scenes,
+    Comparison, Export, MachineOptions, Needs, Outcome, Play, ProgramOptions, Scene, Sink,
+    TestOptions, Verdict, evidence_folder, find_scenes,
 };
 
 type Result<T = ()> = std::result::Result<T, Error>;

@@ -8,7 +8,7 @@ pub use blitbob_report::{MAX_REPORT_BLITS, MAX_REPORT_FRAMES};
 pub const MAX_SOURCE_BYTES: usize = 4 << 20;
 /// Frames in one run: more than two days at 50 Hz.
 pub const MAX_FRAMES: u64 = 10_000_000;
-/// How many frames a program may take to reach the start that its scene chooses: two minutes.
+/// How many frames a program may take to reach the start that its scene chooses, or its next step: two minutes.
 pub const MAX_START_FRAMES: u64 = 6_000;
 /// How long one `*Code` hook may run: 28 PAL frames.
 pub const MAX_HOOK_TIME: Slots = Slots(2_000_000);
@@ -18,3 +18,7 @@ pub const MAX_BLIT_TIME: Slots = Slots(20_000_000);
 pub const MAX_FINDINGS: usize = 100;
 /// Parentheses, `*`, `+` and `-` in one address.
 pub const MAX_OPERATORS: usize = 32;
+/// The film of a scene's hashed frames stops growing at this size.
+pub const MAX_FILM_BYTES: usize = 4 << 20;
+/// Failed frames that are written beside what was expected.
+pub const MAX_REVIEWS: usize = 10_000;

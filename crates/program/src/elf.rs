@@ -2,6 +2,7 @@
 //!
 //! Each section that takes memory became one hunk, in order.
 
+use object::SymbolSection;
 use std::collections::BTreeMap;
 
 use blitbob_snapshot::{program as form, stored};
@@ -25,9 +26,11 @@ pub struct Elf {
     symbols: Vec<(usize, u32, String, u32)>,
     files: Vec<String>,
     rows: Vec<Row>,
+    /// An assembler's constants, and the members of a compiler's structures.
+    offsets: Vec<(String, u32)>,
 }
 
-stored!(Elf as form::Elf { sections, checksums, symbols, files, rows });
+stored!(Elf as form::Elf { sections, checksums, symbols, files, rows, offsets });
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::new(format!("it is not a whole ELF file for the 68000: {cause}"))
@@ -65,6 +68,8 @@ impl Elf {
                     name.into(),
                     symbol.size() as u32,
                 ));
+            } else if let (SymbolSection::Absolute, Ok(name)) = (symbol.section(), symbol.name()) {
+                elf.offsets.push((name.into(), symbol.address() as u32));
             }
         }
         let dwarf = Dwarf::load(|id| {
@@ -72,7 +77,9 @@ impl Elf {
                 file.section_by_name(id.name()).map_or(Ok(&[][..]), |section| section.data());
             data.map(|data| EndianSlice::new(data, BigEndian))
         });
-        elf.read_lines(&dwarf.map_err(damaged)?).map_err(damaged)?;
+        let dwarf = dwarf.map_err(damaged)?;
+        elf.read_lines(&dwarf).map_err(damaged)?;
+        elf.offsets.extend(crate::members::offsets(&dwarf).map_err(damaged)?);
         Ok(elf)
     }
 
@@ -156,6 +163,7 @@ impl Elf {
         }
         let first_file = program.files.len() as u32;
         program.files.extend_from_slice(&self.files);
+        program.offsets.clone_from(&self.offsets);
         for (number, (hunk, &(start, size))) in
             program.hunks.iter_mut().zip(&self.sections).enumerate()
         {

@@ -68,6 +68,8 @@ pub struct Executable {
     /// At least one. The program starts at the first byte of the first.
     pub hunks: Vec<Hunk>,
     pub(crate) files: Vec<String>,
+    /// Offsets in structures, by name.
+    pub(crate) offsets: Vec<(String, u32)>,
 }
 
 struct Reader<'a> {
@@ -118,7 +120,8 @@ impl Executable {
     /// Reads a whole file.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let mut reader = Reader { bytes, at: 0 };
-        let mut program = Self { hunks: read_header(&mut reader)?, files: Vec::new() };
+        let mut program =
+            Self { hunks: read_header(&mut reader)?, files: Vec::new(), offsets: Vec::new() };
         let (count, mut begun, mut ended) = (program.hunks.len(), 0, false);
         // Packers leave out the last END, and some keep data of their own after it.
         while begun < count || bytes.len() - reader.at >= 4 {

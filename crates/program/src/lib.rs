@@ -7,6 +7,7 @@
 mod disk;
 mod elf;
 mod hunks;
+mod members;
 mod symbols;
 mod write;
 

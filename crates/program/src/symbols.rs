@@ -60,9 +60,12 @@ pub struct Symbols {
     /// With a place in `files`, and the line.
     lines: Vec<(Address, u32, u32)>,
     files: Vec<String>,
+    /// Offsets in structures, by name.
+    offsets: Vec<(String, u32)>,
+    changes: u32,
 }
 
-stored!(Symbols as form::Symbols { sections, names, lines, files });
+stored!(Symbols as form::Symbols { sections, names, lines, files, offsets; ..Self::default() });
 stored!(Section as form::Section { range, kind });
 stored!(Symbol as form::Symbol { address, name, size });
 stored!(enum HunkKind as form::HunkKind { Code, Data, Bss });
@@ -107,6 +110,10 @@ fn printable(name: &str) -> String {
 impl Symbols {
     /// Adds a program whose hunks are at `addresses`.
     pub fn add(&mut self, program: &Executable, addresses: &[Address]) {
+        self.changes += 1;
+        if !program.offsets.is_empty() {
+            self.offsets.clone_from(&program.offsets);
+        }
         let number = |file: &String| {
             let file = printable(file);
             self.files.iter().rposition(|known| *known == file).unwrap_or_else(|| {
@@ -140,9 +147,30 @@ impl Symbols {
     pub fn forget(&mut self, range: &Range<Address>) {
         let overlaps = |it: &mut Section| it.range.start < range.end && range.start < it.range.end;
         for Section { range, .. } in self.sections.extract_if(.., overlaps) {
+            self.changes += 1;
             self.names.retain(|symbol| !(range.start..=range.end).contains(&symbol.address));
             self.lines.retain(|line| !range.contains(&line.0));
         }
+    }
+
+    /// A number that changes whenever a program is added or forgotten.
+    pub fn changes(&self) -> u32 {
+        self.changes
+    }
+
+    /// The offsets in structures that the build has named.
+    pub fn offsets(&self) -> impl Iterator<Item = (&str, u32)> {
+        self.offsets.iter().map(|(name, offset)| (name.as_str(), *offset))
+    }
+
+    /// The symbols in code, without an assembler's local labels.
+    pub fn routines(&self) -> impl Iterator<Item = (&str, Address)> {
+        let is_code =
+            |it: &Symbol| self.section(it.address).is_some_and(|it| it.kind == HunkKind::Code);
+        self.names
+            .iter()
+            .filter(move |it| !it.is_local() && is_code(it))
+            .map(|it| (it.name.as_str(), it.address))
     }
 
     /// The hunk that holds an address.

@@ -14,16 +14,28 @@
  * @property {number} totalFrames
  * @property {Failure[]} failures
  * @property {Profile | null} profile
+ * @property {Comparison | null} comparison
+ * @property {string | null} sheet A PNG in base64.
  * @property {Record<string, Excerpt | null>} sources By place.
  *
- * @typedef {{frame: number, text: string, pixel: Spot | null, pictures: {name: string, png: string}[]}} Failure
+ * @typedef {object} Failure
+ * @property {number} frame
+ * @property {string} text
+ * @property {Spot | null} pixel
+ * @property {{name: string, png: string}[]} pictures
+ * @property {number[]} reviewed Its frames that have a picture in the folder `review`.
+ *
+ * @typedef {{cpu: number, blitter: number}} Time
+ * @typedef {{old_load: Loads, new_load: Loads, routines: {name: string, old: Time, new: Time}[]}} Contrast
+ * @typedef {{summary: string[], time: Contrast}} Comparison
+ * @typedef {{budget: number, mean: number, worst: Load[], dropped: number[], frames: Load[]}} Loads
  * @typedef {{first: number, lines: string[]}} Excerpt Source lines, of which the last starts a blit.
  * @typedef {Point & {buffer: string | null}} Spot
  * @typedef {{frame: number, lines: number}} Load
  * @typedef {Record<string, string | number>[]} Rows
  *
  * @typedef {object} Profile As `--profile` writes it.
- * @property {{budget: number, mean: number, worst: Load[], dropped: number[], frames: Load[]}} load
+ * @property {Loads} load
  * @property {Rows} routines
  * @property {Rows} lines
  * @property {Rows} callers

@@ -51,7 +51,8 @@ function connectKeys(viewer) {
     const { key, target } = event;
     const [move, step] = [target === byId("stage") && inPicture.get(key), event.shiftKey ? 8 : 1];
     const action = move ? () => viewer.movePixel(step * move[0], step * move[1]) : anywhere.get(key);
-    const inMenu = target instanceof HTMLSelectElement && !/Left|Right/.test(key);
+    const isReview = target instanceof HTMLInputElement && target !== slider;
+    const inMenu = isReview || (target instanceof HTMLSelectElement && !/Left|Right/.test(key));
     const presses = key === " " && target instanceof HTMLElement && target.matches("button, summary");
     if (!action || inMenu || presses || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
@@ -76,19 +77,21 @@ function rangesOf(frames) {
 }
 
 /** @param {RunReport} report */
-function showReport({ run: { title, machine, totalFrames, failures, profile, sources }, frames }) {
+function showReport({ run: { title, machine, totalFrames, failures, profile, comparison, sheet, sources }, frames }) {
   document.title = `${title} · blitbob`;
   byId("title").textContent = title;
   byId("machine").textContent = machine + (frames.length < totalFrames ? ` · holds frames ${rangesOf(frames)}` : "");
   const viewer = new Viewer(frames, sources);
   showFailures(failures, frames.length ? viewer.select : () => {});
+  if (comparison) showComparison(comparison);
+  if (sheet) showSheet(sheet);
   if (frames.length === 0) return showNotice("No frames were recorded.");
 
   byId("frame-total").textContent = `of ${formatCount(totalFrames)}`;
   byId("main").hidden = byId("transport").hidden = false;
   byId("play").hidden = frames.length === 1;
   slider.max = String(frames.length - 1);
-  if (profile) showProfile(profile, totalFrames, frames, viewer.select);
+  if (profile) showProfile(profile, totalFrames, frames, viewer.select, comparison?.time.old_load.frames ?? []);
   connectMouse(viewer);
   connectKeys(viewer);
 

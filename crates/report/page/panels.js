@@ -1,6 +1,6 @@
 // The panels of text: failures, blits, a blit's details, diagnostics and a pixel.
 "use strict";
-/* exported showFailures, showBudget, showBlits, showSelectedBlit, showDiagnostics, showPixel */
+/* exported showBudget, showBlits, showSelectedBlit, showDiagnostics, showPixel */
 
 /**
  * @typedef {object} Target Something to look at.
@@ -26,24 +26,6 @@ function blitButton(className, content, target, select) {
   const button = makeButton(className, content, () => select(target));
   button.dataset.blit = `${target.frame}:${target.blit}`;
   return button;
-}
-
-/**
- * @param {Failure[]} failures
- * @param {Select} select
- */
-function showFailures(failures, select) {
-  const rows = failures.map(({ frame, text, pixel, pictures }) => {
-    const figures = pictures.map(({ name, png }) => {
-      const image = Object.assign(new Image(), { src: `data:image/png;base64,${png}`, alt: name });
-      return make("figure", "", [make("figcaption", "quiet", name), image]);
-    });
-    const link = makeButton("row", [make("pre", "", text)], () => select({ frame, pixel }));
-    return make("div", "failure", [...figures, link]);
-  });
-  byId("failures").hidden = failures.length === 0;
-  byId("failure-count").textContent = failures.length === 1 ? "1 failure" : `${failures.length} failures`;
-  byId("failure-list").replaceChildren(...rows);
 }
 
 /** @param {Frame} frame */

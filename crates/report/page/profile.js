@@ -1,6 +1,6 @@
 // The profile: the load of the whole run as a chart, and the tables under it.
 "use strict";
-/* exported showProfile, markLoad */
+/* exported showProfile, markLoad, makeTable, LOAD_COLUMNS */
 
 const loadChart = typedById("load-chart", SVGElement);
 
@@ -22,6 +22,8 @@ const WASTE_COLUMNS = [
   ["words_ignored", "ignored"],
   ["words_spare", "spare"],
 ];
+/** @type {[string, string][]} */
+const LOAD_COLUMNS = [["mean", "mean lines"], ["worst", "worst"], ["dropped", "dropped"]];
 const TABLE_ROWS = 25;
 
 /**
@@ -43,8 +45,9 @@ function makeTable(title, columns, rows) {
  * @param {number} totalFrames
  * @param {Frame[]} held
  * @param {Select} select
+ * @param {Load[]} old The loads of an earlier build.
  */
-function showProfile({ load, routines, lines, callers, sprites, sites, what_ifs }, totalFrames, held, select) {
+function showProfile({ load, routines, lines, callers, sprites, sites, what_ifs }, totalFrames, held, select, old) {
   byId("profile").hidden = false;
   const worst = load.worst.at(0);
   byId("load-summary").textContent = worst
@@ -52,7 +55,7 @@ function showProfile({ load, routines, lines, callers, sprites, sites, what_ifs 
     : "unknown, as no frame ran from one idle wait to the next";
 
   // A long start-up must not flatten the rest.
-  const top = 1.15 * Math.min(2 * load.budget, Math.max(load.budget, worst?.lines ?? 0));
+  const top = 1.15 * Math.min(2 * load.budget, old.reduce((most, { lines }) => Math.max(most, lines), Math.max(load.budget, worst?.lines ?? 0)));
   const dropped = new Set(load.dropped);
   /** @type {(late: boolean) => string} */
   const bars = (late) =>
@@ -61,6 +64,7 @@ function showProfile({ load, routines, lines, callers, sprites, sites, what_ifs 
     "load-held": held.map(({ number }) => `M${number - 1} 0h1v${top}h-1z`).join(""),
     "load-bars": bars(false),
     "load-dropped": bars(true),
+    "load-old": old.map(({ frame, lines }, at) => `${at ? "L" : "M"}${frame - 1} ${top - lines}h1`).join(""),
     "load-budget": `M0 ${top - load.budget}H${totalFrames}`,
   };
   loadChart.setAttribute("viewBox", `0 0 ${totalFrames} ${top}`);
@@ -80,7 +84,7 @@ function showProfile({ load, routines, lines, callers, sprites, sites, what_ifs 
     byId("load-readout").textContent = `frame ${under}${own ? `: ${own.lines} lines` : ""}${more}`;
   };
   byId("tables").replaceChildren(
-    ...makeTable("What if", [["mean", "mean lines"], ["worst", "worst"], ["dropped", "dropped"]], what_ifs),
+    ...makeTable("What if", LOAD_COLUMNS, what_ifs),
     ...makeTable("Slots by routine", TIME_COLUMNS, routines),
     ...makeTable("Slots by source line", TIME_COLUMNS, lines),
     ...makeTable("Slots by caller", TIME_COLUMNS.slice(0, 3), callers),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use blitbob_analysis::{Blit, DiagnosticKind, Finding, Origin, Pixel, Site};
 use blitbob_blitter::Slots;
-use blitbob_system::{Callers, STAND_IN};
+use blitbob_system::Callers;
 
 use crate::Names;
 
@@ -69,10 +69,7 @@ impl Diagnostic {
     pub fn of(finding: &Finding, blits: &[Blit], names: Names) -> Self {
         let blit = finding.blit.and_then(|start| blits.iter().position(|blit| blit.start == start));
         let advice = finding.advice(&|origin| names.origin(origin));
-        let callers = finding.callers.all().take(CALLERS_NAMED).filter(|at| !STAND_IN.contains(at));
-        let callers: Vec<_> =
-            callers.map(|caller| format!(", from {}", names.place(caller))).collect();
-        let callers = callers.concat().replacen(", from", ", called from", 1);
+        let callers = names.called_from(finding.callers, CALLERS_NAMED);
         let by_handler = blit.map(|place| &blits[place]).filter(|blit| blit.purpose.is_some());
         let text = match (finding.site, by_handler) {
             (site, _) if finding.is_about_instruction() => {

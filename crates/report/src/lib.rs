@@ -8,6 +8,7 @@ mod diagnostic;
 mod names;
 mod page;
 mod profile;
+mod sheet;
 mod trace;
 
 use blitbob_analysis::{Probes, Record};
@@ -17,7 +18,8 @@ use blitbob_chipset::Chipset;
 pub use diagnostic::{Cause, Diagnostic};
 pub use names::Names;
 pub use page::{MAX_REPORT_BLITS, MAX_REPORT_FRAMES, Project, Report, ShownBuffer, ShownFailure};
-pub use profile::{Profile, Timeline};
+pub use profile::{Contrast, Profile, Timeline};
+pub use sheet::ContactSheet;
 pub use trace::Trace;
 
 type Result<T = ()> = std::result::Result<T, blitbob_art::Error>;

@@ -3,6 +3,7 @@
 use blitbob_analysis::{Blit, LastWrite, Origin};
 use blitbob_program::{Place, Symbols};
 use blitbob_system::Address;
+use blitbob_system::{Callers, STAND_IN};
 
 /// The symbols of a program, if it has any.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +23,13 @@ impl<'a> Names<'a> {
             Origin::Copper(address) => format!("the Copper at {}", self.place(address)),
             Origin::Host => origin.to_string(),
         }
+    }
+
+    /// The innermost few of a program's own calls, as in `, called from A, from B`.
+    pub fn called_from(self, callers: Callers, most: usize) -> String {
+        let own = callers.all().take(most).filter(|at| !STAND_IN.contains(at));
+        let all: Vec<_> = own.map(|caller| format!(", from {}", self.place(caller))).collect();
+        all.concat().replacen(", from", ", called from", 1)
     }
 
     /// The instruction or the blit that made a write.

@@ -51,6 +51,7 @@ forms! {
         files: Vec<String>,
         /// Address, file and line.
         rows: Vec<(u32, u32, u32)>,
+        offsets: Vec<(String, u32)>,
     }
 
     struct Symbols {
@@ -59,6 +60,7 @@ forms! {
         /// Address, file and line.
         lines: Vec<(u32, u32, u32)>,
         files: Vec<String>,
+        offsets: Vec<(String, u32)>,
     }
 
     struct Section {

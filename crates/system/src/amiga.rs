@@ -158,6 +158,11 @@ impl Amiga {
         &mut self.breaks
     }
 
+    /// Makes the next run begin with the next instruction, even if that is a breakpoint.
+    pub fn leave_breakpoint(&mut self) {
+        self.cpu.iter_mut().for_each(Cpu::leave_breakpoint);
+    }
+
     /// Runs up to the first instruction that ends at or after `until`, and no further than the end
     /// of the video frame. However a run is cut up, it comes to the same.
     ///

@@ -1,5 +1,6 @@
 //! The stand-in's calls, symbols, chosen starts, ends, and a hash of every frame.
 
+use blitbob::harness::MachineOptions;
 use std::fs;
 
 use blitbob::harness::{ProgramOptions, TestOptions};
@@ -42,9 +43,14 @@ fn the_calls_give_what_the_system_would_and_stay_in_the_folder() {
     std::os::unix::fs::symlink(folder.path("secret"), folder.path("in/link")).unwrap();
     for (slow, fast) in [(0, 0), (512, 0), (0, 512)] {
         let mut options = ProgramOptions::default();
-        (options.slow, options.fast) = (slow, fast);
+        let mut machine = MachineOptions::default();
+        machine.slow = Some(slow);
+        machine.fast = Some(fast);
         options.arguments = Some("one two".into());
-        let scene = Scene::of_program(folder.path("in/calls"), &options).unwrap();
+        let scene = Scene::of_program(folder.path("in/calls"), &options)
+            .unwrap()
+            .with_machine(&machine)
+            .unwrap();
         let mut play = scene.start().unwrap();
         assert_eq!(finish(&mut play).unwrap(), CALLS_OUTPUT);
         assert_eq!(play.machine().exit(), Some(7));
@@ -129,7 +135,8 @@ fn one_wrong_frame_among_the_hashes_is_caught_and_drawn() {
     options.bless = true;
     assert_eq!(
         folder.scene(text).test(&options).unwrap().blessed,
-        [folder.path("scene.golden/hashes.txt"), folder.path("scene.golden/blits.json")]
+        ["hashes.txt", "hashes.film", "blits.json"]
+            .map(|name| folder.path(&format!("scene.golden/{name}")))
     );
     options.bless = false;
     let saved = fs::read_to_string(folder.path("scene.golden/hashes.txt")).unwrap();

@@ -32,6 +32,9 @@ impl ChipProbe for Probes {
         if write.reg == BPLCON3 {
             self.colours.write_bplcon3(write.value);
         }
+        if let Some(passes) = self.passes.as_mut().filter(|_| write.by == Master::Cpu) {
+            passes.register_written(write.reg);
+        }
         if self.records_blits() {
             follow_write(self, write);
         }
@@ -41,6 +44,9 @@ impl ChipProbe for Probes {
     fn colour_written(&mut self, index: usize, colour: u16, slot: u16, by: Master) {
         let origin = self.origin(by);
         self.colours.write(index, colour, origin);
+        if let Some(passes) = self.passes.as_mut().filter(|_| by == Master::Cpu) {
+            passes.register_written(Reg::COLOR00);
+        }
         if let Some(provenance) = &mut self.provenance {
             provenance.colour_written(index, slot, origin);
         }
@@ -55,6 +61,10 @@ impl ChipProbe for Probes {
     #[inline]
     fn blit_started(&mut self, start: &BlitStart) {
         self.firsts.blit = true;
+        if let Some(passes) = &mut self.passes {
+            let depth = (start.by == Master::Cpu).then(|| self.calls.interrupts());
+            passes.blit_started(start.blitter.registers(), start.at, depth);
+        }
         if self.records_blits() {
             follow_blit(self, start);
         }
@@ -62,6 +72,7 @@ impl ChipProbe for Probes {
 
     #[inline]
     fn blit_ended(&mut self, at: Slots) {
+        self.passes.iter_mut().for_each(|passes| passes.blit_ended(at));
         if self.records_blits() {
             self.recorder.end_blit(at);
             self.rules.blit_ended(at);
@@ -92,11 +103,13 @@ impl ChipProbe for Probes {
     #[inline]
     fn word_written(&mut self, address: ChipAddr) {
         self.writers.store(address, Origin::Cpu(self.pc));
+        self.passes.iter_mut().for_each(|passes| passes.word_written(address));
     }
 
     fn loaded(&mut self, bytes: Range<ChipAddr>) {
         for address in (bytes.start.0..bytes.end.0).step_by(2) {
             self.writers.store(ChipAddr(address), Origin::Host);
+            self.passes.iter_mut().for_each(|passes| passes.word_written(ChipAddr(address)));
         }
     }
 
@@ -107,6 +120,7 @@ impl ChipProbe for Probes {
 
     #[inline]
     fn copper_fetched(&mut self, address: ChipAddr, word: u16, danger: bool) {
+        self.passes.iter_mut().for_each(|passes| passes.list_fetched(address, 4));
         if self.writers.is_fresh(address) {
             // Blits write Copper lists on purpose, but never a MOVE that stops the Copper.
             let stops_copper = word & 1 == 0 && word & 0x1FE < 0x80 && !danger;
@@ -118,6 +132,7 @@ impl ChipProbe for Probes {
 
     #[inline]
     fn sprite_fetched(&mut self, reg: Reg, address: ChipAddr) {
+        self.passes.iter_mut().for_each(|passes| passes.list_fetched(address, 2));
         if let Some(provenance) = &mut self.provenance {
             provenance.sprite_fetched(reg, address);
         }
@@ -125,6 +140,7 @@ impl ChipProbe for Probes {
 
     #[inline]
     fn line_fetched(&mut self, line: &FetchedLine) {
+        self.passes.iter_mut().for_each(|passes| passes.line_fetched(line));
         if self.records_blits() && !self.band.grow(line) {
             begin_band(self, line);
         }
@@ -144,6 +160,7 @@ impl ChipProbe for Probes {
 
     fn frame_ended(&mut self, copper: Option<CopperEnd>) {
         self.video_frame += 1;
+        self.passes.iter_mut().for_each(|passes| passes.end_frame());
         self.provenance.iter_mut().for_each(|provenance| provenance.end_frame());
         if let Some(origin) = self.colours.writer_for_aga() {
             self.lack(Lack { feature: Lacking::AgaDisplay, origin, callers: Callers::default() });

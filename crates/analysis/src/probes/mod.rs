@@ -6,6 +6,7 @@ mod colours;
 mod covered;
 mod early;
 mod events;
+mod passes;
 mod provenance;
 mod writers;
 
@@ -18,6 +19,8 @@ use self::bands::Band;
 use self::calls::Calls;
 use self::colours::Colours;
 use self::covered::Covered;
+use self::passes::PassStamps;
+pub use self::passes::ShownPasses;
 use self::provenance::Provenance;
 pub use self::provenance::{ShownPixel, ShownSprite, ShownWord};
 pub use self::writers::LastWrite;
@@ -94,6 +97,7 @@ pub struct Probes {
     writers: Writers,
     colours: Colours,
     provenance: Option<Box<Provenance>>,
+    passes: Option<Box<PassStamps>>,
     band: Band,
     covered: Covered,
     /// The running blit as it started, until the 68000 has been seen in its way.
@@ -229,16 +233,42 @@ impl Probes {
         self.recorder.start_at(blank);
     }
 
-    /// Ends a frame, whose record takes the place of `finished`. Gives what looks wrong in it.
-    pub fn end_frame(&mut self, around: &Surroundings, finished: &mut Record) -> Vec<Finding> {
+    /// Gives what has looked wrong since the last call, which must come as a video frame ends.
+    pub fn judge(&mut self, around: &Surroundings) -> Vec<Finding> {
         self.end_band();
-        self.recorder.end_blit(around.chips.now());
-        self.recorder.finish(finished, around.chips);
-        if finished.has_blits {
+        if self.recorder.open.has_blits {
             self.rules.end_frame(&World { around, writers: &self.writers })
         } else {
             Vec::new()
         }
+    }
+
+    /// Ends a frame at the slot `end`. Its record takes the place of `finished`.
+    pub fn end_frame(&mut self, end: Slots, chips: &Chipset, finished: &mut Record) {
+        self.recorder.end_blit(chips.now());
+        self.recorder.finish(end, finished, chips);
+    }
+
+    /// Keeps what [`shown_passes`](Self::shown_passes) needs from now on.
+    pub fn stamp_passes(&mut self, chips: &Chipset) {
+        self.passes = Some(Box::new(PassStamps::new(chips.ram().len())));
+    }
+
+    /// A game's pass begins, which is the run's `frame`.
+    pub fn begin_pass(&mut self, frame: u64, at: Slots) {
+        let depth = self.calls.interrupts();
+        self.passes.iter_mut().for_each(|passes| passes.begin_pass(depth));
+        self.profiler.iter_mut().for_each(|profiler| profiler.begin_pass(frame, at));
+    }
+
+    /// What the last finished video frame showed, if passes are [stamped](Self::stamp_passes).
+    pub fn shown_passes(&self) -> ShownPasses {
+        self.passes.as_ref().map(|passes| passes.finished).unwrap_or_default()
+    }
+
+    /// How many interrupts the 68000 is in.
+    pub fn interrupts(&self) -> u8 {
+        self.calls.interrupts()
     }
 
     /// The record of the frame that is running.

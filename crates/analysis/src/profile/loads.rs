@@ -139,6 +139,18 @@ impl OwnFrames {
         Self { ended, open, field, allowed: None }
     }
 
+    /// A frame from each of `marks` to the next.
+    pub(super) fn of_passes(marks: &[Mark], now: &Mark, field: Slots) -> Self {
+        // A pause is many short waits, which together last longer than a late pass could wait.
+        let pass = |pair: &[Mark]| OwnFrame {
+            rested: pair[1].totals.idle - pair[0].totals.idle > field + field,
+            ..span(&pair[0], &pair[1], field).frame
+        };
+        let ended = marks.windows(2).map(pass).collect();
+        let open = marks.last().map(|last| span(last, now, field).frame);
+        Self { ended, open, field, allowed: None }
+    }
+
     /// Those that have ended, and the open one if it has already worked for a whole video frame
     /// more than it should take.
     pub fn all(&self) -> impl Iterator<Item = &OwnFrame> {

@@ -267,6 +267,11 @@ impl Profiler {
         self.pace.end_frame(self.judged_until, chips.frame_start(), is_idle);
     }
 
+    /// A game's pass begins, which is the run's `frame`. The passes are then its own frames.
+    pub(crate) fn begin_pass(&mut self, frame: u64, at: Slots) {
+        self.pace.begin_pass(frame, at);
+    }
+
     /// Ends a frame of the sprite handler's, which was `allowed` so many video frames.
     pub fn end_pass(&mut self, pass: OwnFrame, allowed: u32, chips: &Chipset) {
         self.pace.end_pass(pass, allowed, chips.next_vertical_blank());

@@ -20,6 +20,8 @@ pub(super) struct Pace {
     /// The interrupts of that wait, which begin frames only if it turns out to be long.
     interrupts: Vec<Mark>,
     last_interrupt: Slots,
+    /// The starts of a game's passes, which leave nothing to guess.
+    steps: Vec<Mark>,
     /// The sprite handler's passes, and how many video frames each may take.
     passes: Option<(Vec<OwnFrame>, u32)>,
 }
@@ -35,6 +37,7 @@ impl Pace {
             waiting_since: None,
             interrupts: Vec::new(),
             last_interrupt: Slots(0),
+            steps: Vec::new(),
             passes: None,
         }
     }
@@ -113,6 +116,10 @@ impl Pace {
         passes.1 = allowed;
     }
 
+    pub fn begin_pass(&mut self, frame: u64, at: Slots) {
+        self.steps.push(Mark { at, frame, totals: self.totals });
+    }
+
     pub fn has_passes(&self) -> bool {
         self.passes.is_some()
     }
@@ -121,6 +128,9 @@ impl Pace {
         match self.passes.clone() {
             Some((ended, allowed)) => {
                 OwnFrames { ended, open: None, field: self.field, allowed: Some(allowed) }
+            }
+            None if !self.steps.is_empty() => {
+                OwnFrames::of_passes(&self.steps, &self.mark_at(now), self.field)
             }
             None => OwnFrames::between(&self.marks, &self.mark_at(now), self.field),
         }

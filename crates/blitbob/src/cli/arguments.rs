@@ -1,5 +1,6 @@
 //! The command line. The doc comments here are the `--help` text.
 
+use crate::shared::{MachineArguments, PlayingOptions};
 use std::path::PathBuf;
 
 use blitbob::Address;
@@ -41,6 +42,8 @@ pub enum Command {
         #[arg(long)]
         screen: bool,
         #[command(flatten)]
+        playing: PlayingOptions,
+        #[command(flatten)]
         options: RunOptions,
     },
     /// Run scenes as tests, against their assertions and goldens
@@ -58,6 +61,11 @@ pub enum Command {
         #[command(flatten)]
         options: RunOptions,
     },
+    /// Say whether two builds show the same pictures, and what has become quicker or slower
+    #[command(
+        after_help = "Example:\n  blitbob compare fixtures/passes/triple.exe fixtures/passes/triple-slow.exe --step MainLoop --frames 50"
+    )]
+    Compare(CompareOptions),
     /// Make a scene into a stand-alone Amiga program
     #[command(
         after_help = "Example:\n  blitbob export fixtures/scenes/bounce.toml --out bounce.exe"
@@ -118,18 +126,32 @@ pub struct ExecOptions {
     /// Where raw code is loaded and started: 65536, 0x10000 or $10000
     #[arg(long, value_name = "ADDRESS", default_value = "0x10000", value_parser = address)]
     pub at: Address,
-    /// Slow RAM at $C00000, up to 1792
-    #[arg(long, value_name = "KIB", default_value_t = 0)]
-    pub slow: u32,
-    /// Fast RAM at $200000, up to 8192
-    #[arg(long, value_name = "KIB", default_value_t = 0)]
-    pub fast: u32,
-    /// Count frames from "first blit", "take-over", or a symbol reached
-    #[arg(long, value_name = "WHEN")]
-    pub start: Option<String>,
-    /// Press something: fire@100, right@200-260, joystick0.up@9, mouse.left@50 or key.space@80
-    #[arg(long, value_name = "WHAT@FRAMES")]
-    pub press: Vec<String>,
+    #[command(flatten)]
+    pub playing: PlayingOptions,
+}
+
+#[derive(Args)]
+pub struct CompareOptions {
+    /// The earlier build: an executable or a disk
+    pub old: PathBuf,
+    /// The later one
+    pub new: PathBuf,
+    /// Take the machine, the step and the input from this scene
+    #[arg(long, value_name = "FILE")]
+    pub scene: Option<PathBuf>,
+    /// How many frames to compare [default: the scene's, or 500]
+    #[arg(long, value_name = "N")]
+    pub frames: Option<u64>,
+    #[command(flatten)]
+    pub playing: PlayingOptions,
+    /// The folder for the report, and for the pictures that differ
+    #[arg(long, value_name = "DIR", default_value = "blitbob-out/compare")]
+    pub out: PathBuf,
+    /// Write the result as JSON
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    #[command(flatten)]
+    pub machine: MachineArguments,
 }
 
 #[derive(Args, Default)]
@@ -152,6 +174,9 @@ pub struct RunOptions {
     /// Write the frames as one animation: GIF if the name ends in .gif, else APNG
     #[arg(long, value_name = "FILE", visible_alias = "gif")]
     pub movie: Vec<PathBuf>,
+    /// Write a contact sheet: up to 64 small pictures of the whole run, as one PNG
+    #[arg(long, value_name = "FILE")]
+    pub sheet: Option<PathBuf>,
     /// Mix the animations' sounds into a WAV file
     #[arg(long, value_name = "FILE")]
     pub wav: Option<PathBuf>,
@@ -176,6 +201,8 @@ pub struct RunOptions {
     /// Begin the report and the bus traces at this frame
     #[arg(long, value_name = "FRAME")]
     pub record_from: Option<u64>,
+    #[command(flatten)]
+    pub machine: MachineArguments,
 }
 
 #[derive(Args)]
@@ -185,12 +212,11 @@ pub struct InitOptions {
     /// How many frames the scene runs, unless the program exits sooner
     #[arg(long, value_name = "N", default_value_t = 500)]
     pub frames: u64,
-    /// Slow RAM at $C00000, up to 1792
-    #[arg(long, value_name = "KIB", default_value_t = 0)]
-    pub slow: u32,
-    /// Fast RAM at $200000, up to 8192
-    #[arg(long, value_name = "KIB", default_value_t = 0)]
-    pub fast: u32,
+    /// Count the game's own passes, which each reach this symbol once, instead of video frames
+    #[arg(long, value_name = "SYMBOL")]
+    pub step: Option<String>,
+    #[command(flatten)]
+    pub machine: MachineArguments,
 }
 
 #[derive(Args)]
@@ -219,6 +245,11 @@ pub struct TestOptions {
     /// Fail if a golden belongs to no scene or frame
     #[arg(long)]
     pub deny_orphans: bool,
+    /// Count the passes that reach this symbol, as every scene's `program.step`
+    #[arg(long, value_name = "SYMBOL")]
+    pub step: Option<String>,
+    #[command(flatten)]
+    pub machine: MachineArguments,
 }
 
 #[derive(Args)]

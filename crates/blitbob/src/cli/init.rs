@@ -49,14 +49,14 @@ fn ending(play: &Play, has_shown: bool) -> std::result::Result<Option<String>, S
 }
 
 pub fn run(options: &InitOptions) -> Result {
-    let &InitOptions { ref program, frames, slow, fast } = options;
+    let &InitOptions { ref program, frames, ref step, machine } = options;
     let path = program.with_extension("toml");
     if let Some(taken) = [&path, &path.with_extension("golden")].iter().find(|it| it.exists()) {
         return Err(format!("{} is there already", taken.display()).into());
     }
     let mut fitted = ProgramOptions::default();
-    (fitted.slow, fitted.fast) = (slow, fast);
-    let trial = Scene::of_program(program, &fitted)?.with_frames(frames)?;
+    fitted.step.clone_from(step);
+    let trial = machine.fit(Scene::of_program(program, &fitted)?.with_frames(frames)?)?;
     let (mut play, mut first) = (trial.start()?, FirstPicture::default());
     play.run(&mut first)?;
     let ending = match play.unmet_need() {
@@ -75,14 +75,28 @@ pub fn run(options: &InitOptions) -> Result {
     let name = serde_json::json!(program.file_name().unwrap_or_default().to_string_lossy());
     let warned: Vec<_> = play.kinds_warned_of().map(|kind| kind.to_string()).collect();
     let ending = ending.map(|key| format!("assert = [{{ {key} }}]\n")).unwrap_or_default();
+    let offer = if step.is_some() { None } else { trial.likely_step()? };
+    let counting = match (step, &offer) {
+        (Some(step), _) => format!("program.step = {}\n", serde_json::json!(step)),
+        (None, Some(step)) => format!(
+            "# With this, frames count the game's own passes, and a quicker or slower build still passes.\n\
+             # Bless again after turning it on.\n# program.step = {}\n",
+            serde_json::json!(step)
+        ),
+        (None, None) => {
+            "# With this, a slower start-up moves no frame. Bless again after turning it on.\n\
+                         # program.start = \"take-over\"\n"
+                .into()
+        }
+    };
+    let machine = machine.to_toml();
     let text = format!(
         "frames = {last}\n\
          program.file = {name}\n\
-         # With this, a slower start-up moves no frame. Bless again after turning it on.\n\
-         # program.start = \"take-over\"\n\
-         machine = {{ slow = {slow}, fast = {fast} }}\n\
+         {counting}\
+         machine = {machine}\n\
          \n\
-         # events = [{{ frame = 50, joystick = [\"fire\"] }}, {{ frame = 55, joystick = [] }}]\n\
+         # press = [\"fire@50\", \"right@60-120\"]\n\
          {ending}\
          # A kind of warning that this build does not give fails the test.\n\
          diagnostics.deny_warnings_except = {warned:?}\n\
@@ -100,5 +114,10 @@ pub fn run(options: &InitOptions) -> Result {
     write_file(&path, text)?;
     [&path].into_iter().chain(&verdict.blessed).for_each(|path| say!("wrote {}", path.display()));
     say!("Look at the pictures. From now on, `blitbob test {}` compares them.", path.display());
+    if let Some(step) = offer {
+        say!(
+            "`{step}` is reached once a pass. For goldens that outlast a change of speed, turn on `program.step` in the scene."
+        );
+    }
     Ok(Status::Good)
 }

@@ -1,6 +1,7 @@
 //! The `blitbob` program.
 
 mod arguments;
+mod compare;
 mod convert;
 mod demo;
 mod export;
@@ -8,6 +9,7 @@ mod frame_files;
 mod init;
 mod outputs;
 mod run;
+mod shared;
 mod test;
 mod test_output;
 mod vectors;
@@ -85,8 +87,11 @@ fn print(text: &[u8]) -> Result {
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Demo { out } => demo::run(&out),
-        Command::Run { scene, screen, options } => run::scene(&scene, screen, &options),
-        Command::Exec { program, options } => run::program(program, &options),
+        Command::Run { scene, screen, playing, options } => {
+            run::scene(&scene, screen, &playing, &options)
+        }
+        Command::Compare(options) => compare::run(&options),
+        Command::Exec { program, options } => run::program(&program, &options),
         Command::Export { scene, out } => export::run(&scene, &out),
         Command::Init(options) => init::run(&options),
         Command::Test(options) => test::run(&options),

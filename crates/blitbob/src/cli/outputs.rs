@@ -1,5 +1,6 @@
 //! The files that a run writes.
 
+use blitbob::harness::ContactSheet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -24,6 +25,7 @@ pub struct Outputs<'a> {
     movies: Vec<Movie>,
     /// The size that fits every frame so far, and whether they have all had it.
     canvas: Option<([usize; 2], bool)>,
+    sheet: Option<ContactSheet>,
     mixer: Option<Mixer>,
     timeline: Option<Timeline>,
     traces: Vec<Trace>,
@@ -41,11 +43,22 @@ pub struct Tally {
 }
 
 fn paths(options: &RunOptions) -> impl Iterator<Item = &PathBuf> + Clone {
-    let RunOptions { png_dir, hashes, movie, wav, profile, perfetto, report, vcd, jsonl, .. } =
-        options;
-    movie
-        .iter()
-        .chain([png_dir, hashes, wav, profile, perfetto, report, vcd, jsonl].into_iter().flatten())
+    let RunOptions {
+        png_dir,
+        hashes,
+        movie,
+        sheet,
+        wav,
+        profile,
+        perfetto,
+        report,
+        vcd,
+        jsonl,
+        ..
+    } = options;
+    movie.iter().chain(
+        [png_dir, hashes, sheet, wav, profile, perfetto, report, vcd, jsonl].into_iter().flatten(),
+    )
 }
 
 /// Starts a file, if it was asked for.
@@ -64,8 +77,9 @@ impl Sink for Outputs<'_> {
     fn needs(&self, frame: u64) -> Needs {
         Needs {
             detail: if self.traces_frame(frame) { Detail::Slots } else { Detail::Off },
-            next_picture: (self.takes_pictures() || self.hashes.is_some()).then_some(frame),
-            blame: false,
+            next_picture: (self.takes_pictures() || self.hashes.is_some() || self.sheet.is_some())
+                .then_some(frame),
+            is_reported: false,
         }
     }
 
@@ -81,6 +95,10 @@ impl Sink for Outputs<'_> {
         if let Some((file, path)) = self.hashes.as_mut().zip(self.options.hashes.as_ref()) {
             writeln!(file, "{}", play.hash()?).map_err(fault_in(path))?;
         }
+        let is_wrong = play.failures().last().is_some_and(|it| it.frame() == frame.number);
+        self.sheet
+            .iter_mut()
+            .try_for_each(|sheet| sheet.add(frame.number, is_wrong, || play.picture()))?;
         if let Some(mixer) = &mut self.mixer {
             let read = |path: &Path| self.scene.inputs().read(path).map_err(fault_in(path));
             frame.sounds.iter().try_for_each(|it| mixer.play_with(frame.number - 1, it, read))?;
@@ -114,6 +132,7 @@ impl<'a> Outputs<'a> {
             frame_files: start(options.png_dir.as_ref(), FrameFiles::start)?,
             movies: movies(options, rate)?,
             canvas: None,
+            sheet: options.sheet.as_ref().map(|_| ContactSheet::default()),
             mixer: start(options.wav.as_ref(), |path| Mixer::create(path, rate))?,
             timeline: start(options.perfetto.as_ref(), Timeline::create)?,
             traces: traces.into_iter().flatten().collect(),
@@ -179,9 +198,9 @@ impl<'a> Outputs<'a> {
         self.timeline.take().map_or(Ok(()), |timeline| timeline.finish(&play.machine().shot()))?;
         self.traces.drain(..).try_for_each(Trace::finish)?;
 
-        let RunOptions { png_dir, hashes, movie, wav, .. } = options;
+        let RunOptions { png_dir, hashes, movie, sheet, wav, .. } = options;
         let of_frames: Vec<_> =
-            movie.iter().chain([png_dir, hashes, wav].into_iter().flatten()).collect();
+            movie.iter().chain([png_dir, hashes, sheet, wav].into_iter().flatten()).collect();
         let frames = self.tally.frames;
         if frames > 0 {
             self.finish_frames()?;
@@ -206,6 +225,9 @@ impl<'a> Outputs<'a> {
             let mut again = Refilming { movies: movies(self.options, self.rate)?, canvas, frames };
             self.scene.start()?.run(&mut again)?;
             self.movies = again.movies;
+        }
+        if let Some((sheet, path)) = self.sheet.zip(self.options.sheet.as_ref()) {
+            write_file(with_folder(path)?, sheet.to_picture()?.to_quick_png()?)?;
         }
         self.hashes.map_or(Ok(()), AtomicFile::commit)?;
         self.movies.into_iter().try_for_each(Movie::finish)?;

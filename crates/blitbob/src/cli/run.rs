@@ -1,5 +1,7 @@
 //! `run` and `exec`: playing a scene, and saying what came of it.
 
+use crate::shared::PlayingOptions;
+use blitbob::harness::Failure;
 use std::path::Path;
 
 use blitbob::Scene;
@@ -11,22 +13,20 @@ use crate::{Result, Status, complain, say};
 
 const BITMAPS_LISTED: usize = 8;
 
-pub fn scene(path: &Path, screen: bool, options: &RunOptions) -> Result {
-    let scene = Scene::load(path)?;
+pub fn scene(path: &Path, screen: bool, playing: &PlayingOptions, options: &RunOptions) -> Result {
+    let scene = Scene::load(path)?.with_options(&playing.into())?;
     play(if screen { scene.with_source(Source::Screen) } else { scene }, options)
 }
 
-pub fn program(exec: ExecOptions, options: &RunOptions) -> Result {
+pub fn program(exec: &ExecOptions, options: &RunOptions) -> Result {
     let quoted =
         |word: &String| if word.contains(' ') { format!("\"{word}\"") } else { word.clone() };
     let arguments: Vec<_> = exec.arguments.iter().map(quoted).collect();
-    let mut program = ProgramOptions::default();
+    let mut program = ProgramOptions::from(&exec.playing);
     program.address = Some(exec.at);
-    program.slow = exec.slow;
-    program.fast = exec.fast;
+
     program.arguments = (!arguments.is_empty()).then(|| arguments.join(" "));
-    program.start = exec.start;
-    program.presses = exec.press;
+
     play(Scene::of_program(&exec.program, &program)?, options)
 }
 
@@ -34,7 +34,7 @@ pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
     if let Some(frames) = options.frames {
         scene = scene.with_frames(frames)?;
     }
-    let scene = scene.with_engine(options.engine.into());
+    let scene = options.machine.fit(scene)?.with_engine(options.engine.into());
     let mut play = scene.start()?;
     let prints_profile = options.profile.is_some() || options.what_if;
     if prints_profile || options.perfetto.is_some() || options.report.is_some() {
@@ -52,7 +52,9 @@ pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
     let hints = play.hints().iter().filter(|_| options.hints);
     play.warnings().iter().for_each(|warning| complain!("warning: {warning}"));
     hints.for_each(|hint| complain!("hint: {hint}"));
-    play.failures().iter().for_each(|failure| say!("FAILED {failure}"));
+    for failure in Failure::grouped(play.failures()) {
+        say!("FAILED {failure}");
+    }
     let mut profile = play.machine().profile();
     if let Err(error) = ran {
         // If the run did not break off, an output has.
@@ -84,6 +86,12 @@ fn summarise(scene: &Scene, play: &Play, Tally { overruns, longest, .. }: Tally)
     let overruns = if overruns == 0 { String::new() } else { format!("; {overruns} overran") };
     // A program need not begin its frame at the vertical blank: its figure is the profile's.
     let work = match machine.cpu() {
+        Some(_) if let Some(step) = scene.step() => {
+            format!(
+                ", which are passes of `{step}`, in {} video frames",
+                machine.chips().position().frame
+            )
+        }
         Some(_) if machine.runs_raw_code() => " of raw code".into(),
         Some(_) => String::new(),
         None => format!("; work ended at most {longest} raster lines into a frame"),

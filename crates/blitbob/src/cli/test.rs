@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use crate::arguments::TestOptions;
 use crate::{Result, Status, complain, say, test_output};
 
-/// Failures printed for one scene. The report has them all.
+/// Causes of failure printed for one scene. The report has them all.
 const FAILURES_SHOWN: usize = 3;
 
 pub struct Outcome {
@@ -37,8 +37,9 @@ impl Outcome {
         let (verdict, mut text) = (&self.verdict, String::new());
         let mut line = |line: String| writeln!(text, "{line}").unwrap_or_default();
         self.error.iter().for_each(|error| line(error.to_string()));
-        verdict.failures.iter().take(FAILURES_SHOWN).for_each(|failure| line(failure.to_string()));
-        if let Some(more @ 1..) = verdict.failures.len().checked_sub(FAILURES_SHOWN) {
+        let causes = Failure::grouped(&verdict.failures);
+        causes.iter().take(FAILURES_SHOWN).for_each(|failure| line(failure.to_string()));
+        if let Some(more @ 1..) = causes.len().checked_sub(FAILURES_SHOWN) {
             line(format!("and {more} more"));
         }
         verdict.warnings.iter().for_each(|warning| line(format!("warning: {warning}")));
@@ -46,6 +47,7 @@ impl Outcome {
             ("orphan", &verdict.orphans[..]),
             ("blessed", &verdict.blessed),
             ("removed", &verdict.removed),
+            ("sheet", verdict.sheet.as_slice()),
             ("report", verdict.report.as_slice()),
         ] {
             for path in paths {
@@ -133,7 +135,11 @@ fn judge(scene: PathBuf, options: &TestOptions, inputs: &Inputs) -> Outcome {
     let started = Instant::now();
     let mut test = harness::TestOptions::new(evidence_folder(&options.out, &scene));
     test.bless = options.bless;
-    let harness::Outcome { verdict, error, .. } = match Scene::load_from(&scene, inputs) {
+    let mut stepping = harness::ProgramOptions::default();
+    stepping.step.clone_from(&options.step);
+    let loaded = Scene::load_from(&scene, inputs)
+        .and_then(|it| options.machine.fit(it)?.with_options(&stepping));
+    let harness::Outcome { verdict, error, .. } = match loaded {
         Ok(scene) => scene.with_engine(options.engine.into()).outcome(&test),
         Err(error) => harness::Outcome::unloaded(error, &test, inputs),
     };

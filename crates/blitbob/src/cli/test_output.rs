@@ -46,24 +46,25 @@ pub fn json(outcomes: &[Outcome], orphans: &BTreeSet<PathBuf>, path: &Path) -> R
         let failures = verdict
             .failures
             .iter()
-            .map(|it| json!({ "frame": it.frame(), "message": it.to_string() }));
+            .map(|it| json!({ "frame": it.frame(), "frames": it.frames().collect::<Vec<_>>(), "message": it.to_string() }));
         let status = ["passed", "failed", "error"][outcome.status() as usize];
         json!({
-            "scene": outcome.scene.display().to_string(),
-            "status": status,
-            "seconds": outcome.time.as_secs_f64(),
-            "error": outcome.error.as_ref().map(ToString::to_string),
-            "frames": verdict.frames,
-            "checks": verdict.checks,
-            "goldens": verdict.goldens,
-            "exit": verdict.exit,
-            "failures": failures.collect::<Vec<_>>(),
-            "warnings": verdict.warnings,
-            "orphans": names(&verdict.orphans),
-            "blessed": names(&verdict.blessed),
-            "removed": names(&verdict.removed),
-            "report": names(&verdict.report).pop(),
-        })
+                   "scene": outcome.scene.display().to_string(),
+                   "status": status,
+                   "seconds": outcome.time.as_secs_f64(),
+                   "error": outcome.error.as_ref().map(ToString::to_string),
+                   "frames": verdict.frames,
+                   "checks": verdict.checks,
+                   "goldens": verdict.goldens,
+                   "exit": verdict.exit,
+                   "failures": failures.collect::<Vec<_>>(),
+                   "warnings": verdict.warnings,
+                   "orphans": names(&verdict.orphans),
+                   "blessed": names(&verdict.blessed),
+                   "removed": names(&verdict.removed),
+                   "report": names(&verdict.report).pop(),
+        "sheet": names(&verdict.sheet).pop(),
+               })
     };
     let results = json!({ "scenes": outcomes.iter().map(scene).collect::<Vec<_>>(), "orphans": names(orphans) });
     Ok(write_file(with_folder(path)?, format!("{results:#}\n"))?)

@@ -48,4 +48,15 @@ impl Shell {
         assert_eq!(output.status.code(), Some(status), "{script}\n{text}");
         text
     }
+
+    /// Runs a script that must end with this status and say all these things.
+    #[track_caller]
+    #[allow(dead_code, reason = "not every test program needs it")]
+    pub fn says(&self, status: i32, script: &str, parts: &[&str]) -> String {
+        let text = self.run(status, script);
+        for part in parts {
+            assert!(text.contains(part), "{script}: {part:?} is not in:\n{text}");
+        }
+        text
+    }
 }

@@ -25,16 +25,6 @@ impl Shell {
         fs::copy(built, self.path("g.exe")).unwrap();
     }
 
-    /// Runs a script that must end with this status and say all these things.
-    #[track_caller]
-    fn says(&self, status: i32, script: &str, parts: &[&str]) -> String {
-        let text = self.run(status, script);
-        for part in parts {
-            assert!(text.contains(part), "{script}: {part:?} is not in:\n{text}");
-        }
-        text
-    }
-
     /// Runs a script that must succeed with no warning and no hint.
     #[track_caller]
     fn is_quiet(&self, script: &str) -> String {

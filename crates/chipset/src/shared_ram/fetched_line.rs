@@ -1,5 +1,6 @@
 //! A line that the display has fetched, for a probe to look at.
 
+use blitbob_blitter::Blitter;
 use blitbob_blitter::{ChipAddr, Slots};
 
 use super::SharedRam;
@@ -71,6 +72,11 @@ impl FetchedLine<'_> {
     #[inline]
     pub fn pointers(&self) -> [ChipAddr; 6] {
         self.shared.planes.pointers
+    }
+
+    /// The blitter, which has caught up if it could write what was fetched.
+    pub fn blitter(&self) -> &Blitter {
+        self.shared.blitter.chip()
     }
 
     /// A plane's first word.

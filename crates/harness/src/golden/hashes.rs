@@ -1,6 +1,7 @@
 //! A hash of every frame, as lines of `FRAME CRC WIDTHxHEIGHT`.
 
 use crate::Invalid;
+use blitbob_art::{Picture, Rgb};
 use std::fmt;
 use std::path::Path;
 
@@ -24,18 +25,35 @@ impl fmt::Display for FrameHash {
 }
 
 impl FrameHash {
+    fn of_pixels(pixels: &[Rgb], size: [usize; 2]) -> Self {
+        Self { frame: 0, crc: crc32fast::hash(pixels.as_flattened()), size }
+    }
+
+    /// With no frame's number.
+    pub(crate) fn of_picture(picture: &Picture) -> Self {
+        Self::of_pixels(&picture.to_rgb(), [picture.width(), picture.height()])
+    }
+
     pub(crate) fn of(machine: &Machine, source: &Source) -> Result<Self> {
-        let hash = |pixels: &[[u8; 3]], size| Self {
-            frame: machine.frame().number,
-            crc: crc32fast::hash(pixels.as_flattened()),
-            size,
-        };
-        Ok(match machine.chips().screen().filter(|_| *source == Source::Screen) {
-            Some(screen) => hash(&screen.pixels, [screen.width as usize, screen.height as usize]),
-            None => {
-                machine.picture(source).map(|it| hash(&it.to_rgb(), [it.width(), it.height()]))?
+        let hash = match machine.chips().screen().filter(|_| *source == Source::Screen) {
+            Some(screen) => {
+                Self::of_pixels(&screen.pixels, [screen.width as usize, screen.height as usize])
             }
-        })
+            None => Self::of_picture(&machine.picture(source)?),
+        };
+        Ok(hash.of_frame(machine.frame().number))
+    }
+
+    pub(crate) fn of_frame(self, frame: u64) -> Self {
+        Self { frame, ..self }
+    }
+
+    pub(crate) fn frame(&self) -> u64 {
+        self.frame
+    }
+
+    pub(crate) fn shows_the_same(&self, other: &Self) -> bool {
+        (self.crc, self.size) == (other.crc, other.size)
     }
 
     fn parse(line: &str) -> Option<Self> {

@@ -2,18 +2,19 @@
 
 mod blits;
 mod difference;
+pub(crate) mod explanation;
+pub(crate) mod film;
 mod hashes;
 mod timing;
 
-use std::fmt::Write;
+use self::explanation::Mismatch;
 use std::path::{Path, PathBuf};
 
-use crate::machine::{capture, culprit};
 use blitbob_art::{Format, Picture, read_file, write_file};
 use blitbob_blitter::Engine;
 
 pub(crate) use self::blits::BlitList;
-use self::difference::{Difference, Pixel};
+use self::difference::Difference;
 pub use self::hashes::FrameHash;
 use crate::failure::Subject;
 use crate::{Error, Failure, Machine, Result, Source};
@@ -93,45 +94,31 @@ impl Golden {
     /// Compares the latest frame. On a mismatch, expected, actual and difference pictures go into
     /// the folder `out`. The golden itself is never changed.
     pub fn check(&self, machine: &Machine, out: &Path) -> Result<Option<Failure>> {
+        self.judge(machine, &machine.picture(&self.source)?, machine, out)
+    }
+
+    /// Compares the `actual` picture of a machine's latest frame, which the `witness` has just shown.
+    pub(crate) fn judge(
+        &self,
+        machine: &Machine,
+        actual: &Picture,
+        witness: &Machine,
+        out: &Path,
+    ) -> Result<Option<Failure>> {
         let fail = |text: String| Failure::new(Subject::Golden, machine.frame().number, text);
-        let actual = machine.picture(&self.source)?;
+        let stem = out.join(self.path.file_stem().unwrap_or_default());
         if let Some(missing) = self.files().find(|file| !file.exists()) {
-            let failure = fail(format!("the golden {} is missing", missing.display()));
-            return self.with_pictures(failure, out, &[("actual", &actual)]).map(Some);
+            let mut failure = fail(format!("the golden {} is missing", missing.display()));
+            return explanation::save(&mut failure, &stem, "actual", actual)
+                .map(|()| Some(failure));
         }
         let expected = Picture::load(&self.path)?;
-        if let Some(difference) = Difference::between(&expected, &actual) {
-            let mut failure = fail(format!("differs from {}: {difference}", self.path.display()));
-            if let Difference::Pixels { first, expected: wanted, .. } = difference {
-                let at @ [x, y] = first.map(|n| n as i32);
-                let recolouring = difference::recolouring(&expected, &actual);
-                if let Some([old, new]) = recolouring {
-                    let _ = write!(
-                        failure.text,
-                        "\n  every {old} became {new} and nothing else differs, as when a colour register changes"
-                    );
-                }
-                let name = match &self.source {
-                    Source::Named(name) => Some(name.as_str()),
-                    Source::Screen => Some("screen"),
-                    Source::View => None,
-                };
-                let blame = match (&self.source, wanted) {
-                    (Source::Screen, Pixel::Colour(colour)) => {
-                        culprit::blame_screen(machine, at, colour, recolouring.is_some())
-                    }
-                    _ => culprit::blame_words(
-                        machine,
-                        &capture::words_behind(machine, name, x, y)?,
-                        difference.planes(),
-                    ),
-                };
-                let _ = write!(failure.text, "\n  {blame}");
-                failure.pixel = Some((at, name.map(String::from)));
-            }
-            let marked = difference::picture(&expected, &actual)?;
-            let pictures = [("expected", &expected), ("actual", &actual), ("difference", &marked)];
-            return self.with_pictures(failure, out, &pictures).map(Some);
+        if let Some(mismatch) = Mismatch::between(&expected, actual) {
+            let mut failure = fail(format!("differs from {}: ", self.path.display()));
+            mismatch.explain(&mut failure, witness, &self.source)?;
+            return mismatch
+                .save(&mut failure, &stem, ["expected", "actual"])
+                .map(|()| Some(failure));
         }
         if self.timing {
             let path = self.timing_path();
@@ -145,29 +132,12 @@ impl Golden {
         Ok(None)
     }
 
-    /// Writes pictures into the folder `out`, and lists them in the failure.
-    fn with_pictures(
-        &self,
-        mut failure: Failure,
-        out: &Path,
-        pictures: &[(&'static str, &Picture)],
-    ) -> Result<Failure> {
-        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
-        for &(kind, picture) in pictures {
-            let path = out.join(format!("{stem}.{kind}.png"));
-            write_into_folder(&path, &picture.to_bytes(Format::Png)?)?;
-            let _ = write!(failure.text, "\n  {kind:<10} {}", path.display());
-            failure.pictures.push((kind, path));
-        }
-        Ok(failure)
-    }
-
     /// Makes the latest frame the golden, and lists the files that this changed.
     pub fn bless(&self, machine: &Machine) -> Result<Vec<PathBuf>> {
         if machine.chips().config().engine == Engine::Instant {
             return Err(Error::InstantBlessing);
         }
-        self.updates(machine)?
+        self.updates(machine, &machine.picture(&self.source)?)?
             .into_iter()
             .map(|update| update.apply().map(|()| update.path))
             .collect()
@@ -201,16 +171,19 @@ impl Golden {
                 .is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(timing::VERSION_1))
     }
 
+    pub(crate) fn picture(&self) -> Option<Picture> {
+        Picture::load(&self.path).ok()
+    }
+
     fn timing_path(&self) -> PathBuf {
         self.path.with_extension("timing")
     }
 
     /// The files that differ from the latest frame, or cannot be read.
-    pub(crate) fn updates(&self, machine: &Machine) -> Result<Vec<Update>> {
+    pub(crate) fn updates(&self, machine: &Machine, actual: &Picture) -> Result<Vec<Update>> {
         let mut updates = Vec::new();
-        let actual = machine.picture(&self.source)?;
         if !Picture::load(&self.path)
-            .is_ok_and(|expected| Difference::between(&expected, &actual).is_none())
+            .is_ok_and(|expected| Difference::between(&expected, actual).is_none())
         {
             updates.push(Update::new(self.path.clone(), &actual.to_bytes(Format::Png)?));
         }

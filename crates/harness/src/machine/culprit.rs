@@ -1,5 +1,7 @@
 //! Finding who is behind a wrong pixel: a blit, the 68000, a hardware sprite or a colour register.
 
+use blitbob_blitter::Slots;
+use blitbob_chipset::Painted;
 use std::collections::BTreeSet;
 
 use blitbob_analysis::{
@@ -14,6 +16,7 @@ use crate::{Blit, Machine};
 const BETWEEN_LINES: &str = "\n  ";
 /// The sprites have the colour registers after this one.
 const SPRITE_COLOURS: usize = 16;
+const CALLERS_NAMED: usize = 3;
 
 /// Names who made a pixel of the screen what it was, where the `expected` colour should be.
 pub(crate) fn blame_screen(
@@ -26,10 +29,7 @@ pub(crate) fn blame_screen(
         return "what the beam showed there is not being recorded, so nobody can be named".into();
     };
     let painted = &shown.painted;
-    // Of the values that would have given the expected colour, the one nearest to the actual.
-    let values = (0..).zip(&painted.by_planes).filter(|(_, colour)| **colour == expected);
-    let wrong_planes = values.map(|(value, _)| value ^ painted.planes);
-    let wrong_planes = wrong_planes.filter(|&it| it != 0).min_by_key(|it| it.count_ones());
+    let wrong_planes = wrong_planes(painted, expected);
     let mut sprite_colours = painted.palette.iter().enumerate().skip(SPRITE_COLOURS + 1);
     let sprite_colour = sprite_colours.find(|(_, colour)| **colour == expected);
 
@@ -54,6 +54,51 @@ pub(crate) fn blame_screen(
         lines.push(tell_of_colour(machine, &shown, lines.is_empty()));
     }
     lines.join(BETWEEN_LINES)
+}
+
+/// A bit for each plane that differs from the nearest value that gives the `expected` colour.
+fn wrong_planes(painted: &Painted, expected: Rgb) -> Option<u8> {
+    let values = (0..).zip(&painted.by_planes).filter(|(_, colour)| **colour == expected);
+    let wrong = values.map(|(value, _)| value ^ painted.planes);
+    wrong.filter(|&it| it != 0).min_by_key(|it| it.count_ones())
+}
+
+/// Who is behind each of some wrong pixels of the screen, each once and the latest blit first.
+///
+/// A BOB in the wrong place leaves pixels that it has drawn and pixels that it has not, and the
+/// last writer of the latter is innocent.
+pub(crate) fn suspects(machine: &Machine, pixels: &[([i32; 2], Rgb)]) -> Vec<Suspect> {
+    let suspect = |&([x, y], expected): &([i32; 2], Rgb)| {
+        let shown = machine.probes.shown_pixel(machine.chips(), x as u32, y as u32)?;
+        let names = machine.names();
+        let (started, who) = match (shown.sprite, wrong_planes(&shown.painted, expected)) {
+            (Some(sprite), _) => (None, format!("hardware sprite {}", sprite.number)),
+            (None, None) => (None, names.origin(shown.colour_writer)),
+            (None, Some(planes)) => {
+                let wrong = wrong_words(&shown.words, planes);
+                match setter(machine, &wrong, planes) {
+                    Some(blit) => {
+                        (Some(blit.start), format!("the {}", with_callers(machine, blit)))
+                    }
+                    None => (None, names.writer(wrong.iter().find_map(|word| word.writer)?)),
+                }
+            }
+        };
+        Some(Suspect { pixel: [x, y], who, started })
+    };
+    let mut all: Vec<_> = pixels.iter().filter_map(suspect).collect();
+    all.sort_by_key(|suspect| std::cmp::Reverse(suspect.started));
+    let mut named = BTreeSet::new();
+    all.retain(|suspect| named.insert(suspect.who.clone()));
+    all
+}
+
+/// Who has set a wrong pixel.
+pub(crate) struct Suspect {
+    pub pixel: [i32; 2],
+    pub who: String,
+    /// When, if it was a blit.
+    pub started: Option<Slots>,
 }
 
 fn tell_of_sprite(machine: &Machine, ShownSprite { number, control }: ShownSprite) -> String {
@@ -96,31 +141,49 @@ pub(crate) fn blame_words(machine: &Machine, words: &[(ChipAddr, u16)], planes: 
     blame(machine, &words.collect::<Vec<_>>(), planes)
 }
 
+fn wrong_words(words: &[ShownWord], planes: u8) -> Vec<&ShownWord> {
+    words.iter().filter(|word| planes >> word.plane & 1 != 0).collect()
+}
+
+/// The latest blit that wrote one of the `wrong` words and passes a test.
+fn latest_blit<'a>(
+    machine: &'a Machine,
+    wrong: &[&ShownWord],
+    planes: u8,
+    test: &dyn Fn(&Blit, &ShownWord) -> bool,
+) -> Option<&'a Blit> {
+    // A failure speaks of the lowest wrong plane. Where that is not known, any may be the cause.
+    let together = if planes == u8::MAX { wrong.len().max(1) } else { 1 };
+    let is_behind = |blit: &Blit, word: &ShownWord| {
+        blit.start < word.before
+            && word.writer.is_none_or(|by| by.blitted)
+            && writes(blit, word.address)
+            && test(blit, word)
+    };
+    wrong.chunks(together).find_map(|words| {
+        let recent = machine.frame().blits.iter().chain(&machine.probes.open_record().blits);
+        let mut blits = machine.probes.earlier_blits().chain(recent).rev();
+        blits.find(|blit| words.iter().any(|word| is_behind(blit, word)))
+    })
+}
+
+/// The latest whose mask was not clear at the pixel.
+fn setter<'a>(machine: &'a Machine, wrong: &[&ShownWord], planes: u8) -> Option<&'a Blit> {
+    let ram = machine.chips().ram();
+    latest_blit(machine, wrong, planes, &|blit, word| {
+        !is_transparent(blit, ram, word.address, word.bit)
+    })
+}
+
 fn blame(machine: &Machine, words: &[ShownWord], planes: u8) -> String {
     let frame = machine.frame();
     if !frame.has_blits {
         return "blits are not being recorded, so none can be named".into();
     }
-    let wrong: Vec<_> = words.iter().filter(|word| planes >> word.plane & 1 != 0).collect();
-    // A failure speaks of the lowest wrong plane. Where that is not known, any may be the cause.
-    let together = if planes == u8::MAX { wrong.len().max(1) } else { 1 };
-    let latest = |test: &dyn Fn(&Blit, &ShownWord) -> bool| {
-        let is_behind = |blit: &Blit, word: &ShownWord| {
-            blit.start < word.before
-                && word.writer.is_none_or(|by| by.blitted)
-                && writes(blit, word.address)
-                && test(blit, word)
-        };
-        wrong.chunks(together).find_map(|words| {
-            let mut blits = machine.probes.earlier_blits().chain(&frame.blits).rev();
-            blits.find(|blit| words.iter().any(|word| is_behind(blit, word)))
-        })
-    };
-    let ram = machine.chips().ram();
-    let sets = latest(&|blit, word| !is_transparent(blit, ram, word.address, word.bit));
-    let passes_over =
-        latest(&|_, _| true).filter(|blit| sets.is_none_or(|sets| sets.start != blit.start));
-
+    let wrong = wrong_words(words, planes);
+    let sets = setter(machine, &wrong, planes);
+    let passes_over = latest_blit(machine, &wrong, planes, &|_, _| true)
+        .filter(|blit| sets.is_none_or(|sets| sets.start != blit.start));
     let is_now = wrong.iter().all(|word| word.before == NEVER);
     let mut lines = Vec::new();
     for (blit, lead) in [
@@ -151,22 +214,22 @@ fn is_running(machine: &Machine, blit: &Blit) -> bool {
     latest.is_some_and(|it| it.start == blit.start) && machine.chips().blitter().signals().working
 }
 
+fn with_callers(machine: &Machine, blit: &Blit) -> String {
+    let names = machine.names();
+    format!("{}{}", names.blit(blit), names.called_from(blit.callers, CALLERS_NAMED))
+}
+
 fn tell_of(machine: &Machine, lead: &str, blit: &Blit) -> Vec<String> {
-    let (article, when) = (
-        if lead.ends_with(" by") { " the" } else { "" },
-        if blit.start < machine.frame().start { " of an earlier frame" } else { "" },
-    );
+    let article = if lead.ends_with(" by") { " the" } else { "" };
+    let when = match machine.pass_at(blit.start) {
+        Some(pass) => format!(" in pass {pass}"),
+        None if blit.start < machine.frame().start => " of an earlier frame".into(),
+        None => String::new(),
+    };
     let registers = blit.registers.to_string().trim_end().replace('\n', "\n    ");
     let site = Site::of(blit.origin, blit.registers.pointers[Channel::D as usize]);
-    let caller = blit
-        .callers
-        .first()
-        .map_or(String::new(), |at| format!(", called from {}", machine.names().place(at)));
-    let told = format!(
-        "{lead}{article} {}{caller}, at {}{when}\n    {registers}",
-        machine.names().blit(blit),
-        blit.position
-    );
+    let who = with_callers(machine, blit);
+    let told = format!("{lead}{article} {who}, at {}{when}\n    {registers}", blit.position);
     [told].into_iter().chain(machine.frames.known_of(site)).collect()
 }
 

@@ -1,5 +1,6 @@
 //! Showing the rules the machine as a frame ends, and the warnings that need a look further ahead.
 
+use super::Goals;
 use blitbob_analysis::{Bitmap, Lack, Surroundings};
 use blitbob_os::Resource;
 use blitbob_program::Symbols;
@@ -23,33 +24,33 @@ fn registered(resource: &Resource) -> Option<Bitmap> {
     Some(Bitmap::clone(&buffer))
 }
 
-/// Judges the frame that has run, and makes it the latest.
-pub(super) fn end_frame(machine: &mut Machine) {
+/// Adds what has looked wrong since the last call to the frame that is running.
+pub(super) fn judge_video_frame(machine: &mut Machine) {
     let Machine { amiga, probes, os, declared, frames, .. } = machine;
-    let mut record = std::mem::take(&mut frames.finished.record);
+
     let symbols = os.as_ref().map(|os| &os.symbols);
     let resources = os.iter().flat_map(|os| &os.resources);
-    let findings = probes.end_frame(
-        &Surroundings {
-            chips: amiga.chips(),
-            memory: amiga.peek(),
-            symbols: symbols.unwrap_or(&Symbols::default()),
-            allocations: &blitbob_os::allocations(amiga.peek()).collect::<Vec<_>>(),
-            declared: &declared.iter().map(|it| Bitmap::clone(it)).collect::<Vec<_>>(),
-            registered: &resources.filter_map(registered).collect::<Vec<_>>(),
-        },
-        &mut record,
-    );
+    let findings = probes.judge(&Surroundings {
+        chips: amiga.chips(),
+        memory: amiga.peek(),
+        symbols: symbols.unwrap_or(&Symbols::default()),
+        allocations: &blitbob_os::allocations(amiga.peek()).collect::<Vec<_>>(),
+        declared: &declared.iter().map(|it| Bitmap::clone(it)).collect::<Vec<_>>(),
+        registered: &resources.filter_map(registered).collect::<Vec<_>>(),
+    });
     let names = Names(symbols);
     for finding in findings {
-        frames.add(finding.site, finding.certainty, Diagnostic::of(&finding, &record.blits, names));
+        frames.add(
+            finding.site,
+            finding.certainty,
+            Diagnostic::of(&finding, &probes.open_record().blits, names),
+        );
     }
     frames
         .open
         .diagnostics
         .extend(probes.take_lacks().iter().map(|lack| tell_of_lack(lack, names)));
     if let Some(os) = os {
-        frames.open.printed = std::mem::take(&mut os.printed).since(0);
         frames.open.hints.extend(os.missing.drain(..).map(|missing| {
             let plain = Diagnostic::plain(
                 DiagnosticKind::NoFile,
@@ -62,7 +63,6 @@ pub(super) fn end_frame(machine: &mut Machine) {
     if let Some(profiler) = probes.profiler_mut().filter(|_| !frames.had_pass) {
         profiler.end_frame(amiga.chips());
     }
-    frames.finish(record, amiga.chips());
 }
 
 fn tell_of_lack(&Lack { feature, origin, callers }: &Lack, names: Names) -> Diagnostic {
@@ -104,6 +104,24 @@ fn may_yet_blit(machine: &Machine) -> bool {
     !copy.chips().blitter().is_stuck() || copy.waiting().is_some_and(is_for_player)
 }
 
+/// The warnings about a last pass that has ended within a video frame.
+fn rest_of_video_frame(machine: &Machine) -> Vec<Diagnostic> {
+    if machine.goals.step.is_none() || machine.exit().is_some() {
+        return Vec::new();
+    }
+    let (mut copy, now) = (machine.clone(), machine.chips().now());
+    copy.goals = Goals::default();
+    while copy.chips().position().frame < copy.handler.next_blank {
+        if program::run_towards_blank(&mut copy).is_err() {
+            break;
+        }
+    }
+    judge_video_frame(&mut copy);
+    let mut warnings = copy.frames.open.diagnostics;
+    warnings.retain(|warning| warning.started.is_some_and(|started| started < now));
+    warnings
+}
+
 /// The warnings that can be given only once the run is over.
 pub(crate) fn last_diagnostics(machine: &mut Machine) -> Vec<Diagnostic> {
     let never_runs = machine.probes.unrun_blit().is_some() && !may_yet_blit(machine);
@@ -119,5 +137,5 @@ pub(crate) fn last_diagnostics(machine: &mut Machine) -> Vec<Diagnostic> {
         let plain = Diagnostic::plain(DiagnosticKind::Lacking, Origin::Host, text);
         Diagnostic { is_unmet_need: true, ..plain }
     });
-    unrun.into_iter().chain(missing).collect()
+    rest_of_video_frame(machine).into_iter().chain(unrun).chain(missing).collect()
 }

@@ -1,5 +1,6 @@
 //! The machine's own part of each frame's record: the handler's time, sounds, output and messages.
 
+use super::running::Passes;
 use std::collections::BTreeMap;
 
 use blitbob_analysis::{Blit, Certainty, OwnFrame, Site};
@@ -19,6 +20,7 @@ pub(super) struct Frames {
     /// Between the frame's vertical blank and its end.
     pub is_running: bool,
     pub had_pass: bool,
+    pub passes: Passes,
     /// What Forth has printed in the frame.
     pub printed: Printed,
     /// The start of the last blit without DMA for which a hang was looked for.
@@ -91,13 +93,13 @@ impl Frames {
     }
 
     /// Ends the frame, to which the chips' part is `record`.
-    pub fn finish(&mut self, record: Record, chips: &Chipset) {
+    pub fn finish(&mut self, record: Record) {
         let mut frame =
             Frame { number: self.next_number(), record, ..std::mem::take(&mut self.open) };
         if !std::mem::take(&mut self.had_pass) {
             // The 68000 finishes its instruction, so time may have run past the blank.
             let end = frame.blits.last().map_or(frame.start + frame.carried, |blit| blit.end);
-            frame.busy = end.min(chips.frame_start()) - frame.start;
+            frame.busy = end.min(frame.end) - frame.start;
         }
         frame.printed.insert_str(0, &std::mem::take(&mut self.printed).since(0));
         self.finished = frame;

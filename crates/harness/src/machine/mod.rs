@@ -10,13 +10,17 @@ pub(crate) mod diagnose;
 mod emulated;
 pub(crate) mod forth;
 mod frames;
+mod goals;
 mod handler;
 mod host;
 pub(crate) mod program;
+pub(crate) mod running;
 mod snapshot;
 mod waiting;
 
 use crate::Invalid;
+use blitbob_blitter::Slots;
+use blitbob_chipset::NEVER;
 use blitbob_chipset::ServerId;
 use blitbob_helios::Rows;
 use std::collections::BTreeMap;
@@ -39,9 +43,10 @@ use blitbob_system::{Amiga, Context, Cpu, Input, Memory, Model};
 pub use self::capture::Source;
 pub use self::emulated::HandlerKind;
 use self::frames::Frames;
+pub(crate) use self::goals::{Goals, Start};
 pub use self::handler::Costs;
 use self::handler::Handler;
-pub(crate) use self::program::{Goals, Start};
+pub(crate) use self::running::Pause;
 pub use self::waiting::Waiting;
 use crate::{Address, Buffer, Check, Detail, Error, Failure, Frame, Profile, Report, Result, Shot};
 
@@ -197,19 +202,43 @@ impl Machine {
     /// Runs one frame: a pass of the handler while HeliOS is on, and otherwise a video frame.
     /// Then Forth has its turn, and time runs on to the next vertical blank.
     pub fn run_frame(&mut self) -> Result<&Frame> {
-        self.probes.begin_frame();
-        let played = blanks::play_frame(self).map_err(|error| self.handler.with_name(error));
-        // What led up to an error is worth having.
-        diagnose::end_frame(self);
-        if played.is_ok() {
-            diagnose::look_for_hang_on_unrun_blit(self);
-        }
-        played.map(|()| self.frame())
+        while running::run_part(self, NEVER)? != Pause::FrameOver {}
+        Ok(self.frame())
     }
 
     /// The record of the latest frame.
     pub fn frame(&self) -> &Frame {
         &self.frames.finished
+    }
+
+    /// The game's pass that was running at a time, if frames are passes and it is a recent one.
+    pub(crate) fn pass_at(&self, time: Slots) -> Option<u64> {
+        self.frames.passes.pass_at(time)
+    }
+
+    /// How many video frames have ended in the game's present pass.
+    pub(crate) fn video_frames_in_pass(&self) -> u64 {
+        let is_in_pass = self.frames.is_running && self.goals.step.is_some();
+        if is_in_pass {
+            self.chips().position().frame - self.frames.passes.first_video_frame
+        } else {
+            0
+        }
+    }
+
+    /// Whether a frame has begun and not ended.
+    pub(crate) fn is_in_frame(&self) -> bool {
+        self.frames.is_running
+    }
+
+    /// Whether the program has come to its step.
+    pub(crate) fn has_stepped(&self) -> bool {
+        self.frames.passes.has_stepped
+    }
+
+    /// Keeps what tells which pass a picture is of.
+    pub(crate) fn stamp_passes(&mut self) {
+        self.probes.stamp_passes(self.amiga.chips());
     }
 
     /// Makes the next frame frame 1.

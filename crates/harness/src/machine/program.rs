@@ -1,6 +1,7 @@
-//! Running a 68000 program: its start, its traps, and the places that a scene waits for it to reach.
+//! Running a 68000 program: its start and its traps.
 
-use super::emulated::{self, Emulated};
+use super::emulated::{self};
+use super::goals;
 use blitbob_blitter::Slots;
 use blitbob_chipset::NEVER;
 use blitbob_files::Folder;
@@ -8,26 +9,8 @@ use blitbob_os::{Os, Volume};
 use blitbob_program::{Disk, Elf, Executable};
 use blitbob_system::{Context, Stop};
 
-use super::{Machine, addresses, crash};
+use super::{Machine, crash};
 use crate::Result;
-
-/// The moment from which a scene counts its frames.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Start {
-    FirstBlit,
-    /// The program's first write to COP1LC.
-    TakeOver,
-    /// The 68000 comes to this address, as [`addresses::address`] reads it.
-    Reaching(String),
-}
-
-/// What a program has yet to reach.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Goals {
-    pub start: Option<Start>,
-    /// By their symbols.
-    pub routines: Vec<String>,
-}
 
 pub(super) fn start_cpu(machine: &mut Machine, context: &Context) {
     machine.probes.watch_writers(machine.amiga.chips());
@@ -74,28 +57,7 @@ pub(crate) fn has_symbols_to_come(machine: &Machine) -> bool {
 
 /// Runs to the end of the video frame, or to a trap or a goal before that.
 pub(super) fn run_towards_blank(machine: &mut Machine) -> Result {
-    // A disk's symbols come with its program, so they are looked for again and again.
-    let start = match &machine.goals.start {
-        Some(Start::Reaching(place)) => addresses::address(machine, place).ok(),
-        _ => None,
-    };
-    let routines: Vec<_> = machine.goals.routines.iter().map(|name| machine.symbol(name)).collect();
-    let stops = machine.handler.emulated.iter().flat_map(Emulated::stops);
-    machine.amiga.breaks_mut().breakpoints =
-        routines.iter().chain([&start]).flatten().chain(stops).copied().collect();
-    let stop = run(machine, NEVER)?;
-    let Machine { goals, probes, .. } = machine;
-    if let Stop::Breakpoint(address) = stop {
-        goals.start.take_if(|_| start == Some(address));
-        let mut routines = routines.into_iter();
-        goals.routines.retain(|_| routines.next() != Some(Some(address)));
-    }
-    goals.start.take_if(|start| match start {
-        Start::FirstBlit => probes.firsts().blit,
-        Start::TakeOver => probes.firsts().take_over.is_some(),
-        Start::Reaching(_) => false,
-    });
-    Ok(())
+    goals::run(machine, NEVER).map(drop)
 }
 
 /// Runs until the Amiga stops, and answers a trap. After the program's exit only the chips run.

@@ -41,7 +41,7 @@ impl Sink for Reporter {
     fn needs(&self, frame: u64) -> Needs {
         let next_picture = self.chosen.range(frame..).next().copied();
         let detail = if next_picture == Some(frame) { Detail::Slots } else { Detail::Off };
-        Needs { detail, next_picture, blame: false }
+        Needs { detail, next_picture, is_reported: next_picture.is_some() }
     }
 
     fn frame(&mut self, play: &mut Play) -> Result {
@@ -75,17 +75,15 @@ impl Play<'_> {
         let matter = failed.chain(self.warned_frames().take(OF_EACH)).chain(worst);
         let matter: Vec<_> = matter.filter(|_| from.is_none()).collect();
         // A run that broke off is best seen from its end.
-        let end = (self.is_broken && from.is_none()).then_some(last);
+        let end = (self.is_broken() && from.is_none()).then_some(last);
         let chosen = frames_to_report(end.into_iter().chain(matter), from.unwrap_or(1)..=last);
 
         let mut reporter =
             Reporter { report: Report::of_run(&self.scene.title(), last, profile), chosen };
         let ran = self.scene.start()?.run(&mut reporter);
         // That error is the first run's, which has told of it.
-        ran.or_else(|error| if self.is_broken { Ok(()) } else { Err(error) })?;
-        self.failures()
-            .iter()
-            .for_each(|failure| reporter.report.add_failure(&failure.for_report()));
+        ran.or_else(|error| if self.is_broken() { Ok(()) } else { Err(error) })?;
+        Failure::add_all(self.failures(), &mut reporter.report);
         Ok(reporter.report)
     }
 
@@ -93,7 +91,7 @@ impl Play<'_> {
     fn early_end(&self) -> Option<String> {
         let frame = self.machine.frame().number;
         match self.machine.exit() {
-            _ if self.is_broken => Some(format!("it crashes in frame {frame}")),
+            _ if self.is_broken() => Some(format!("it crashes in frame {frame}")),
             Some(result) => Some(format!("it exits with {result}")),
             None => self.machine.waiting().filter(Waiting::is_hang).map(|hang| hang.to_string()),
         }

@@ -1,6 +1,7 @@
 //! Turning a scene's assertions into checks.
 
 use super::keys::{AssertKeys, At, in_order};
+use super::keys::{Peek, Table};
 use blitbob_blitter::Slots;
 use blitbob_helios::Rect;
 
@@ -48,9 +49,13 @@ impl Scene {
         checks.extend(keys.sound.as_ref().map(|file| Check::sound(file, keys.volume)));
         checks.extend(keys.max_slots.map(Slots).map(Check::within_slots));
         checks.extend(keys.max_lines.map(Check::within_lines));
-        for (place, number) in in_order(&keys.peek) {
-            let (bytes, value) = number.parts().or_else(|why| self.refuse(number, why))?;
-            checks.push(Check::memory(place, bytes, value));
+        checks.extend(self.peeks(&keys.peek)?);
+        let is_of_whole_run = keys.output.is_some() || keys.exit.is_some() || keys.hangs.is_some();
+        if keys.holds.is_some() && is_of_whole_run || keys.waits() && keys.max_load.is_some() {
+            return self.refuse(keys, "`holds` does not go with `output`, `exit` or `hangs`, and `max_load` waits for nothing");
+        }
+        if let Some(within) = keys.within.as_ref().filter(|_| keys.holds.is_none()) {
+            return self.refuse(within, "`within` needs `holds`");
         }
         if keys.output.as_deref() == Some("") {
             return self.refuse(keys, "an empty `output` asserts nothing");
@@ -66,6 +71,13 @@ impl Scene {
             return self.refuse(keys, format!("this asserts nothing; give it {kinds}"));
         }
         Ok(checks)
+    }
+
+    pub(super) fn peeks(&self, table: &Table<Peek>) -> Result<Vec<Check>> {
+        let check = |(place, peek): (&At<String>, &At<Peek>)| {
+            Ok(Check::memory(place, peek.wanted().or_else(|why| self.refuse(peek, why))?))
+        };
+        in_order(table).into_iter().map(check).collect()
     }
 
     fn pixel_checks(&self, keys: &At<AssertKeys>) -> Result<Vec<Check>> {

@@ -1,6 +1,7 @@
 //! The end of a run, however it comes: judging all that is left, and failing what was never reached.
 
 use super::keys::{AssertKeys, At, Rule};
+use super::play::Role;
 use crate::machine::diagnose;
 use blitbob_system::Awaited;
 
@@ -22,15 +23,21 @@ impl Play<'_> {
         // A program that has exited stays so, which settles the later frames too.
         let has_exited = self.machine.exit().is_some();
         let is_due = |frame: &At<u64>| has_exited && (last + 1..=scene.frames).contains(frame);
-        for keys in scene.file.assert.iter().filter(|keys| keys.frame.as_ref().is_none_or(is_due)) {
+        for keys in scene
+            .file
+            .assert
+            .iter()
+            .filter(|keys| !keys.waits() && keys.frame.as_ref().is_none_or(is_due))
+        {
             self.judge_program(keys);
         }
         // With no scene file, nobody has said how the program should end.
-        if scene.has_text() || self.is_test {
+        if scene.has_text() || self.role == Role::Test {
             self.judge_exit();
             self.judge_hang();
         }
         self.judge_unreached();
+        self.judge_waiting()?;
 
         let expected = scene.file.diagnostics.expect.iter();
         let absent = expected.filter(|kind| !self.found.seen.contains(kind));
@@ -79,7 +86,9 @@ impl Play<'_> {
         // One that is to exit by the end has been told why it did not.
         if asserts.any(|keys| {
             keys.hangs == Some(true)
-                || keys.frame.is_none() && (keys.hangs.is_some() || keys.exit.is_some())
+                || keys.frame.is_none()
+                    && !keys.waits()
+                    && (keys.hangs.is_some() || keys.exit.is_some())
         }) {
             return;
         }
@@ -104,14 +113,13 @@ impl Play<'_> {
                 .get(&frame)
                 .is_some_and(|all| all.iter().any(|it| it.0.span() == keys.span()))
         };
-        let asserts = scene.file.assert.iter().filter_map(|keys| {
+        let asserts = scene.file.assert.iter().filter(|keys| !keys.waits()).filter_map(|keys| {
             let frame = keys.frame.as_deref().copied();
             let is_open = is_checked(keys, frame.unwrap_or(0)) || keys.max_load.is_some();
             let frame = frame.unwrap_or(1);
             (is_open || frame > scene.frames).then(|| At::spanning(keys.span(), frame))
         });
-        let events = scene.telling_events().into_iter();
-        let events = events.map(|event| At::spanning(event.span(), *event.frame));
+        let events = scene.telling_frames().into_iter();
         let ranges = scene.file.diagnostics.deny.iter().filter_map(Rule::frames);
         let ranges = ranges.map(|range| At::spanning(range.span(), range[0]));
         let never = |frames: &mut dyn Iterator<Item = At<u64>>| {
@@ -148,9 +156,9 @@ impl Play<'_> {
 
     /// Fails what was not reached. Whoever only looks at a program, or at the start of a scene that
     /// they have `cut_short`, is warned instead.
-    fn miss<T>(&mut self, place: &At<T>, why: &str, cut_short: bool) {
+    pub(super) fn miss<T>(&mut self, place: &At<T>, why: &str, cut_short: bool) {
         let text = self.scene.located(&place.span(), why);
-        if !self.is_test && (cut_short || !self.scene.has_text()) {
+        if self.role != Role::Test && (cut_short || !self.scene.holds(&place.span())) {
             self.found.warnings.push(text);
         } else {
             self.fail(text);

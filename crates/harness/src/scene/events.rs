@@ -29,6 +29,9 @@ impl Scene {
             self.slice(machine, event.slice.as_ref(), event)?;
         }
         self.check_input(event)?;
+        if event.frame.is_none() && event.when.is_none() {
+            return self.refuse(event, "missing key `frame`, or `when` for an event that waits");
+        }
         if program::has_symbols_to_come(machine) {
             return Ok(());
         }
@@ -78,7 +81,7 @@ impl Scene {
         }
         match &event.forth {
             Some(code) => {
-                let name = format!("the event of frame {}", *event.frame);
+                let name = format!("the event of frame {}", machine.frame().number + 1);
                 self.blame(code, machine.forth()?.evaluate(machine, &name, code)).map(drop)
             }
             None => Ok(()),

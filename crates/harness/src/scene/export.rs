@@ -3,6 +3,7 @@
 //! The program's data is the handler's heap, which is full of addresses. To find them all, the scene
 //! is set up twice, a little way apart: a long that has moved by just that much is an address.
 
+use super::MachineOptions;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -122,6 +123,8 @@ impl Scene {
         for event in &file.events {
             if let Some(forth) = &event.forth {
                 return refuse(forth.span(), "an event's `forth`");
+            } else if let Some(when) = &event.when {
+                return refuse(when.span(), "an event's `when`");
             } else if let Some(name) = event.registers.keys().next() {
                 return refuse(name.span(), &format!("an event's write to {}", **name));
             }
@@ -153,11 +156,13 @@ impl Scene {
         let cast: Cast = named.collect();
 
         let mut events: Vec<_> = scene.file.events.iter().collect();
-        events.sort_by_key(|event| *event.frame);
+        events.sort_by_key(|event| event.fixed_frame());
         let mut timed: Vec<Timed> = Vec::new();
         for event in events {
             let actions = scene.actions(&mut machine, &cast, &loaded, event)?;
-            timed.extend(actions.into_iter().map(|action| (*event.frame as u32, action)));
+            timed.extend(
+                actions.into_iter().map(|action| (event.fixed_frame().unwrap_or(1) as u32, action)),
+            );
         }
         let planes =
             planes_of(&machine)?.into_iter().map(|it| it.start - start..it.end - start).collect();
@@ -319,9 +324,11 @@ impl Scene {
         let mut play = scene.start()?;
 
         let files: InMemory = [("exported.exe", executable)].into_iter().collect();
-        let options = ProgramOptions { fast: 512, ..ProgramOptions::default() };
+        let options = ProgramOptions::default();
+        let with_fast_ram = MachineOptions { fast: Some(512), ..MachineOptions::default() };
         let program =
-            Self::of_program_from("exported.exe".as_ref(), &options, &Inputs::new(files))?;
+            Self::of_program_from("exported.exe".as_ref(), &options, &Inputs::new(files))?
+                .with_machine(&with_fast_ram)?;
         let mut exported = program.start()?.machine;
         let data = exported.symbol(DATA_SYMBOL).unwrap_or_default().0;
         let passes =

@@ -1,5 +1,8 @@
 //! A scene's goldens: holding its frames against them, and blessing new ones.
 
+use super::review::WrongHashes;
+use super::shift;
+use crate::golden::film::{FilmReader, FilmWriter};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +15,7 @@ use crate::{Error, Failure, FrameHash, Golden, Result};
 
 const HASHES: &str = "hashes.txt";
 const BLITS: &str = "blits.json";
+const FILM: &str = "hashes.film";
 
 impl Scene {
     pub(super) fn golden_folder(&self) -> PathBuf {
@@ -75,7 +79,7 @@ impl Sink for Goldens<'_> {
         if !self.frames.contains(&frame) {
             return Ok(());
         }
-        let differing = self.scene.golden(frame).updates(&play.machine)?;
+        let differing = self.scene.golden(frame).updates(&play.machine, &play.picture()?)?;
         if differing.is_empty() {
             return Ok(());
         }
@@ -125,6 +129,39 @@ impl<'a> Goldens<'a> {
             .then(|| self.scene.golden_folder().join(BLITS))
     }
 
+    fn film_path(&self) -> Option<PathBuf> {
+        let keys = self.scene.file.golden.as_ref()?;
+        (keys.hashes && keys.film != Some(false)).then(|| self.scene.golden_folder().join(FILM))
+    }
+
+    fn film(&self, hashes: &[FrameHash]) -> Option<FilmReader> {
+        FilmReader::open(&self.film_path()?, hashes)
+    }
+
+    /// A new film, unless the one on file is of this run's pictures.
+    fn film_update(&self, verdict: &mut Verdict, has_new_hashes: bool) -> Result<Option<Update>> {
+        let Some(path) = self.film_path() else { return Ok(None) };
+        let last = self.hashes.len() as u64;
+        if self.film(&self.hashes).is_some_and(|mut film| film.picture(last).is_some())
+            && !has_new_hashes
+        {
+            return Ok(None);
+        }
+        let mut filming =
+            Filming { film: FilmWriter::new(), path: &path, hashes: &self.hashes, frames: 0 };
+        self.scene.start()?.run(&mut filming)?;
+        if filming.film.is_full {
+            verdict.warnings.push(format!(
+                "{} is full after frame {}, so later frames have no picture to be shown beside if they fail",
+                path.display(),
+                filming.frames
+            ));
+        }
+        let bytes = filming.film.finish().map_err(|error| Error::io(error, &path))?;
+        let is_new = !blitbob_art::read_file(&path).is_ok_and(|old| old == bytes);
+        Ok(is_new.then(|| Update::new(path, &bytes)))
+    }
+
     fn known_hashes(&self) -> Option<Result<Vec<FrameHash>>> {
         self.hashes_path.as_deref().filter(|path| path.exists()).map(FrameHash::load_all)
     }
@@ -152,31 +189,38 @@ impl<'a> Goldens<'a> {
         }
     }
 
-    /// The failure at the first frame whose hash is not the one on file.
-    pub fn wrong_hash(&self) -> Result<Option<Failure>> {
+    /// The frames whose hashes are not the ones on file.
+    pub fn wrong_hashes(&self) -> Result<Option<WrongHashes>> {
         let Some(path) = self.hashes_path.as_deref().map(Path::display) else { return Ok(None) };
         let fail = |frame, text| Failure::new(Subject::Golden, frame, text);
+        let alone =
+            |first| WrongHashes { first, frames: BTreeSet::new(), film: None, is_shifted: false };
         let Some(known) = self.known_hashes().transpose()? else {
-            return Ok(Some(fail(1, format!("the golden {path} is missing"))));
+            return Ok(Some(alone(fail(1, format!("the golden {path} is missing")))));
         };
-        let pairs = (1..).zip(known.iter().zip(&self.hashes));
-        let mut wrong = pairs.filter(|(_, (known, actual))| known != actual);
+        let wrong: Vec<_> =
+            known.iter().zip(&self.hashes).filter(|(known, actual)| known != actual).collect();
         let (held, ran) = (known.len(), self.hashes.len());
-        Ok(match wrong.next() {
-            Some((frame, (known, actual))) => {
-                let count = 1 + wrong.count();
-                let text = format!(
-                    "differs from {path}: expected `{known}`, actual `{actual}`; frames that differ: {count} of {ran}"
-                );
-                Some(fail(frame, text))
-            }
-            None => (held != ran).then(|| {
-                fail(
-                    ran.min(held + 1) as u64,
-                    format!("{path} has {held} frames, and the run {ran}"),
-                )
-            }),
-        })
+        let first = match wrong.first() {
+            Some((known, actual)) => fail(
+                known.frame(),
+                format!(
+                    "differs from {path}: expected `{known}`, actual `{actual}`; frames that differ: {} of {ran}",
+                    wrong.len()
+                ),
+            ),
+            None if held == ran => return Ok(None),
+            None => fail(
+                ran.min(held + 1) as u64,
+                format!("{path} has {held} frames, and the run {ran}"),
+            ),
+        };
+        Ok(Some(WrongHashes {
+            first,
+            frames: wrong.iter().map(|(known, _)| known.frame()).collect(),
+            film: self.film(&known),
+            is_shifted: shift::is_shifted(&known, &self.hashes),
+        }))
     }
 
     /// How the run's blits differ from the blessed ones, as lines for a failed golden.
@@ -197,8 +241,11 @@ impl<'a> Goldens<'a> {
         let folder = self.scene.golden_folder();
         let mut files = if folder.is_dir() { entries(&folder)? } else { Vec::new() };
         let pictures = self.frames.iter().flat_map(|&frame| self.scene.golden(frame).files());
-        let used: BTreeSet<_> =
-            pictures.chain(self.hashes_path.clone()).chain(self.blits_path()).collect();
+        let used: BTreeSet<_> = pictures
+            .chain(self.hashes_path.clone())
+            .chain(self.film_path())
+            .chain(self.blits_path())
+            .collect();
         files.retain(|file| !used.contains(file) && !self.scene.inputs.has_read(file));
         Ok(files)
     }
@@ -212,6 +259,7 @@ impl<'a> Goldens<'a> {
             let lines: Vec<_> = self.hashes.iter().map(|hash| format!("{hash}\n")).collect();
             updates.push(Update::new(path, lines.concat().as_bytes()));
         }
+        updates.extend(self.film_update(verdict, !updates.is_empty())?);
         if let Some((path, list)) = self.blits_path().zip(BlitList::of(&play.machine))
             && !BlitList::load(&path).is_ok_and(|known| known == list)
         {
@@ -232,6 +280,35 @@ impl<'a> Goldens<'a> {
     }
 }
 
+/// Makes the film of a run whose hashes are known.
+struct Filming<'a> {
+    film: FilmWriter,
+    path: &'a Path,
+    hashes: &'a [FrameHash],
+    /// How many it holds.
+    frames: u64,
+}
+
+impl Sink for Filming<'_> {
+    fn needs(&self, frame: u64) -> Needs {
+        Needs { next_picture: (!self.film.is_full).then_some(frame), ..Needs::default() }
+    }
+
+    fn frame(&mut self, play: &mut Play) -> Result {
+        let so_far = self.hashes.get(..play.machine.frame().number as usize).unwrap_or_default();
+        let is_repeat = matches!(so_far, [.., before, now] if before.shows_the_same(now));
+        if !is_repeat && !self.film.is_full {
+            self.film.push(&play.picture()?).map_err(|error| Error::io(error, self.path))?;
+        }
+        self.frames += u64::from(!self.film.is_full);
+        Ok(())
+    }
+
+    fn last_frame(&self) -> u64 {
+        self.hashes.len() as u64
+    }
+}
+
 /// Blessing removes only files that it could have written.
 fn is_golden_file(path: &Path) -> bool {
     let number = path
@@ -239,5 +316,5 @@ fn is_golden_file(path: &Path) -> bool {
         .and_then(|stem| stem.to_str()?.strip_prefix("frame-")?.parse::<u64>().ok());
     let of_a_frame =
         path.extension().is_some_and(|extension| extension == "png" || extension == "timing");
-    number.is_some() && of_a_frame || path.ends_with(HASHES) || path.ends_with(BLITS)
+    number.is_some() && of_a_frame || [HASHES, FILM, BLITS].iter().any(|name| path.ends_with(name))
 }

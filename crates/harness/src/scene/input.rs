@@ -1,5 +1,7 @@
-//! What a player does: the events that press things, and `exec`'s short way to write them.
+//! What a player does: the events that press things.
 
+use super::hands::Press;
+use super::keys::When;
 use crate::{Invalid, UnknownName};
 use blitbob_system::Button;
 use std::collections::BTreeSet;
@@ -7,23 +9,45 @@ use std::collections::BTreeSet;
 use super::keys::{At, EventKeys};
 use blitbob_forth::Forth;
 use blitbob_system::{Key, Switch};
-use serde::Deserialize;
-use serde::de::value::{Error as ValueError, StrDeserializer};
 
 use super::Scene;
 use crate::invalid::unknown;
-use crate::limits::MAX_FRAMES;
 use crate::{Machine, Result};
 
-/// How long a press lasts if no end is given: long enough for a game that looks 25 times a second.
-const TAP_FRAMES: u64 = 5;
-
-fn key(name: &str) -> std::result::Result<Key, UnknownName> {
+pub(super) fn key(name: &str) -> std::result::Result<Key, UnknownName> {
     Key::named(name).ok_or_else(|| unknown("key", name, Key::all().map(|(_, name)| name)))
 }
 
 impl Scene {
+    /// Makes a press of the top level into an event.
+    pub(super) fn add_press(&mut self, text: At<String>) -> Result {
+        let press = Press::parse(&text).or_else(|why| self.refuse(&text, why))?;
+        if !text.contains('@') {
+            return self.refuse(&text, Invalid::Press(text.to_string()));
+        }
+        let span = text.span();
+        let mut event = EventKeys::default();
+        match press.cue {
+            Some(symbol) => event.when = Some(At::spanning(span.clone(), When::Reached(symbol))),
+            None => event.frame = Some(At::spanning(span.clone(), 1)),
+        }
+        event.press = vec![text];
+        self.file.events.push(At::spanning(span, event));
+        Ok(())
+    }
+
+    pub(super) fn presses(&self, event: &EventKeys) -> Result<Vec<Press>> {
+        let parse = |text: &At<String>| Press::parse(text).or_else(|why| self.refuse(text, why));
+        event.press.iter().map(parse).collect()
+    }
+
     pub(super) fn check_input(&self, event: &At<EventKeys>) -> Result {
+        for (text, press) in event.press.iter().zip(self.presses(event)?) {
+            if press.cue.is_some() && text.span() != event.span() {
+                return self.refuse(text, "an event waits for a symbol by its `when`");
+            }
+            self.check_input(&At::spanning(text.span(), press.as_event()))?;
+        }
         for name in event.keys.iter().flatten() {
             key(name).or_else(|why| self.refuse(name, why))?;
         }
@@ -44,29 +68,43 @@ impl Scene {
         }
     }
 
-    /// The events that do more than let go of what is held, in the order of their frames. It is no
-    /// loss if one of the others never comes.
-    pub(super) fn telling_events(&self) -> Vec<&At<EventKeys>> {
-        let mut events: Vec<_> = self.file.events.iter().collect();
-        events.sort_by_key(|event| *event.frame);
+    /// The frames of the fixed events and presses that do more than let go of what is held. It is
+    /// no loss if one of the others never comes.
+    pub(super) fn telling_frames(&self) -> Vec<At<u64>> {
+        let fixed = self.file.events.iter().filter_map(|event| Some((event.fixed_frame()?, event)));
+        let mut events: Vec<_> = fixed.collect();
+        events.sort_by_key(|&(frame, _)| frame);
         let mut held: [BTreeSet<String>; 4] = Default::default();
-        events.retain(|event| {
+        let mut frames = Vec::new();
+        for (frame, event) in events {
             let mut presses = false;
             for (held, now) in held.iter_mut().zip(held_by(event)) {
                 let Some(now) = now else { continue };
                 presses |= !now.is_subset(held);
                 *held = now;
             }
-            presses || changes_more_than_input(event)
-        });
-        events
+            if presses || changes_more_than_input(event) {
+                frames.push(At::spanning(event.span(), frame));
+            }
+            let spelt = event.press.iter().zip(self.presses(event).unwrap_or_default());
+            frames.extend(
+                spelt.map(|(text, press)| At::spanning(text.span(), frame + press.first() - 1)),
+            );
+        }
+        frames
     }
 }
 
 impl EventKeys {
+    pub(super) fn does_more_than_let_go(&self) -> bool {
+        let holds = held_by(self).iter().flatten().any(|held| !held.is_empty());
+        holds || !self.press.is_empty() || changes_more_than_input(self)
+    }
+
     pub(super) fn drop_input(&mut self) {
         (self.joystick, self.joystick0, self.mouse, self.keys) = (None, None, None, None);
         (self.mouse_move, self.key, self.typed) = (None, None, None);
+        self.press.clear();
     }
 }
 
@@ -144,54 +182,4 @@ fn forth_bit(switch: Switch) -> u16 {
         Switch::Fire => Forth::FIRE,
         Switch::Fire2 => 0,
     }
-}
-
-/// The events that make presses such as `fire@100`, `mouse.left@5` and `key.space@200-260`.
-pub(super) fn events_for(presses: &[String]) -> std::result::Result<Vec<EventKeys>, Invalid> {
-    let parsed = presses.iter().map(|press| {
-        let frames = || {
-            let (what, when) = press.rsplit_once('@')?;
-            let (first, last) =
-                when.split_once('-').map_or((when, None), |(first, last)| (first, Some(last)));
-            let first = first.parse().ok().filter(|first| (1..=MAX_FRAMES).contains(first))?;
-            let last = last.map_or(Ok(first + TAP_FRAMES - 1), str::parse).ok()?;
-            (first..MAX_FRAMES).contains(&last).then_some((what, first..last + 1))
-        };
-        frames().ok_or_else(|| Invalid::Press(press.clone()))
-    });
-    let parsed = parsed.collect::<std::result::Result<Vec<_>, _>>()?;
-    let changes: BTreeSet<u64> =
-        parsed.iter().flat_map(|(_, frames)| [frames.start, frames.end]).collect();
-    let event = |frame: u64| {
-        let mut event = EventKeys { frame: At::nowhere(frame), ..EventKeys::default() };
-        for (what, frames) in &parsed {
-            let (device, name) = what.split_once('.').unwrap_or(("joystick", what));
-            let held = frames.contains(&frame);
-            match device {
-                "joystick" => hold(&mut event.joystick, named(name)?, held),
-                "joystick0" => hold(&mut event.joystick0, named(name)?, held),
-                "mouse" => hold(&mut event.mouse, named(name)?, held),
-                "key" => hold(&mut event.keys, key(name).map(|_| At::nowhere(name.into()))?, held),
-                other => {
-                    return Err(unknown(
-                        "device",
-                        other,
-                        ["joystick", "joystick0", "mouse", "key"],
-                    )
-                    .into());
-                }
-            }
-        }
-        Ok(event)
-    };
-    changes.into_iter().map(event).collect()
-}
-
-fn hold<T>(list: &mut Option<Vec<T>>, what: T, held: bool) {
-    list.get_or_insert_default().extend(held.then_some(what));
-}
-
-fn named<'a, T: Deserialize<'a>>(name: &'a str) -> std::result::Result<T, Invalid> {
-    let named = T::deserialize(StrDeserializer::<ValueError>::new(name));
-    named.map_err(|error| Invalid::Key(error.to_string().replace("variant", "press")))
 }

@@ -1,6 +1,7 @@
 //! Judging a scene's assertions as its frames end.
 
 use super::keys::{AssertKeys, At};
+use crate::Check;
 use blitbob_blitter::Channel;
 
 use super::Play;
@@ -12,20 +13,36 @@ const QUOTED: usize = 200;
 
 impl Play<'_> {
     pub(super) fn judge(&mut self, frame: u64) -> Result {
-        let scene = self.scene;
-        for (keys, check) in [0, frame].iter().filter_map(|frame| self.checks.get(frame)).flatten()
-        {
-            self.checks_made += 1;
-            if let Some(mut failure) = scene.blame(keys, self.machine.check(check))? {
-                failure.text = scene.located(&keys.span(), &failure.text);
-                self.found.fail(failure);
-            }
-        }
+        let all = std::mem::take(&mut self.checks);
+        let judged = [0, frame].iter().filter_map(|frame| all.get(frame)).flatten().try_for_each(
+            |(keys, check)| {
+                self.make_check(keys, check)
+                    .map(|failure| failure.into_iter().for_each(|it| self.fail_check(keys, it)))
+            },
+        );
+        self.checks = all;
+        judged?;
         for keys in self.about_program.remove(&frame).unwrap_or_default() {
             self.judge_program(keys);
         }
+        self.judge_open(frame)?;
         self.watch_aim();
         Ok(())
+    }
+
+    pub(super) fn make_check(
+        &mut self,
+        keys: &At<AssertKeys>,
+        check: &Check,
+    ) -> Result<Option<Failure>> {
+        self.checks_made += 1;
+        self.scene.blame(keys, self.machine.check(check))
+    }
+
+    pub(super) fn fail_check(&mut self, keys: &At<AssertKeys>, mut failure: Failure) {
+        failure.text = self.scene.located(&keys.span(), &failure.text);
+        failure.cause = Some(format!("{:?}", keys.span()));
+        self.found.fail(failure);
     }
 
     /// Judges `output`, `exit` and `hangs`.
@@ -44,7 +61,9 @@ impl Play<'_> {
     }
 
     pub(super) fn fail_at<T>(&mut self, place: &At<T>, frame: u64, why: &str) {
-        self.found.fail(Failure::new(Subject::Run, frame, self.scene.located(&place.span(), why)));
+        let mut failure = Failure::new(Subject::Run, frame, self.scene.located(&place.span(), why));
+        failure.cause = Some(format!("{:?}", place.span()));
+        self.found.fail(failure);
     }
 
     fn wrong_output(&self, wanted: &str) -> Option<String> {

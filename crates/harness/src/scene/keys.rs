@@ -1,5 +1,7 @@
 //! The keys of a scene file. The doc comments here are the JSON Schema's descriptions.
 
+use crate::Invalid;
+use crate::wanted::Wanted;
 use crate::{Buffers, HandlerKind};
 use std::fmt;
 use std::ops::Range;
@@ -63,7 +65,10 @@ tables! {
         pub load: Vec<At<LoadKeys>>,
         /// A 68000 program.
         pub program: Option<At<ProgramKeys>>,
-        /// Changes, each applied just before its frame.
+        /// What is pressed when, as in "fire@100", "right@200-260", "fire@100-900/8" for autofire, or "fire@TitleLoop".
+    #[serde(default)]
+    pub press: Vec<At<String>>,
+    /// Changes, each applied just before its frame.
         #[serde(default)]
         pub events: Vec<At<EventKeys>>,
         /// Assertions, each judged just after its frame.
@@ -225,6 +230,7 @@ tables! {
         pub words: Option<Vec<u16>>,
     }
 
+    #[derive(Default)]
     pub struct ProgramKeys {
         /// A hunk executable, a disk image or raw code; in hexadecimal if its name ends in .hex.
         pub file: At<String>,
@@ -234,15 +240,30 @@ tables! {
         pub arguments: Option<String>,
         /// Frame 1 is the first whole one after this: "first blit", "take-over", or a symbol reached.
         pub start: Option<At<String>>,
+        /// A symbol that the program reaches once in each pass. Frames then count those passes, whatever the build's speed.
+        pub step: Option<At<String>>,
     }
 
     /// A number in memory, of one size.
     pub enum Number { Byte(i64), Word(i64), Long(i64) }
 
+    /// What a byte, a word or a long in memory should be.
+    pub enum Peek { Byte(Expected), Word(Expected), Long(Expected) }
+
+    #[derive(Copy, PartialEq)]
+    pub enum Holds { Always, Eventually }
+
     #[derive(Default)]
     pub struct EventKeys {
-        /// The frame, from 1.
-        pub frame: At<u64>,
+        /// The frame, from 1. With `when`, the first in which that is looked for.
+        pub frame: Option<At<u64>>,
+        /// Waits until the program reaches this symbol, or memory holds these numbers.
+        pub when: Option<At<When>>,
+        /// Waits so many frames more.
+        pub after: Option<At<u64>>,
+        /// Presses, as in "fire" or "right@1-40", whose frames count from this event's as 1.
+        #[serde(default)]
+        pub press: Vec<At<String>>,
         /// The sprite that `fields`, `velocity` and `install` apply to.
         pub sprite: Option<At<String>>,
         /// Fields to set.
@@ -287,8 +308,16 @@ tables! {
     }
 
     pub struct AssertKeys {
-        /// The frame. Without it, every frame.
+        /// The frame. Without it, every frame. With `when` or `holds`, the first that counts.
         pub frame: Option<At<u64>>,
+        /// Waits until the program reaches this symbol, or memory holds these numbers.
+        pub when: Option<At<When>>,
+        /// Waits so many frames more.
+        pub after: Option<At<u64>>,
+        /// From its frame on it holds "always", or "eventually" in at least one frame.
+        pub holds: Option<Holds>,
+        /// For how many frames `holds` looks. By default up to the end.
+        pub within: Option<At<u64>>,
         /// The slice or bitmap to look at. By default the first.
         pub on: Option<At<String>>,
         /// Which of a slice's buffers. By default "finished", but for `clean` "both".
@@ -318,9 +347,9 @@ tables! {
         pub sound: Option<String>,
         /// That sound's volume.
         pub volume: Option<u8>,
-        /// Memory holds these numbers, as in { lives.word = 3 }.
+        /// Memory holds these numbers, as in { lives.word = 3, score.long = ">= 100", x.word = "0..319" }.
         #[serde(default)]
-        pub peek: Table<Number>,
+        pub peek: Table<Peek>,
         /// This text has been printed: by `frame`, or else by the end.
         pub output: Option<String>,
         /// The program has exited with this result: by `frame`, or else by the end.
@@ -367,6 +396,8 @@ tables! {
         /// Also compare a hash of every frame.
         #[serde(default)]
         pub hashes: bool,
+        /// false keeps no film of the hashed frames, which then have no expected picture when they fail.
+        pub film: Option<bool>,
         /// Also compare each blit's start and length.
         #[serde(default)]
         pub timing: bool,
@@ -435,6 +466,78 @@ impl File {
         let mut schema = schemars::schema_for!(File).to_value();
         schema.sort_all_objects();
         format!("{schema:#}\n")
+    }
+}
+
+impl Peek {
+    pub fn wanted(&self) -> Result<Wanted, Invalid> {
+        let (bytes, expected) = match self {
+            Self::Byte(expected) => (1, expected),
+            Self::Word(expected) => (2, expected),
+            Self::Long(expected) => (4, expected),
+        };
+        match *expected {
+            Expected::Number(value) if value.unsigned_abs() > u32::MAX.into() => {
+                Err(Invalid::Width { value, bits: 8 * bytes })
+            }
+            Expected::Number(value) => Wanted::parse(bytes, &value.to_string()),
+            Expected::Comparison(ref text) => Wanted::parse(bytes, text),
+        }
+    }
+}
+
+/// A number, a comparison such as ">= 10" or "!= 0", or a range such as "1..9".
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a whole number, or a comparison or a range in quotes")]
+pub enum Expected {
+    Number(i64),
+    Comparison(String),
+}
+
+/// A symbol that the program reaches, or numbers in memory as in { lives.word = 0 }.
+#[derive(Clone, Debug, JsonSchema)]
+#[serde(untagged)]
+pub enum When {
+    Reached(String),
+    Memory(Table<Peek>),
+}
+
+/// By hand, so that the table keeps its places.
+impl<'de> Deserialize<'de> for When {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor;
+
+        impl<'de> de::Visitor<'de> for Visitor {
+            type Value = When;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a symbol in quotes, or a table such as { lives.word = 0 }")
+            }
+
+            fn visit_str<E: de::Error>(self, symbol: &str) -> Result<When, E> {
+                Ok(When::Reached(symbol.into()))
+            }
+
+            fn visit_map<M: MapAccess<'de>>(self, map: M) -> Result<When, M::Error> {
+                Table::deserialize(MapAccessDeserializer::new(map)).map(When::Memory)
+            }
+        }
+
+        deserializer.deserialize_any(Visitor)
+    }
+}
+
+impl AssertKeys {
+    /// Whether the run decides in which frames it is judged.
+    pub fn waits(&self) -> bool {
+        self.when.is_some() || self.holds.is_some()
+    }
+}
+
+impl EventKeys {
+    /// Its frame, unless it waits for something.
+    pub fn fixed_frame(&self) -> Option<u64> {
+        self.frame.as_deref().copied().filter(|_| self.when.is_none())
     }
 }
 

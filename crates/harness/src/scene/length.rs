@@ -1,5 +1,7 @@
 //! How long a scene runs.
 
+use super::hands::Press;
+use super::keys::AssertKeys;
 use super::keys::{At, Rule};
 use crate::Invalid;
 
@@ -23,7 +25,7 @@ pub(super) struct Length {
 }
 
 enum OpenEnd {
-    /// It names no frame, or waits for the program's exit or output.
+    /// It names no frame, or waits for something.
     Awaiting,
     /// It names some frames, and judges all the others too.
     Judging,
@@ -35,16 +37,20 @@ impl Scene {
         let (file, diagnostics) = (&self.file, &self.file.diagnostics);
         let asserted = file.assert.iter().filter_map(|keys| keys.frame.as_ref());
         let judged = asserted.chain(file.golden.iter().flat_map(|golden| &golden.frames));
-        let mentioned = file.events.iter().map(|event| &event.frame).chain(judged.clone());
-        for frame in file.frames.iter().chain(mentioned.clone()) {
+        let mentioned =
+            file.events.iter().filter_map(|event| event.frame.as_ref()).chain(judged.clone());
+        let spans = self.ends_of_spans()?;
+        let withins = file.assert.iter().filter_map(|keys| keys.within.as_ref());
+        for frame in file.frames.iter().chain(mentioned.clone()).chain(withins) {
             check_frame(**frame).or_else(|why| self.refuse(frame, why))?;
         }
         for range in diagnostics.deny.iter().chain(&diagnostics.allow).filter_map(Rule::frames) {
             if range[0] > range[1] {
                 return self.refuse(range, "no frame is in this range: write [first, last]");
             }
-            if range[1] == 0 && self.chosen_start().is_none() {
-                return self.refuse(range, "there is a frame 0 only before a `program.start`");
+            if range[1] == 0 && !self.has_start_up() {
+                return self
+                    .refuse(range, "there is a frame 0 only before a `program.start` or `step`");
             }
         }
         let denied = diagnostics.deny.iter().filter_map(Rule::frames);
@@ -55,7 +61,7 @@ impl Scene {
                 check_frame(range[1].max(1)).or_else(|why| self.refuse(range, why))?;
             }
             let ends = mentioned.map(|frame| **frame).chain(denied.clone().map(|range| range[1]));
-            let named = ends.fold(1, u64::max);
+            let named = ends.chain(spans).fold(1, u64::max).min(MAX_FRAMES);
             let long = named.max(PROGRAM_FRAMES);
             match self.open_end(judged.clone().count()) {
                 None => Length { frames: named, hashed: named },
@@ -74,10 +80,39 @@ impl Scene {
         }
     }
 
+    /// The last frames of the presses and of the assertions that look at several.
+    fn ends_of_spans(&self) -> Result<Vec<u64>> {
+        let mut ends = Vec::new();
+        for event in &self.file.events {
+            let presses = self.presses(event)?;
+            let Some(frame) = event.fixed_frame() else { continue };
+            ends.extend(
+                presses.iter().filter_map(Press::end).map(|end| end.saturating_add(frame) - 1),
+            );
+        }
+        ends.extend(self.file.assert.iter().filter_map(|keys| {
+            let first = keys.frame.as_deref().map_or(0, |frame| frame.saturating_sub(1));
+            Some(first.saturating_add(**keys.within.as_ref()?))
+        }));
+        Ok(ends)
+    }
+
+    /// Whether a frame 0 comes before its frame 1.
+    pub(super) fn has_start_up(&self) -> bool {
+        self.chosen_start().is_some() || self.step().is_some()
+    }
+
     /// Why it judges a program with no last frame in mind, if it does. So many `judged` frames are named.
     fn open_end(&self, judged: usize) -> Option<OpenEnd> {
         let (file, diagnostics) = (&self.file, &self.file.diagnostics);
-        let mut throughout = file.assert.iter().filter(|keys| keys.frame.is_none());
+        let is_open = |keys: &At<AssertKeys>| {
+            keys.when.is_some() || keys.holds.is_some() && keys.within.is_none()
+        };
+        if file.assert.iter().any(is_open) || file.events.iter().any(|event| event.when.is_some()) {
+            return Some(OpenEnd::Awaiting);
+        }
+        let mut throughout =
+            file.assert.iter().filter(|keys| keys.frame.is_none() && keys.within.is_none());
         if throughout.clone().any(|keys| keys.exit.is_some() || keys.output.is_some()) {
             return Some(OpenEnd::Awaiting);
         }

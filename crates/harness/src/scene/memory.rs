@@ -108,7 +108,7 @@ impl Scene {
             Some(_) => used.push(top - STACK..top),
             None => machine.chips_mut().poke(Reg::DMACON, BLITTER_ON),
         }
-        if self.chosen_start().is_none() {
+        if !self.has_start_up() {
             self.declare_bitmaps(machine, warnings)?;
         }
         used.extend(machine.declared().iter().map(|it| it.extent()));

@@ -2,7 +2,10 @@
 
 mod again;
 mod assertions;
+mod camera;
 mod colours;
+mod compare;
+mod cues;
 mod ending;
 mod events;
 mod evidence;
@@ -10,17 +13,23 @@ mod export;
 mod find;
 mod findings;
 mod goldens;
+mod hands;
 mod input;
 mod judge;
 mod keys;
 mod length;
 mod loads;
 mod memory;
+mod options;
 mod places;
 mod play;
 mod program;
+mod review;
+mod shift;
 mod sink;
 mod sprites;
+mod start;
+mod step;
 mod test;
 mod unchecked;
 
@@ -35,11 +44,12 @@ use blitbob_art::Picture;
 use blitbob_blitter::Engine;
 use blitbob_files::{Files, Inputs};
 
+pub use self::compare::Comparison;
 pub use self::evidence::evidence_folder;
 pub use self::export::Export;
 pub use self::find::find_scenes;
+pub use self::options::{MachineOptions, ProgramOptions};
 pub use self::play::Play;
-pub use self::program::ProgramOptions;
 pub use self::sink::{Needs, Sink};
 pub use self::test::{Outcome, TestOptions, Verdict};
 use crate::invalid::unknown;
@@ -73,6 +83,8 @@ pub struct Scene {
     engine: Engine,
     source: Source,
     inputs: Inputs,
+    /// The build that is run in the place of the one that the file names.
+    other_program: Option<PathBuf>,
 }
 
 impl Scene {
@@ -135,7 +147,11 @@ impl Scene {
             engine: Engine::default(),
             source,
             inputs: Inputs::default(),
+            other_program: None,
         };
+        for press in std::mem::take(&mut scene.file.press) {
+            scene.add_press(press)?;
+        }
         scene.own = scene.count_frames()?;
         scene.frames = scene.own.frames;
         Ok(scene)
@@ -182,6 +198,15 @@ impl Scene {
         &self.path
     }
 
+    /// The symbol whose arrivals its frames count, if they are not video frames.
+    pub fn step(&self) -> Option<&str> {
+        self.step_key().map(|step| step.as_str())
+    }
+
+    fn step_key(&self) -> Option<&At<String>> {
+        self.file.program.as_ref()?.step.as_ref()
+    }
+
     fn title(&self) -> String {
         self.path.display().to_string()
     }
@@ -201,6 +226,11 @@ impl Scene {
         !self.text.is_empty()
     }
 
+    /// Whether a value stands in its file, rather than on a command line.
+    fn holds(&self, span: &Range<usize>) -> bool {
+        self.has_text() && !span.is_empty()
+    }
+
     fn read(&self, path: &Path) -> Result<Vec<u8>> {
         self.inputs.read(path).map_err(|error| Error::io(error, path))
     }
@@ -217,7 +247,7 @@ impl Scene {
 
     fn refusal(&self, span: Range<usize>, message: &dyn fmt::Display) -> Error {
         let message = message.to_string();
-        if !self.has_text() {
+        if !self.holds(&span) {
             return Error::from(Invalid::Key(message));
         }
         Error::Scene(Box::new(SceneError::new(&self.path, &self.text, span, &message)))
@@ -233,7 +263,7 @@ impl Scene {
     }
 
     fn placed(&self, span: Range<usize>, error: Error) -> Error {
-        if !self.has_text() || matches!(error, Error::Scene(_)) {
+        if !self.holds(&span) || matches!(error, Error::Scene(_)) {
             return error;
         }
         let mut placed = SceneError::new(&self.path, &self.text, span, &error.to_string());
@@ -243,7 +273,7 @@ impl Scene {
 
     /// A message that begins with the scene's file and a line of it.
     fn located(&self, span: &Range<usize>, text: &str) -> String {
-        if !self.has_text() {
+        if !self.holds(span) {
             return text.into();
         }
         format!("{}:{}: {text}", self.path.display(), self.line_of(span))
@@ -260,7 +290,8 @@ impl Scene {
 
     /// The path and the bytes of a file that the scene names.
     fn open(&self, name: &At<String>) -> Result<(PathBuf, Vec<u8>)> {
-        let path = self.beside(name);
+        let other = self.other_program.clone().filter(|_| name.span().is_empty());
+        let path = other.unwrap_or_else(|| self.beside(name));
         let bytes = self.blame(name, self.read(&path))?;
         Ok((path, bytes))
     }
@@ -297,7 +328,7 @@ fn with_suggestion(message: &str) -> String {
         }
         (Some(("unknown field", _)), Some(name)) => unknown("key", name, quoted).to_string(),
         (Some(("unknown variant", _)), Some(name)) if name.eq_ignore_ascii_case("aga") => {
-            "the machine is OCS or ECS; only the blitter, as a library, can be AGA's".into()
+            Invalid::Aga.to_string()
         }
         (Some(("unknown variant", _)), Some(name)) => {
             let all: Vec<_> = quoted.collect();
@@ -316,5 +347,5 @@ fn with_suggestion(message: &str) -> String {
 
 /// `frames` is left out, since in a table it is more often a slip for `frame`.
 fn is_top_level(key: &str) -> bool {
-    ["forth", "volumes", "seed", "framerate", "capture", "handler"].contains(&key)
+    ["forth", "volumes", "seed", "framerate", "capture", "handler", "press"].contains(&key)
 }

@@ -1,7 +1,17 @@
 //! A scene in progress.
 
+use super::again::FRAMES_BEFORE;
+use super::camera::Camera;
+use super::cues::{Cue, Open, Waiter};
+use super::hands::Hands;
 use crate::Invalid;
+use crate::machine::{Pause, running};
+use blitbob_blitter::Slots;
+use blitbob_chipset::NEVER;
+use std::borrow::Cow;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use super::keys::{AssertKeys, At, BufferingName, EventKeys, FieldValue, Rule};
 use crate::Detail;
@@ -13,8 +23,6 @@ use blitbob_os::Printed;
 use super::findings::Findings;
 use super::sprites::{Actor, Cast};
 use super::{Needs, Scene, Sink, source_text};
-use crate::limits::MAX_START_FRAMES;
-use crate::machine::Start;
 use crate::{
     Check, Diagnostic, DiagnosticKind, Error, Failure, FrameHash, Machine, Result, Source,
 };
@@ -26,12 +34,19 @@ const PARTIAL: &str = "a frame is too long to record whole, so traces and report
 pub struct Play<'a> {
     pub(super) scene: &'a Scene,
     pub(super) machine: Machine,
-    cast: Cast,
-    events: BTreeMap<u64, Vec<&'a At<EventKeys>>>,
+    pub(super) cast: Cast,
+    pub(super) events: BTreeMap<u64, Vec<&'a At<EventKeys>>>,
     /// By frame. Those of frame 0 are for every frame.
     pub(super) checks: BTreeMap<u64, Vec<(&'a At<AssertKeys>, Check)>>,
     /// The assertions of output, exit and hangs that are due in a frame.
     pub(super) about_program: BTreeMap<u64, Vec<&'a At<AssertKeys>>>,
+    pub(super) cues: Vec<Cue<'a>>,
+    pub(super) open: Vec<Open<'a>>,
+    hands: Hands,
+    /// Where frames are a game's passes, what takes their pictures.
+    camera: RefCell<Option<Box<Camera<'a>>>>,
+    /// The frames whose wrong pixels will have to be explained.
+    pub(super) blamed: BTreeSet<u64>,
     pub(super) found: Findings,
     /// Whether a blit has written to a declared bitmap, or `None` before the first blit.
     pub(super) on_target: Option<bool>,
@@ -41,16 +56,43 @@ pub struct Play<'a> {
     pub(super) checks_made: u64,
     /// The last frame before this play began, which is 0 unless it was resumed.
     pub(super) resumed_after: u64,
-    /// It gives a verdict, so nothing may be left out, even if the scene was cut short.
-    pub(super) is_test: bool,
-    over: bool,
+    pub(super) role: Role,
+    pub(super) stage: Stage,
+}
+
+/// What a scene is played for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// To look at it, perhaps only at its start.
+    Look,
+    /// For a verdict, so that nothing may be left out.
+    Test,
+    /// For its input alone. It judges nothing, and goes on past its last frame.
+    Input,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stage {
+    /// In the frames before frame 1.
+    Starting,
+    Running,
+    Over,
     /// It has ended in an error.
-    pub(super) is_broken: bool,
+    Broken,
 }
 
 impl Scene {
     /// Sets a machine up as the scene says, ready for frame 1.
     pub fn start(&self) -> Result<Play<'_>> {
+        let mut play = self.set_up()?;
+        while play.is_starting() {
+            play.start_part(NEVER)?;
+        }
+        Ok(play)
+    }
+
+    /// Sets a machine up as the scene says, before its first instruction.
+    pub(super) fn set_up(&self) -> Result<Play<'_>> {
         let (mut machine, mut warnings) = (self.new_machine()?, Vec::new());
         machine.set_detail(Detail::Off);
         let heap = self.fill_memory(&mut machine, &mut warnings)?;
@@ -94,8 +136,13 @@ impl Scene {
         let mut play = Play::new(self, machine, named.collect(), warnings);
         let routines = self.file.diagnostics.deny.iter().filter_map(Rule::routine);
         play.machine.goals_mut().routines = routines.map(|name| String::clone(name)).collect();
-        play.run_to_start()?;
-        play.prepare().map(|()| play)
+        play.prepare_cues()?;
+        if self.has_start_up() {
+            play.aim_at_start()?;
+        } else {
+            play.prepare()?;
+        }
+        Ok(play)
     }
 
     /// Goes on with a machine that this scene made, such as one from a snapshot.
@@ -109,8 +156,19 @@ impl Scene {
         }
         self.mount_folders(&mut machine);
         machine.handler_mut().take_sounds_from(fresh.handler());
+        self.step().into_iter().for_each(|step| running::count_passes(&mut machine, step));
         let mut play = Play::new(self, machine, cast, Vec::new());
-        play.prepare().map(|()| play)
+        play.prepare_cues()?;
+        play.prepare()?;
+        // The presses of earlier events may go on.
+        for (frame, events) in play.events.clone().range(..=play.resumed_after) {
+            for event in events {
+                play.hands.follow(event);
+                play.hands.add(self.presses(event)?, *frame);
+            }
+        }
+        play.hands.update(&mut play.machine, play.resumed_after)?;
+        Ok(play)
     }
 
     /// The handler alone, in hidden buffers, can make no mistake that needs a record of its blits.
@@ -139,56 +197,48 @@ impl<'a> Play<'a> {
             events: BTreeMap::new(),
             checks: BTreeMap::new(),
             about_program: BTreeMap::new(),
+            cues: Vec::new(),
+            open: Vec::new(),
+            hands: Hands::default(),
+
+            camera: RefCell::default(),
+            blamed: BTreeSet::new(),
             found: Findings::new(warnings),
             on_target: None,
             output: Printed::default(),
             taken: 0,
             checks_made: 0,
-            is_test: false,
-            over: false,
-            is_broken: false,
+            role: Role::Look,
+            stage: Stage::Running,
         }
     }
 
-    /// Runs the frames before frame 1, which all count as frame 0.
-    fn run_to_start(&mut self) -> Result {
+    fn prepare_cues(&mut self) -> Result {
         let scene = self.scene;
-        let Some((name, start)) = scene.chosen_start() else { return Ok(()) };
-        if let (Start::Reaching(place), false) =
-            (&start, program::has_symbols_to_come(&self.machine))
-        {
-            scene.blame(name, addresses::address(&self.machine, place))?;
+        let events = scene.file.events.iter().map(Waiter::Event);
+        for waiter in events.chain(scene.file.assert.iter().map(Waiter::Assertion)) {
+            self.cues.extend(scene.cue(&self.machine, waiter)?);
         }
-        self.machine.goals_mut().start = Some(start);
-        for _ in 0..MAX_START_FRAMES {
-            self.advance(0)?;
-            if self.machine.goals().start.is_none() {
-                self.machine.restart_count();
-                return scene.declare_bitmaps(&mut self.machine, &mut self.found.warnings);
-            } else if self.machine.exit().is_some() {
-                return scene
-                    .refuse(name, format!("the program exited before its start, `{}`", **name));
-            }
-        }
-        if let Some(Start::Reaching(place)) = &self.machine.goals().start {
-            scene.blame(name, addresses::address(&self.machine, place))?;
-        }
-        let waiting =
-            self.machine.waiting().map(|waiting| format!("; {waiting}")).unwrap_or_default();
-        scene.refuse(
-            name,
-            format!("the start, `{}`, did not come in {MAX_START_FRAMES} frames{waiting}", **name),
-        )
+        Ok(())
     }
 
     /// Sorts the events and assertions by frame, and finds the mistakes in them.
-    fn prepare(&mut self) -> Result {
+    pub(super) fn prepare(&mut self) -> Result {
         let scene = self.scene;
         for event in &scene.file.events {
             scene.check_event(&self.machine, &self.cast, event)?;
-            self.events.entry(*event.frame).or_default().push(event);
+            if let Some(frame) = event.fixed_frame() {
+                self.events.entry(frame).or_default().push(event);
+            }
         }
         for keys in &scene.file.assert {
+            if keys.when.is_some() {
+                scene.checks(&self.cast, keys)?;
+                continue;
+            } else if keys.waits() {
+                self.open_assertion(keys, keys.frame.as_deref().copied().unwrap_or(1))?;
+                continue;
+            }
             if let Some(frame) = &keys.frame
                 && (keys.output.is_some() || keys.exit.is_some() || keys.hangs.is_some())
             {
@@ -204,7 +254,8 @@ impl<'a> Play<'a> {
             self.check_routines()?;
         }
         self.found.warnings.extend(scene.idle_keys());
-        if scene.file.assert.iter().any(|keys| keys.max_load.is_some()) {
+        if scene.file.assert.iter().any(|keys| keys.max_load.is_some()) && self.role != Role::Input
+        {
             self.machine.start_loads();
         }
         // A program's bitmaps are found as it runs.
@@ -226,7 +277,15 @@ impl<'a> Play<'a> {
 
     /// Whether the run has ended in an error of its own, such as a crash.
     pub fn is_broken(&self) -> bool {
-        self.is_broken
+        self.stage == Stage::Broken
+    }
+
+    fn is_over(&self) -> bool {
+        matches!(self.stage, Stage::Over | Stage::Broken)
+    }
+
+    pub(super) fn is_starting(&self) -> bool {
+        self.stage == Stage::Starting
     }
 
     /// The first sign that the program needs a later Amiga, or a library that is not there.
@@ -245,7 +304,36 @@ impl<'a> Play<'a> {
 
     /// The hash of [`picture`](Self::picture).
     pub fn hash(&self) -> Result<FrameHash> {
-        FrameHash::of(&self.machine, &self.scene.source)
+        match self.with_camera(|camera, frame| Ok(camera.take(frame)?.hash))? {
+            Some(hash) => Ok(hash.of_frame(self.machine.frame().number)),
+            None => FrameHash::of(&self.machine, &self.scene.source),
+        }
+    }
+
+    /// Whether its pictures are the screen's and its frames a game's passes.
+    fn needs_camera(&self) -> bool {
+        self.scene.step().is_some() && self.scene.source == Source::Screen
+    }
+
+    fn with_camera<T>(
+        &self,
+        look: impl FnOnce(&mut Camera<'a>, u64) -> Result<T>,
+    ) -> Result<Option<T>> {
+        if !self.needs_camera() {
+            return Ok(None);
+        }
+        let mut camera = self.camera.borrow_mut();
+        let camera = match &mut *camera {
+            Some(camera) => camera,
+            None => camera.insert(Box::new(Camera::new(self.scene, self.blamed.clone())?)),
+        };
+        look(camera, self.machine.frame().number).map(Some)
+    }
+
+    /// The machine as it showed the latest frame's picture, if that is one of the `blamed`.
+    pub(super) fn witness(&self) -> Result<Cow<'_, Machine>> {
+        let witness = self.with_camera(|camera, frame| Ok(camera.take(frame)?.witness.clone()))?;
+        Ok(witness.flatten().map_or(Cow::Borrowed(&self.machine), |it| Cow::Owned(*it)))
     }
 
     /// What Forth or the program has printed since the last call, before frame 1 too.
@@ -269,9 +357,13 @@ impl<'a> Play<'a> {
         self.machine.chips_mut().set_scan_out(wanted && self.scene.source == Source::Screen);
     }
 
-    /// The scene's picture of the latest frame.
+    /// The scene's picture of the latest frame. That of a game's pass is the one that shows its
+    /// work, however much later; it is of the scene as written, whatever is done to the machine.
     pub fn picture(&self) -> Result<Picture> {
-        self.machine.picture(&self.scene.source)
+        match self.with_camera(|camera, frame| Ok(camera.take(frame)?.picture.clone()))? {
+            Some(picture) => Ok(picture),
+            None => self.machine.picture(&self.scene.source),
+        }
     }
 
     /// The assertions that have failed so far, and the diagnostics that the scene does not accept.
@@ -302,55 +394,105 @@ impl<'a> Play<'a> {
         Ok(())
     }
 
-    fn provide(&mut self, needs: Needs, frame: u64) {
+    pub(super) fn provide(&mut self, needs: Needs, frame: u64) {
         // Scan-out must be on a frame early. One instruction of a program can wait for the bus
         // through any number of frames.
         let is_near = |wanted: u64| wanted <= frame + 1 || self.scene.file.program.is_some();
-        self.want_pictures(needs.next_picture.is_some_and(is_near));
+        // A report shows this machine's own screen, and not the camera's.
+        let is_own = !self.needs_camera() || needs.is_reported;
+        self.want_pictures(is_own && needs.next_picture.is_some_and(is_near));
         self.machine.set_detail(needs.detail.max(self.scene.detail()));
-        self.machine.set_provenance(needs.blame && self.scene.source == Source::Screen);
+        // The blit behind a pixel may be a few frames old.
+        let blames = self.blamed.range(frame..=frame + FRAMES_BEFORE).next().is_some();
+        if blames {
+            self.machine.set_detail(self.machine.detail().max(Detail::Blits));
+        }
+        self.machine.set_provenance(blames && is_own && self.scene.source == Source::Screen);
     }
 
     /// Applies the next frame's events, runs it and judges it. `false` if the scene was over.
     /// What the scene has left unreached is judged with its last frame.
     pub fn run_frame(&mut self) -> Result<bool> {
         let has_frame = !self.is_at_end();
-        let played = if has_frame { self.play_frame() } else { Ok(()) };
-        if !self.over && (played.is_err() || self.is_at_end()) {
-            self.over = true;
-            self.is_broken = played.is_err();
-            self.end(played)?;
-        }
+        while self.run_part(NEVER)? != Pause::FrameOver {}
         Ok(has_frame)
     }
 
-    fn is_at_end(&self) -> bool {
-        self.over
-            || self.machine.frame().number >= self.scene.frames
-            || self.machine.exit().is_some()
+    /// Runs on with the present frame, or begins the next.
+    pub(super) fn run_part(&mut self, until: Slots) -> Result<Pause> {
+        if self.is_starting() {
+            return self.start_part(until);
+        }
+        let is_between = !self.machine.is_in_frame();
+        let played = if is_between && self.is_at_end() {
+            Ok(Pause::FrameOver)
+        } else {
+            self.play_part(until)
+        };
+        let has_ended = !self.machine.is_in_frame() && self.is_at_end();
+        if !self.is_over() && (played.is_err() || has_ended) {
+            self.stage = if played.is_err() { Stage::Broken } else { Stage::Over };
+            return self.end(played.map(drop)).map(|()| Pause::FrameOver);
+        }
+        played
     }
 
-    fn play_frame(&mut self) -> Result {
-        let (scene, frame) = (self.scene, self.machine.frame().number + 1);
-        for event in self.events.get(&frame).into_iter().flatten() {
-            scene.blame(event, scene.apply(&mut self.machine, &self.cast, event))?;
-        }
-        self.advance(frame)?;
-        self.judge(frame)
+    /// The frame that is running or comes next, which is 0 in the start-up.
+    pub(super) fn present_frame(&self) -> u64 {
+        if self.is_starting() { 0 } else { self.machine.frame().number + 1 }
     }
 
-    /// Runs the machine for a frame, and takes in what it found, even if it then fails.
-    fn advance(&mut self, frame: u64) -> Result {
-        let ran = self.machine.run_frame().map(drop);
-        self.output.extend(self.machine.frame().printed.chars());
-        if self.machine.frame().is_partial && !self.found.warnings.iter().any(|it| it == PARTIAL) {
-            self.found.warnings.push(PARTIAL.into());
+    pub(super) fn is_at_end(&self) -> bool {
+        let is_done =
+            self.machine.frame().number >= self.scene.frames || self.machine.exit().is_some();
+        self.is_over() || is_done && self.role != Role::Input
+    }
+
+    fn play_part(&mut self, until: Slots) -> Result<Pause> {
+        let frame = self.present_frame();
+        if !self.machine.is_in_frame() {
+            self.arm_cues(frame);
+            for event in self.events.get(&frame).cloned().into_iter().flatten() {
+                self.apply(event)?;
+            }
+            self.hands.update(&mut self.machine, frame)?;
         }
-        self.found.add_frame(&self.machine, frame, &self.scene.file.diagnostics);
-        ran.map_err(|error| Error::InFrame {
-            path: self.scene.path.clone(),
-            frame,
-            error: Box::new(error),
-        })
+        let pause = self.advance(frame, until)?;
+        if pause == Pause::FrameOver && self.role != Role::Input {
+            self.judge(frame)?;
+        }
+        Ok(pause)
+    }
+
+    pub(super) fn apply(&mut self, event: &At<EventKeys>) -> Result {
+        let (scene, frame) = (self.scene, self.present_frame().max(1));
+        let with_presses = At::spanning(event.span(), self.hands.follow(event));
+        scene.blame(event, scene.apply(&mut self.machine, &self.cast, &with_presses))?;
+        self.hands.add(scene.presses(event)?, frame);
+        self.hands.update(&mut self.machine, frame)
+    }
+
+    /// Runs the machine for a part of a frame, and takes in what it found, even if it then fails.
+    pub(super) fn advance(&mut self, frame: u64, until: Slots) -> Result<Pause> {
+        let paused = running::run_part(&mut self.machine, until);
+        if !self.machine.is_in_frame() {
+            self.output.extend(self.machine.frame().printed.chars());
+            if self.machine.frame().is_partial
+                && !self.found.warnings.iter().any(|it| it == PARTIAL)
+            {
+                self.found.warnings.push(PARTIAL.into());
+            }
+            self.found.add_frame(&self.machine, frame, &self.scene.file.diagnostics);
+        }
+        let in_frame =
+            |error| Error::InFrame { path: self.scene.path.clone(), frame, error: Box::new(error) };
+        let pause = paused.map_err(in_frame)?;
+        if pause == Pause::VideoFrame || self.is_starting() {
+            self.hands.update(&mut self.machine, frame.max(1))?;
+        }
+        let is_settled =
+            pause == Pause::FrameOver || self.is_starting() && pause == Pause::VideoFrame;
+        self.follow_cues(frame, is_settled)?;
+        Ok(pause)
     }
 }

@@ -1,85 +1,27 @@
 //! A scene's 68000 program: telling what it is, loading it, and running it to the chosen start.
 
-use blitbob_files::Inputs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use crate::machine::{addresses, program};
 
-use super::keys::{At, DriveName, EventKeys, File, MachineKeys, ProgramKeys};
+use super::keys::{At, DriveName, ProgramKeys};
 use blitbob_files::Folder;
 use blitbob_os::Volume;
 use blitbob_program::{Elf, Program};
 
-use super::length::PROGRAM_FRAMES;
-use super::{Scene, input};
+use super::Scene;
 use crate::machine::Start;
 use crate::{Address, Error, Machine, Result};
 
 const RAW_ADDRESS: Address = Address(0x1_0000);
-/// Raw code with no scene gets a glance.
-const RAW_FRAMES: u64 = 10;
-
-/// What [`Scene::of_program`] puts into the scene that it makes.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ProgramOptions {
-    /// Where a raw program is loaded and started. $10000 by default.
-    pub address: Option<Address>,
-    /// Slow RAM, in KiB.
-    pub slow: u32,
-    /// Fast RAM, in KiB.
-    pub fast: u32,
-    /// An executable's command line, after its name.
-    pub arguments: Option<String>,
-    /// What frames are counted from, as `program.start` has it.
-    pub start: Option<String>,
-    /// What is pressed when, as in `fire@100` or `right@200-260`.
-    pub presses: Vec<String>,
-}
-
 impl Scene {
-    /// A scene of nothing but a 68000 program, as `blitbob exec` runs it.
-    pub fn of_program(path: impl AsRef<Path>, options: &ProgramOptions) -> Result<Self> {
-        Self::of_program_from(path.as_ref(), options, &Inputs::default())
-    }
-
-    /// As [`of_program`](Self::of_program), with the program and its files read through `inputs`.
-    pub fn of_program_from(path: &Path, options: &ProgramOptions, inputs: &Inputs) -> Result<Self> {
-        let scene = Self::around_program(path, options)?.reading(inputs);
-        let is_raw = scene.file.program.as_ref().map(|keys| scene.program(keys)).transpose()?;
-        let frames =
-            if matches!(is_raw, Some(Program::Raw(_))) { RAW_FRAMES } else { PROGRAM_FRAMES };
-        let last_event = scene.file.events.iter().map(|event| *event.frame).max();
-        scene.with_frames(frames.max(last_event.unwrap_or(0)))
-    }
-
-    fn around_program(path: &Path, options: &ProgramOptions) -> Result<Self> {
-        let ProgramOptions { address, slow, fast, arguments, start, presses } = options.clone();
-        let program = ProgramKeys {
-            file: At::nowhere(path.file_name().unwrap_or_default().to_string_lossy().into_owned()),
-            address: address.map(|address| address.0),
-            arguments,
-            start: start.map(At::nowhere),
-        };
-        let machine = MachineKeys {
-            slow: Some(At::nowhere(slow)),
-            fast: Some(At::nowhere(fast)),
-            ..MachineKeys::default()
-        };
-        let events: Vec<EventKeys> = input::events_for(&presses)?;
-        let mut scene = Self::parse(path, "")?;
-        scene.file = File {
-            program: Some(At::nowhere(program)),
-            machine: Some(At::nowhere(machine)),
-            events: events.into_iter().map(At::nowhere).collect(),
-            ..scene.file
-        };
-        Ok(scene)
-    }
-
     pub(crate) fn program_path(&self) -> Option<PathBuf> {
-        self.file.program.as_ref().map(|keys| self.beside(&keys.file))
+        self.file.program.as_ref().map(|keys| self.path_of(keys))
+    }
+
+    fn path_of(&self, keys: &ProgramKeys) -> PathBuf {
+        self.other_program.clone().unwrap_or_else(|| self.beside(&keys.file))
     }
 
     fn folder_of(&self, file: &Path) -> Folder {
@@ -100,8 +42,8 @@ impl Scene {
             });
     }
 
-    fn program(&self, keys: &ProgramKeys) -> Result<Program> {
-        let path = self.beside(&keys.file);
+    pub(super) fn program(&self, keys: &ProgramKeys) -> Result<Program> {
+        let path = self.path_of(keys);
         let extension = path.extension().unwrap_or_default().to_string_lossy();
         let parsed = Program::parse(self.binary(&keys.file)?, &extension);
         self.blame(&keys.file, parsed.map_err(|why| in_file(&path, &why)))
@@ -114,7 +56,7 @@ impl Scene {
         keys: &At<ProgramKeys>,
         warnings: &mut Vec<String>,
     ) -> Result<Option<Range<u32>>> {
-        let (path, program) = (self.beside(&keys.file), self.program(keys)?);
+        let (path, program) = (self.path_of(keys), self.program(keys)?);
         if keys.arguments.is_some() && !matches!(program, Program::Executable(_)) {
             return self.refuse(
                 keys,
@@ -123,6 +65,12 @@ impl Scene {
         }
         if keys.address.is_some() && self.has_text() && !matches!(program, Program::Raw(_)) {
             warnings.push(self.located(&keys.span(), "`address` is ignored but for raw code"));
+        }
+        if let Some(step) = keys.step.as_ref().filter(|_| self.has_helios()) {
+            return self.refuse(
+                step,
+                "frames are the sprite handler's passes here, so there can be no `step`",
+            );
         }
         let started = match program {
             Program::Raw(code) => {

@@ -12,8 +12,8 @@ pub struct Needs {
     pub detail: Detail,
     /// The next frame whose [picture](Play::picture) will be asked for: this one or a later one.
     pub next_picture: Option<u64>,
-    /// Whether a wrong pixel of the screen will have to be explained.
-    pub blame: bool,
+    /// That frame goes into a report, with the screen as it then is.
+    pub is_reported: bool,
 }
 
 /// What [`Play::run`] gives each frame to. `()` takes nothing.

@@ -1,5 +1,6 @@
 //! Running a scene as a test: its assertions, its diagnostics and its goldens.
 
+use super::play::Role;
 use std::path::{Path, PathBuf};
 
 use blitbob_blitter::Engine;
@@ -45,6 +46,8 @@ pub struct Verdict {
     pub removed: Vec<PathBuf>,
     /// The report of the frames that lead to the first failures.
     pub report: Option<PathBuf>,
+    /// The contact sheet of the whole run, if a golden has failed.
+    pub sheet: Option<PathBuf>,
     /// How many frames were run.
     pub frames: u64,
     /// How many times an assertion was judged.
@@ -109,7 +112,7 @@ impl Scene {
 
     fn judge(&self, mut play: Play, options: &TestOptions, verdict: &mut Verdict) -> Result {
         let mut goldens = Goldens::new(self, options.bless);
-        play.is_test = true;
+        play.role = Role::Test;
         let ran = play.run(&mut goldens);
         if ran.is_ok() {
             goldens.judge_unreached(&mut play);
@@ -151,7 +154,7 @@ impl Scene {
             }
             (true, false) => Mismatches::default(),
             (false, _) => Mismatches {
-                hash: goldens.wrong_hash()?,
+                hashes: goldens.wrong_hashes()?,
                 changed_blits: goldens.changed_blits(&play),
                 pictures: goldens.wrong,
             },
@@ -175,7 +178,8 @@ impl Scene {
         for path in &verdict.blessed {
             println!("blessed {}", path.display());
         }
-        let failures: Vec<_> = verdict.failures.iter().map(Failure::to_string).collect();
+        let failures: Vec<_> =
+            Failure::grouped(&verdict.failures).iter().map(Failure::to_string).collect();
         let advice = "\nTo accept new goldens, run the test with BLITBOB_BLESS=1.";
         assert!(
             failures.is_empty(),

@@ -3,6 +3,7 @@
 mod frame;
 mod sources;
 
+use crate::{ContactSheet, Contrast};
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
@@ -21,13 +22,14 @@ pub const MAX_REPORT_BLITS: usize = 2048;
 const PICTURED_FAILURES: usize = 8;
 const PAGE: &str = include_str!("../../page/index.html");
 const STYLE: &str = include_str!("../../page/report.css");
-const SCRIPTS: [(&str, &str); 8] = [
+const SCRIPTS: [(&str, &str); 9] = [
     ("data.js", include_str!("../../page/data.js")),
     ("dom.js", include_str!("../../page/dom.js")),
     ("picture.js", include_str!("../../page/picture.js")),
     ("slots.js", include_str!("../../page/slots.js")),
     ("panels.js", include_str!("../../page/panels.js")),
     ("profile.js", include_str!("../../page/profile.js")),
+    ("review.js", include_str!("../../page/review.js")),
     ("viewer.js", include_str!("../../page/viewer.js")),
     ("main.js", include_str!("../../page/main.js")),
 ];
@@ -43,6 +45,8 @@ pub struct ShownFailure<'a> {
     pub pixel: Option<([i32; 2], Option<&'a str>)>,
     /// The names and the files of its pictures.
     pub pictures: &'a [(&'static str, PathBuf)],
+    /// Its frames that are beside what was expected, in the folder `review` next to the report.
+    pub reviewed: Vec<u64>,
 }
 
 /// One self-contained HTML file that shows frames with their buffers, DMA slots and blits.
@@ -55,6 +59,9 @@ pub struct Report {
     frames: Vec<String>,
     failures: Vec<Value>,
     profile: Option<Profile>,
+    comparison: Option<Value>,
+    /// A PNG in base64.
+    sheet: Option<String>,
     sources: sources::Excerpts,
 }
 
@@ -68,6 +75,8 @@ impl Report {
             frames: Vec::new(),
             failures: Vec::new(),
             profile: None,
+            comparison: None,
+            sheet: None,
             sources: sources::Excerpts::new(),
         }
     }
@@ -75,6 +84,11 @@ impl Report {
     /// An empty one of a run that had so many frames.
     pub fn of_run(title: &str, total_frames: u64, profile: Option<&Profile>) -> Self {
         Self { total_frames, profile: profile.cloned(), ..Self::new(title) }
+    }
+
+    /// Gives it the profile of its run.
+    pub fn set_profile(&mut self, profile: &Profile) {
+        self.profile = Some(profile.clone());
     }
 
     /// Whether it has its [`MAX_REPORT_FRAMES`]. Further frames are only counted.
@@ -112,7 +126,20 @@ impl Report {
             "text": failure.text,
             "pixel": pixel.map(|([x, y], buffer)| json!({ "buffer": buffer, "x": x, "y": y })),
             "pictures": pictures.collect::<Vec<_>>(),
+ "reviewed": failure.reviewed,
         }));
+    }
+
+    /// Adds a contact sheet of the run.
+    pub fn add_sheet(&mut self, sheet: &ContactSheet) -> Result {
+        self.sheet = Some(BASE64.encode(sheet.to_picture()?.to_quick_png()?));
+        Ok(())
+    }
+
+    /// Makes it the report of a new build beside an old one. `summary` is about their pictures.
+    pub fn add_comparison(&mut self, summary: &str, contrast: &Contrast) {
+        self.comparison =
+            Some(json!({ "summary": [summary, &contrast.verdict()], "time": contrast }));
     }
 
     /// The page.
@@ -122,7 +149,7 @@ impl Report {
             "machine": self.machine,
             "totalFrames": self.total_frames,
             "failures": self.failures,
-            "profile": self.profile,
+            "profile": self.profile, "comparison": self.comparison, "sheet": self.sheet,
             "sources": self.sources,
         });
         let data = format!(r#"{{"run":{data},"frames":[{}]}}"#, self.frames.join(","));

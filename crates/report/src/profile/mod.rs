@@ -1,5 +1,6 @@
 //! A run's profile, with names for its addresses.
 
+mod contrast;
 mod perfetto;
 mod table;
 
@@ -10,6 +11,7 @@ use blitbob_chipset::LINE;
 use blitbob_system::{Address, STAND_IN};
 use serde::Serialize;
 
+pub use self::contrast::Contrast;
 pub use self::perfetto::Timeline;
 use crate::Names;
 

@@ -43,9 +43,9 @@ impl Timeline {
     /// Adds the latest frame of a machine that is being profiled.
     pub fn add_frame(
         &mut self,
-        &Shot { number, record: frame, chips, probes, names, .. }: &Shot,
+        &Shot { number, record: frame, probes, names, .. }: &Shot,
     ) -> Result {
-        let whole = frame.start..chips.frame_start();
+        let whole = frame.start..frame.end;
         let mut spans = vec![span(0, &format!("frame {number}"), whole)];
         spans.extend(frame.blits.iter().map(|it| span(2, &names.blit(it), it.start..it.end)));
         if let Some(profiler) = probes.profiler() {

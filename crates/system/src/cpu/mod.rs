@@ -80,6 +80,10 @@ impl Cpu {
         self.level = context.level & 7;
     }
 
+    pub(crate) fn leave_breakpoint(&mut self) {
+        self.is_at_breakpoint = true;
+    }
+
     /// The next instruction.
     pub fn pc(&self) -> Address {
         Address(self.core.pc)
