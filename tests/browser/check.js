@@ -72,17 +72,34 @@ async function play(page) {
   console.log(`plays ${speed.frames} frames a second`);
 }
 
+/**
+ * The frame that is shown for what a frame says of a blit.
+ * @param {number} frame
+ * @param {number | null} started
+ */
+function frameOf(frame, started) {
+  return String(report.frames.find(({ blits }) => blits.some(({ start }) => start === started))?.number ?? frame);
+}
+
 /** @param {Page} page */
 async function followFailure(page) {
   const failure = report.run.failures.at(0);
   if (!failure) return;
-  assert.equal(await page.textContent("#frame-number"), String(failure.frame), "it opens at the failure");
+  const shown = frameOf(failure.frame, failure.started);
+  assert.equal(await page.textContent("#frame-number"), shown, "it opens at the failure");
   assert.equal(await page.locator(".failure").first().locator("figure img").count(), failure.pictures.length);
   await goTo(page, 0);
-  await page.locator(".failure button").first().click();
-  assert.equal(await page.textContent("#frame-number"), String(failure.frame));
-  const { pixel } = failure;
+  await page.locator(".failure .row").first().click();
+  assert.equal(await page.textContent("#frame-number"), shown);
+  const { pixel, started, pictures } = failure;
   if (pixel) assert((await page.innerText("#pixel-summary")).includes(`(${pixel.x}, ${pixel.y})`));
+  if (started !== null) assert(await page.getAttribute("#mark-words", "d"), "the blit that is blamed is not outlined");
+  if (pictures.length === 0) return;
+  await page.locator(".figures").first().click();
+  assert(((await page.locator("#enlarged img").first().boundingBox())?.width ?? 0) > 400, "the pictures are not enlarged");
+  await screenshot(page, "enlarged");
+  await page.keyboard.press("Escape");
+  assert(await page.locator("#enlarged").isHidden());
 }
 
 /** @param {Page} page */
@@ -114,22 +131,80 @@ async function showBothBuilds(page) {
 async function followWarning(page) {
   const position = report.frames.findIndex(({ diagnostics }) => diagnostics.some(({ hint }) => !hint));
   if (position < 0) return;
-  const { blit, pixel } = report.frames[position].diagnostics[0];
+  const { blit, started, pixel } = report.frames[position].diagnostics[0];
   await goTo(page, position);
-  await page.locator("#diagnostics button").first().dblclick();
   assert(!(await page.innerText("#diagnostics")).includes("`"));
   const texts = await page.locator("#diagnostics .diagnostic").allInnerTexts();
   assert.equal(new Set(texts).size, texts.length, "a cause is listed twice");
-  if (blit !== null) assert(await page.getAttribute("#mark-words", "d"), "the blit's buffer is not on show");
-  if (pixel) {
-    assert.equal(await page.inputValue("#source"), pixel.buffer);
-    assert((await page.locator("#pixel button").count()) > 0, "the pixel has no writers");
+  await page.locator("#diagnostics button").first().click();
+  if (blit !== null || report.frames.some(({ blits }) => blits.some(({ start }) => start === started))) {
+    assert.equal(await page.locator('#blits [aria-pressed="true"]').count(), 1, "the blit is not selected");
+    assert(await page.getAttribute("#mark-words", "d"), "the blit's buffer is not on show");
   }
+  if (pixel) assert((await page.locator("#pixel button").count()) > 0, "the pixel has no writers");
   await screenshot(page, "warning");
-  if (blit === null && (await page.locator("#diagnostics .earlier").count()) > 0) {
-    await page.locator("#diagnostics .earlier").first().click();
-    assert.equal(await page.locator('#blits [aria-pressed="true"]').count(), 1, "the earlier blit is not selected");
-  }
+}
+
+/** @param {Page} page */
+async function followAddress(page) {
+  const held = new Set(report.frames.map(({ number }) => number));
+  /** @type {(hash: string) => Promise<unknown>} */
+  const paste = (hash) => page.evaluate((it) => new Promise((done) => addEventListener("hashchange", done, { once: true }) ?? (location.hash = it)), hash);
+  const last = Math.max(...held);
+  await paste(`frame=${last}&zoom=2&order=length`);
+  assert.equal(await page.textContent("#frame-number"), last.toLocaleString("en"));
+  assert.deepEqual([await page.inputValue("#zoom"), await page.inputValue("#order")], ["2", "length"]);
+  await paste(`frame=${last + 1}`);
+  assert.match(await page.innerText("#remark"), new RegExp(`does not hold frame ${last + 1}`));
+  await goTo(page, 0);
+  assert(await page.locator("#remark").isHidden());
+}
+
+/** @param {Page} page */
+async function listCopperAndSprites(page) {
+  const position = report.frames.length - 1;
+  const { copper, sprites } = report.frames[position];
+  await goTo(page, position);
+  await page.click("#list-copper");
+  if (copper.count > 0) assert((await page.innerText("#copper")).includes(copper.steps[0][2]));
+  await screenshot(page, "copper");
+  await page.click("#list-sprites");
+  assert.equal(await page.locator("#sprites canvas").count(), sprites.length);
+  await screenshot(page, "sprites");
+  await page.click("#list-blits");
+}
+
+/** @param {Page} page */
+async function keepOrDropTheSelection(page) {
+  await goTo(page, report.frames.findLastIndex(({ blits }) => blits.length > 0));
+  const selected = page.locator('#blits [aria-pressed="true"]');
+  await page.locator("#blits button").first().click();
+  assert((await page.getAttribute("#mark-words", "d")) || (await page.innerText("#remark")), "no outline and no reason");
+  await page.selectOption("#order", "waiting");
+  assert.equal(await selected.count(), 1, "sorting drops the selection");
+  await page.selectOption("#order", "time");
+  await page.locator("#blits button").first().click();
+  await page.keyboard.press("Escape");
+  assert.equal(await selected.count(), 0);
+  if (report.frames.length < 2) return;
+  await page.keyboard.press(" ");
+  assert.equal(await page.textContent("#play"), "Pause", "Space does not play after a click");
+  await page.locator("#blits").waitFor({ state: "hidden" });
+  await page.keyboard.press(" ");
+}
+
+/** @param {Page} page */
+async function holdArrowKey(page) {
+  if (report.frames.length < 4) return;
+  await goTo(page, 0);
+  const rebuilt = await page.evaluate(() => {
+    const first = document.querySelector("#blits > *");
+    for (let step = 0; step < 3; step++) document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", repeat: true, bubbles: true }));
+    return !first?.isConnected;
+  });
+  assert(!rebuilt, "each step of a held key builds the lists");
+  await page.locator("#blits").waitFor({ state: "visible" });
+  await expectFrame(page, 3);
 }
 
 /** @param {Page} page */
@@ -137,12 +212,19 @@ async function followChart(page) {
   const { profile, totalFrames } = report.run;
   const [worst, box] = [profile?.load.worst.at(0), await page.locator("#load-chart").boundingBox()];
   if (!worst || !box) return;
-  await page.click("#load-chart", { position: { x: ((worst.frame - 0.5) / totalFrames) * box.width, y: 9 } });
-  assert.equal(await page.textContent("#frame-number"), worst.frame.toLocaleString("en"));
-  await page.click("#profile summary");
+  const isHeld = report.frames.some(({ number }) => number === worst.frame);
+  const position = { x: ((worst.frame - 0.5) / totalFrames) * box.width, y: 9 };
+  for (const click of [() => page.click("#load-chart", { position }), () => page.click("#load-worst")]) {
+    await goTo(page, 0);
+    await click();
+    if (isHeld) assert.equal(await page.textContent("#frame-number"), worst.frame.toLocaleString("en"));
+    else assert.match(await page.innerText("#remark"), /does not hold/);
+  }
+  assert.equal(await page.innerText("#load-readout"), "", "the chart's figure stays after the mouse has left");
+  await page.click("#profile u");
   assert((await page.locator("#tables td").count()) > 0);
   await screenshot(page, "profile");
-  await page.click("#profile summary");
+  await page.click("#profile u");
 }
 
 /** @param {Page} page */
@@ -181,7 +263,7 @@ async function showOverrun(page) {
   const position = report.frames.findIndex(({ overran }) => overran);
   if (position < 0) return;
   await goTo(page, position);
-  assert.equal(await page.textContent("#frame-note"), "overran");
+  assert.match(await page.innerText("#frame-note"), /^overran/);
   assert((await page.locator("#scale .blank").count()) > 0, "the deadline is not marked");
   await page.selectOption("#order", "length");
   const longest = Math.max(...report.frames[position].blits.map(({ working, waiting }) => working + waiting));
@@ -198,6 +280,8 @@ async function showLongBlit(page) {
   await goTo(page, position);
   assert.match(await page.locator("#blits button").first().innerText(), /still running/);
   assert.doesNotMatch(await page.innerText("#blitter-slots"), /^0 slots/);
+  const parts = report.frames.flatMap(({ blits }) => blits.filter(({ start }) => start === report.frames[position].blits.at(-1)?.start));
+  assert(Math.abs(parts[0].end - parts[parts.length - 1].end) <= 1, "a blit is cut at the end of its frame");
 }
 
 /** @param {Page} page */
@@ -302,8 +386,8 @@ try {
   await page.goto(url);
   await page.locator("#main:visible, #notice:visible").first().waitFor();
   await screenshot(page, "opened");
-  const links = [followFailure, reviewFrames, showBothBuilds, followWarning, followChart];
-  const cases = [showOverrun, showLongBlit, nameThe68000];
+  const links = [followFailure, reviewFrames, showBothBuilds, followWarning, followChart, followAddress];
+  const cases = [showOverrun, showLongBlit, nameThe68000, listCopperAndSprites, keepOrDropTheSelection, holdArrowKey];
   for (const check of [...links, ...cases, stepFrames, play, hover, clickPixel, textStaysText, chooseByKeysAndReload, fitSmallWindows]) {
     assert.deepEqual(faults, []);
     await check(page);

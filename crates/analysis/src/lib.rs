@@ -41,7 +41,7 @@ pub use crate::probes::{
     ShownWord,
 };
 pub use crate::profile::{Costs, Doing, OwnFrame, OwnFrames, Payer, Profiler};
-pub use crate::record::{Detail, Fetched, MAX_RECORDED_SLOTS, Record};
+pub use crate::record::{CopperStep, Detail, Fetched, MAX_RECORDED_SLOTS, Record, SpriteWord};
 use crate::rules::Rules;
 
 /// What the rules may look at as a frame ends.

@@ -1,5 +1,6 @@
 //! What the chips did in one frame: its blits, and perhaps every slot.
 
+use blitbob_blitter::{ChipAddr, Reg};
 use std::collections::VecDeque;
 use std::ops::Range;
 
@@ -42,6 +43,28 @@ pub struct Fetched {
     pub hires: bool,
 }
 
+/// An instruction that the Copper ran.
+#[derive(Clone, Copy, Debug)]
+pub struct CopperStep {
+    /// When it fetched the second word.
+    pub at: Slots,
+    /// Where it is.
+    pub address: ChipAddr,
+    /// What it was then.
+    pub words: [u16; 2],
+}
+
+/// A word that DMA fetched for a hardware sprite.
+#[derive(Clone, Copy, Debug)]
+pub struct SpriteWord {
+    /// The register that got it.
+    pub reg: Reg,
+    /// Where it is.
+    pub address: ChipAddr,
+    /// What it was then.
+    pub word: u16,
+}
+
 /// The chips' part of a frame.
 #[derive(Clone, Debug, Default)]
 pub struct Record {
@@ -59,6 +82,10 @@ pub struct Record {
     pub slots: Vec<SlotRecord>,
     /// What the display read, at [`Detail::Slots`].
     pub fetches: Vec<Fetched>,
+    /// What the Copper ran, at [`Detail::Slots`].
+    pub copper: Vec<CopperStep>,
+    /// What the sprites fetched, at [`Detail::Slots`].
+    pub sprite_words: Vec<SpriteWord>,
     /// It had more slots or blits than are recorded.
     pub is_partial: bool,
 }
@@ -121,6 +148,8 @@ impl Recorder {
         self.open.blits.retain(|blit| !blit.is_trusted());
         self.open.slots.retain(|slot| slot.at >= blank);
         self.open.fetches.retain(|fetch| fetch.at >= blank);
+        self.open.copper.retain(|step| step.at >= blank);
+        self.open.sprite_words.clear();
     }
 
     /// Puts the open record in the place of the `finished` one, whose allocations it keeps.
@@ -133,12 +162,15 @@ impl Recorder {
         self.earlier.drain(..self.earlier.len().saturating_sub(EARLIER_BLITS));
         self.open.slots.clear();
         self.open.fetches.clear();
+        self.open.copper.clear();
+        self.open.sprite_words.clear();
         self.open.carried = Slots(0);
         self.open.is_partial = false;
         // The 68000 finishes its instruction, whose last slots belong to the next frame.
         if end > finished.start {
             let first = finished.slots.partition_point(|slot| slot.at < end);
             self.open.slots.extend(finished.slots.drain(first..));
+            self.open.copper.extend(finished.copper.extract_if(.., |step| step.at >= end));
         }
     }
 }

@@ -3,7 +3,7 @@
 //! | Fence | What happens to the block |
 //! |---|---|
 //! | `LANGUAGE file:PATH` | It is saved there. |
-//! | `sh`, `sh fails:N` | It is run, and must end with status 0 or N. `.ci/` runs those that use cargo or an assembler. |
+//! | `sh`, `sh fails:N` | It is run, and must end with status 0 or N. `.ci/` and `tests/debugger` run those that need cargo, an assembler, GDB or a display. |
 //! | `text output` | Each line but `...` must be in what the latest `sh` block printed. |
 //! | `rust` | Nothing here: it is a doctest of `blitbob-tests`. |
 
@@ -16,6 +16,8 @@ use libtest_mimic::{Arguments, Trial};
 
 use crate::common::{Shell, repository};
 
+const RUN_ELSEWHERE: [&str; 4] = ["cargo ", "m68k-", "blitbob play", "blitbob exec game.exe --gdb"];
+
 fn follow(page: &Path) {
     let (text, shell, mut printed) =
         (fs::read_to_string(page).unwrap(), Shell::new(), String::new());
@@ -24,7 +26,7 @@ fn follow(page: &Path) {
         let (language, option) = fence.split_once(' ').unwrap_or((fence, ""));
         match (language, option.split_once(':').unwrap_or((option, ""))) {
             (_, ("file", name)) => shell.write(name, &format!("{body}\n")),
-            ("sh", _) if body.starts_with("cargo ") || body.starts_with("m68k-") => {}
+            ("sh", _) if RUN_ELSEWHERE.iter().any(|start| body.starts_with(start)) => {}
             ("sh", ("", _)) => printed = shell.run(0, body),
             ("sh", ("fails", status)) => printed = shell.run(status.parse().unwrap(), body),
             ("text", ("output", _)) => {
@@ -33,6 +35,7 @@ fn follow(page: &Path) {
                 }
             }
             ("rust" | "text" | "yaml", ("", _)) => {}
+            ("json", ("", _)) => drop(serde_json::from_str::<serde_json::Value>(body).unwrap()),
             _ => panic!("nothing tests a block of `{fence}`"),
         }
     }
@@ -62,7 +65,11 @@ fn follow_help(shell: &Shell, command: &str) {
     let section = |title| help.split(title).nth(1)?.split("\n\n").next();
     let example = section("Example:\n").unwrap_or_else(|| panic!("{command} has no example"));
     assert!(example.trim().starts_with(command), "{example}");
-    shell.run(0, example);
+    if command.ends_with("play") {
+        shell.says(2, &format!("DISPLAY= {}", example.trim()), &["no display"]);
+    } else {
+        shell.run(0, example);
+    }
     let listed = section("Commands:\n").unwrap_or_default().lines();
     for name in listed.filter_map(|line| line.split_whitespace().next()).filter(|&it| it != "help")
     {

@@ -1,5 +1,6 @@
 //! The chipset as its user meets it.
 
+use blitbob_blitter::ChipAddr;
 use std::ops::Range;
 
 use blitbob_blitter::{Agnus, Blitter, Reg, Slots};
@@ -173,6 +174,11 @@ impl Chipset {
     pub fn window_lines(&self) -> Range<u16> {
         let (first, stop) = self.slots.window_lines();
         first..stop
+    }
+
+    /// COP1LC and COP2LC, and the word that the Copper fetches next.
+    pub fn copper_pointers(&self) -> ([ChipAddr; 2], ChipAddr) {
+        (self.copper.lists, self.copper.next)
     }
 
     /// Whether a disk transfer has been started and has not ended.

@@ -168,8 +168,11 @@ pub trait ChipProbe {
     /// The Copper fetches the first word of an instruction. With `danger` it may write the blitter.
     fn copper_fetched(&mut self, _: ChipAddr, _word: u16, _danger: bool) {}
 
+    /// The Copper has fetched a whole instruction, in this slot.
+    fn copper_ran(&mut self, _: ChipAddr, _words: [u16; 2], _at: Slots) {}
+
     /// DMA fetches a word for one of a sprite's registers.
-    fn sprite_fetched(&mut self, _: Reg, _: ChipAddr) {}
+    fn sprite_fetched(&mut self, _: Reg, _: ChipAddr, _word: u16) {}
 
     /// The display has made all of a line's fetches.
     fn line_fetched(&mut self, _: &FetchedLine) {}

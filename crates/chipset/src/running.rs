@@ -137,7 +137,7 @@ impl<'a, P: ChipProbe + ?Sized> Running<'a, P> {
             let (address, reg) = chips.sprites.fetch(chips.slots.beam());
             self.take_slot(Owner::Sprite);
             let word = self.ram().read(address);
-            self.watch.probe.sprite_fetched(reg, address);
+            self.watch.probe.sprite_fetched(reg, address, word);
             self.registers(Master::Host).write_sprite(reg, word);
         }
         self.chips.sprites.schedule(self.chips.slots.beam(), slot + 1);
@@ -168,6 +168,12 @@ impl<'a, P: ChipProbe + ?Sized> Running<'a, P> {
                 let Chipset { copper, slots, config, .. } = &mut *self.chips;
                 if copper.step == Step::FirstWord {
                     self.watch.probe.copper_fetched(address, word, copper.danger);
+                } else {
+                    self.watch.probe.copper_ran(
+                        copper.instruction(),
+                        [copper.words[0], word],
+                        slots.now(),
+                    );
                 }
                 if let Some((reg, value)) = copper.fetched(word, slots.beam(), config.agnus) {
                     let by = Master::Copper(copper.instruction());

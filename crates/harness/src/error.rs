@@ -42,6 +42,15 @@ pub enum Error {
         /// The rest of the message.
         more: String,
     },
+    /// A program has crashed, and [it is known how](crate::Play::explain).
+    #[error("{error}\n  {}", lines.replace('\n', "\n  "))]
+    #[non_exhaustive]
+    Explained {
+        /// What went wrong.
+        error: Box<Error>,
+        /// The jumps, the callers and the registers.
+        lines: String,
+    },
     /// A program cannot be loaded, or needs what the stand-in for the operating system lacks.
     #[error("{0}")]
     Program(String),
@@ -105,9 +114,10 @@ impl Error {
     #[must_use]
     pub fn root(&self) -> &Self {
         match self {
-            Self::Hook { error, .. } | Self::InFrame { error, .. } | Self::Crash { error, .. } => {
-                error.root()
-            }
+            Self::Hook { error, .. }
+            | Self::InFrame { error, .. }
+            | Self::Crash { error, .. }
+            | Self::Explained { error, .. } => error.root(),
             Self::Scene(scene) => scene.cause.as_ref().map_or(self, Self::root),
             _ => self,
         }

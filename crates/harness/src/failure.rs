@@ -1,5 +1,6 @@
 //! A test that did not hold.
 
+use blitbob_blitter::Slots;
 use blitbob_report::Report;
 use std::fmt;
 use std::path::PathBuf;
@@ -25,6 +26,8 @@ pub struct Failure {
     pub(crate) text: String,
     /// The first pixel that is wrong, and the buffer that it is in unless that is the usual one.
     pub(crate) pixel: Option<([i32; 2], Option<String>)>,
+    /// When the blit that is to blame started.
+    pub(crate) started: Option<Slots>,
     /// The files of a golden's expected, actual and difference pictures.
     pub(crate) pictures: Vec<(&'static str, PathBuf)>,
     /// What it shares with the failures of other frames that have the same cause.
@@ -42,6 +45,7 @@ impl Failure {
             frame,
             text,
             pixel: None,
+            started: None,
             pictures: Vec::new(),
             cause: None,
             also: Vec::new(),
@@ -62,6 +66,7 @@ impl Failure {
             frame: self.frame,
             text: self.to_string(),
             pixel,
+            started: self.started,
             pictures: &self.pictures,
             reviewed: self.frames().filter(|_| self.has_reviews).collect(),
         }

@@ -35,6 +35,14 @@ pub enum Invalid {
     AmbiguousOffset(String),
     #[error("`{0}` is not a comparison such as \">= 10\" or \"!= 0\", or a range such as \"1..9\"")]
     Comparison(String),
+    #[error(
+        "the step, `{0}`, is reached several times in a raster line, as a waiting loop is; put a label after the wait, and use that"
+    )]
+    SpinningStep(String),
+    #[error("no code is known at `{0}` or in the lines after it; the build must have source lines")]
+    NoLine(String),
+    #[error("{}: a scene that goes on from another must be in the same folder", .0.display())]
+    OtherFolder(PathBuf),
     #[error("{}: the scene has no `program`", .0.display())]
     NoProgram(PathBuf),
     #[error("the machine is OCS or ECS; only the blitter, as a library, can be AGA's")]

@@ -33,10 +33,10 @@ pub use machine::{Chips, Costs, HandlerKind, Machine, Source, Waiting};
 pub use blitbob_analysis::{Blit, Buffer, Detail, DiagnosticKind, Origin, Record};
 pub use blitbob_chipset::ServerId;
 pub use blitbob_report::{ContactSheet, Diagnostic, Profile, Report, Shot, Timeline, Trace};
-pub use blitbob_system::Address;
+pub use blitbob_system::{Address, Breaks, Button, Key, Switch};
 pub use scene::{
-    Comparison, Export, MachineOptions, Needs, Outcome, Play, ProgramOptions, Scene, Sink,
-    TestOptions, Verdict, evidence_folder, find_scenes,
+    Comparison, Control, Export, Halt, MachineOptions, Needs, Outcome, Play, Player,
+    ProgramOptions, Scene, Session, Sink, TestOptions, Verdict, evidence_folder, find_scenes,
 };
 
 type Result<T = ()> = std::result::Result<T, Error>;

@@ -22,3 +22,5 @@ pub const MAX_OPERATORS: usize = 32;
 pub const MAX_FILM_BYTES: usize = 4 << 20;
 /// Failed frames that are written beside what was expected.
 pub const MAX_REVIEWS: usize = 10_000;
+/// The copies of a machine that a debugger or a window keeps, to go back by.
+pub const MAX_HISTORY_BYTES: usize = 256 << 20;

@@ -29,6 +29,9 @@ gb_copinit	equ	38
 
 CIAAPRA	equ	$bfe001
 LEFT_BUTTON	equ	6
+CIABPRB	equ	$bfd100
+DRIVES	equ	$78
+MOTOR_OFF	equ	$80
 LEVEL3	equ	$6c
 BPLCON2	equ	$104
 SPR0CTL	equ	$142
@@ -114,6 +117,10 @@ Play:	lea	CUSTOM,a6
 	move.l	LEVEL3(a3),-(sp)
 	movem.l	d7/a3-a4,-(sp)
 	bsr	Silence
+* DOS would have stopped the drives' motors some seconds after loading. A drive heeds that as it is selected.
+	ori.b	#DRIVES+MOTOR_OFF,CIABPRB
+	andi.b	#$ff-DRIVES,CIABPRB
+	ori.b	#DRIVES,CIABPRB
 * A sprite that has lost its DMA would show as a stripe.
 	lea	SPR0CTL(a6),a0
 	moveq	#7,d0
@@ -131,8 +138,9 @@ Disarm:	move.w	d1,(a0)
 	move.w	#DMA_ON,DMACON(a6)
 	move.w	#INTERRUPT_ON,INTENA(a6)
 Playing:
-	btst	#LEFT_BUTTON,CIAAPRA
-	bne.s	Playing
+	move.l	Events(pc),a0
+	tst.b	V_Clicked(a0)
+	beq.s	Playing
 	bsr.s	Silence
 	movem.l	(sp)+,d7/a3-a4
 	move.l	(sp)+,LEVEL3(a3)
@@ -165,7 +173,12 @@ OurInterrupt:
 	move.l	ExtrasPointer(pc),a5
 	ACKNOWLEDGE	Served
 	move.l	Events(pc),a0
-	tst.w	V_Begun(a0)
+* A long pass keeps the main loop from seeing a short click.
+	btst	#LEFT_BUTTON,CIAAPRA
+	bne.s	NoClick
+	st	V_Clicked(a0)
+NoClick:
+	tst.b	V_Begun(a0)
 	bne.s	InFrame
 	bsr.s	BeginFrame
 InFrame:
@@ -177,7 +190,7 @@ InFrame:
 	bne.s	Served
 FrameOver:
 	move.l	Events(pc),a0
-	clr.w	V_Begun(a0)
+	clr.b	V_Begun(a0)
 Served:	movem.l	(sp)+,d0-d7/a0-a6
 	rte
 
@@ -185,6 +198,7 @@ Served:	movem.l	(sp)+,d0-d7/a0-a6
 V_Frame	equ	0
 V_Next	equ	4		; the offset of the next event
 V_Begun	equ	8
+V_Clicked	equ	9
 * An event is a frame, an action, an address and a value.
 ACTION_BYTE	equ	0
 ACTION_WORD	equ	1

@@ -127,8 +127,13 @@ impl List {
             Some(_) => 16,
             None => 32.min(1 << stage.raster.depth),
         };
-        for (index, colour) in (0..colours).zip(slice.palette(host)?) {
-            self.set(Reg(Reg::COLOR00.0 + 2 * index), blitbob_planar::register_of(*colour));
+        let palette = (0..colours).zip(slice.palette(host)?);
+        let mut colours = palette.map(|(index, colour)| {
+            (Reg(Reg::COLOR00.0 + 2 * index), blitbob_planar::register_of(*colour))
+        });
+        // The border's colour comes first. The others must not hold up DDFSTOP until the beam has passed it.
+        if let Some((reg, colour)) = colours.next() {
+            self.set(reg, colour);
         }
         let scale = if mode == DisplayMode::Hires { 2 } else { 1 };
         let width = ((stage.view.width + scale - 1) / scale).min(320);
@@ -145,6 +150,7 @@ impl List {
             self.place_view(stage, [scale, width], Playfield::Only);
             u16::from(stage.raster.depth) << 12
         };
+        colours.for_each(|(reg, colour)| self.set(reg, colour));
         let mode = match mode {
             DisplayMode::Lores => 0,
             DisplayMode::Hires => HIRES,

@@ -6,6 +6,7 @@
 
 mod disk;
 mod elf;
+mod for_gdb;
 mod hunks;
 mod members;
 mod symbols;

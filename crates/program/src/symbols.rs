@@ -217,6 +217,45 @@ impl Symbols {
         before.last().map_or(address.to_string(), |it| format!("{address}, after `{}`", it.name))
     }
 
+    /// The first instruction of a line of a file whose path ends so, or of the next line with any.
+    pub fn find_line(&self, file: &str, line: u32) -> Option<Address> {
+        let parts =
+            |path: &str| path.split(['/', '\\', ':']).map(str::to_lowercase).collect::<Vec<_>>();
+        let fits: Vec<_> =
+            self.files.iter().map(|known| parts(known).ends_with(&parts(file))).collect();
+        let later = self
+            .lines
+            .iter()
+            .filter(|it| fits.get(it.1 as usize) == Some(&true) && it.2 >= line.max(1));
+        later.min_by_key(|&&(address, _, line)| (line, address)).map(|it| it.0)
+    }
+
+    /// The hunks, in the order in which they were loaded.
+    pub fn sections(&self) -> &[Section] {
+        &self.sections
+    }
+
+    /// The symbols of a hunk, each with its bytes.
+    pub(crate) fn symbols_in<'a>(
+        &'a self,
+        section: &'a Section,
+    ) -> impl Iterator<Item = (&'a str, Range<Address>)> {
+        let within =
+            self.names.iter().filter(|it| section.range.contains(&it.address) && !it.is_local());
+        within.filter_map(|it| Some((it.name.as_str(), self.extent(it.address)?.1)))
+    }
+
+    /// The source lines of a hunk: address, file and line.
+    pub(crate) fn lines_in<'a>(
+        &'a self,
+        section: &'a Section,
+    ) -> impl Iterator<Item = (Address, &'a str, u32)> {
+        let within = self.lines.iter().filter(|it| section.range.contains(&it.0));
+        within.filter_map(|&(address, file, line)| {
+            Some((address, self.files.get(file as usize)?.as_str(), line))
+        })
+    }
+
     /// The symbol that holds an address, and its bytes: its size, or else up to the next symbol.
     pub fn extent(&self, address: Address) -> Option<(&str, Range<Address>)> {
         let section = &self.section(address)?.range;

@@ -1,7 +1,7 @@
 // The report's data, and the questions that the page asks of it.
 // Times are slots since the run began; addresses are bytes.
 "use strict";
-/* exported readReport, planesOf, bytesOf, wordAddress, wrote, wroteAt, wordsWritten, holds, fetches, fetchedWords, shownAt, lastWriter */
+/* exported readReport, planesOf, bytesOf, wordAddress, wrote, wroteAt, wordsWritten, holds, fetchedWords, shownAt, lastWriter, findBlit, loadOf */
 
 /**
  * @typedef {object} RunReport
@@ -22,6 +22,7 @@
  * @property {number} frame
  * @property {string} text
  * @property {Spot | null} pixel
+ * @property {number | null} started When the blit that is to blame did.
  * @property {{name: string, png: string}[]} pictures
  * @property {number[]} reviewed Its frames that have a picture in the folder `review`.
  *
@@ -66,6 +67,18 @@
  * @property {Scanout | null} screen
  * @property {RasterLine[]} lines In time order.
  * @property {Blit[]} blits
+ * @property {{steps: CopperStep[], count: number}} copper The first of the instructions that it ran.
+ * @property {Sprite[]} sprites
+ *
+ * @typedef {[number, number, string, string | null]} CopperStep Its time, its address, its meaning and its source.
+ *
+ * @typedef {object} Sprite One use of a hardware sprite.
+ * @property {number} number
+ * @property {string} place Where its data is.
+ * @property {number} x As DIWSTRT counts.
+ * @property {number} line
+ * @property {boolean} attached
+ * @property {number[]} words Two for each line.
  *
  * @typedef {object} Bitmap
  * @property {string} name
@@ -84,6 +97,8 @@
  * @property {number} width
  * @property {number} height
  * @property {boolean} hires
+ * @property {number} start Of its video frame.
+ * @property {number} halfSlots In a raster line.
  * @property {number} firstLine The raster line of the top row.
  * @property {number} firstColumn The left edge, in lores pixels of that line.
  * @property {string} rgb In base64.
@@ -99,6 +114,7 @@
  * @property {string | null} sprite
  * @property {string[]} places The instruction that started it, and its callers.
  * @property {number} width In words.
+ * @property {number} height
  * @property {boolean} descending
  * @property {string[]} words In base64: the first of A, B, C, D, and what D replaced.
  * @property {number} start
@@ -189,9 +205,6 @@ function wordNumber({ planes, stride, bytesPerRow, height }, address) {
 /** @type {(bitmap: Bitmap, address: number) => boolean} */
 const holds = (bitmap, address) => wordNumber(bitmap, address) >= 0;
 
-/** @type {(screen: Scanout, bitmap: Bitmap | undefined) => boolean} */
-const fetches = (screen, bitmap) => !!bitmap && screen.fetches.some((address, at) => at % 5 === 3 && holds(bitmap, address));
-
 /**
  * The address of the word of each plane that the display showed at a pixel.
  * @param {Scanout} screen
@@ -208,14 +221,34 @@ function fetchedWords(screen, { x, y }) {
 }
 
 /**
- * When the beam showed a pixel, if the frame's record reaches that line.
- * @param {Frame} frame
+ * When the beam showed a pixel.
  * @param {Scanout} screen
  * @param {Point} pixel
  */
-function shownAt({ lines }, screen, { x, y }) {
-  const row = lines.filter(({ line }) => line === screen.firstLine + y).pop();
-  return row && row.start + (screen.firstColumn + (screen.hires ? x / 2 : x)) / 2;
+function shownAt({ start, halfSlots, firstLine, firstColumn, hires }, { x, y }) {
+  return start + ((firstLine + y) * halfSlots + firstColumn + (hires ? x / 2 : x)) / 2;
+}
+
+/**
+ * The frame in which a blit started, and its place there, if the report holds it.
+ * @param {Frame[]} frames
+ * @param {number | null | undefined} started
+ */
+function findBlit(frames, started) {
+  const position = frames.findIndex(({ blits }) => blits.some(({ start }) => start === started));
+  return position < 0 ? null : { position, blit: frames[position].blits.findIndex(({ start }) => start === started) };
+}
+
+/**
+ * The program's own frame that a frame is a part of, and how many frames that spans.
+ * @param {Loads} load
+ * @param {number} frame
+ */
+function loadOf({ frames, budget }, frame) {
+  const at = frames.findLastIndex((it) => it.frame <= frame);
+  if (at < 0) return null;
+  const span = at + 1 < frames.length ? frames[at + 1].frame - frames[at].frame : Math.ceil(frames[at].lines / budget);
+  return frame < frames[at].frame + Math.max(1, span) ? { ...frames[at], span } : null;
 }
 
 /**

@@ -7,16 +7,26 @@ function connectMouse(viewer) {
   byId("next").onclick = () => viewer.goTo(viewer.position + 1);
   byId("play").onclick = () => viewer.play(viewer.timer === undefined);
   slider.oninput = () => viewer.goTo(slider.valueAsNumber);
-  orderMenu.onchange = () => viewer.goTo(viewer.position);
+  /** @type {(list: string) => void} */
+  const relist = (list) => {
+    viewer.list = list;
+    viewer.showLists();
+    viewer.showSelection();
+  };
+  orderMenu.onchange = () => relist(viewer.list);
+  for (const list of LISTS) byId(`list-${list}`).onclick = () => relist(list);
   sourceMenu.onchange = () => {
     viewer.chosen = sourceMenu.selectedIndex === 0 ? null : sourceMenu.value;
     viewer.showPicture();
   };
-  zoomMenu.onchange = () => viewer.rescale();
+  zoomMenu.onchange = () => {
+    viewer.rescale();
+    viewer.showSelection();
+  };
   new ResizeObserver(() => viewer.rescale()).observe(byId("stage"), { box: "border-box" });
   pictureCanvas.onclick = (event) => {
     viewer.pixel = pointIn(pictureCanvas, event);
-    if (viewer.timer === undefined) viewer.selectPixel(viewer.pixel);
+    if (!viewer.isMoving) viewer.selectPixel(viewer.pixel);
     else viewer.play(false);
   };
   pictureCanvas.onmousemove = (event) => {
@@ -36,15 +46,20 @@ function connectMouse(viewer) {
 
 /** @param {Viewer} viewer */
 function connectKeys(viewer) {
+  const deselect = () => {
+    viewer.pixel = null;
+    viewer.select({ frame: viewer.frame.number });
+  };
+  /** @type {Map<string, (isRepeat: boolean) => void>} */
   const anywhere = new Map([
-    ["ArrowLeft", () => viewer.goTo(viewer.position - 1)],
-    ["ArrowRight", () => viewer.goTo(viewer.position + 1)],
+    ["ArrowLeft", (isRepeat) => viewer.goTo(viewer.position - 1, isRepeat)],
+    ["ArrowRight", (/** @type {boolean} */ isRepeat) => viewer.goTo(viewer.position + 1, isRepeat)],
     ["ArrowUp", () => viewer.stepBlit(-1)],
     ["ArrowDown", () => viewer.stepBlit(1)],
     ["Home", () => viewer.goTo(0)],
     ["End", () => viewer.goTo(viewer.frames.length - 1)],
     [" ", () => viewer.play(viewer.timer === undefined)],
-    ["Escape", () => viewer.select({ frame: viewer.frame.number })],
+    ["Escape", deselect],
   ]);
   const inPicture = new Map([["ArrowLeft", [-1, 0]], ["ArrowRight", [1, 0]], ["ArrowUp", [0, -1]], ["ArrowDown", [0, 1]]]);
   document.onkeydown = (event) => {
@@ -53,10 +68,14 @@ function connectKeys(viewer) {
     const action = move ? () => viewer.movePixel(step * move[0], step * move[1]) : anywhere.get(key);
     const isReview = target instanceof HTMLInputElement && target !== slider;
     const inMenu = isReview || (target instanceof HTMLSelectElement && !/Left|Right/.test(key));
-    const presses = key === " " && target instanceof HTMLElement && target.matches("button, summary");
-    if (!action || inMenu || presses || event.altKey || event.ctrlKey || event.metaKey) return;
+    const isEnlarged = typedById("enlarged", HTMLDialogElement).open;
+    if (!action || inMenu || isEnlarged || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    action();
+    action(event.repeat);
+  };
+  // Space plays, whichever button was clicked last. Enter still presses that.
+  document.onkeyup = (event) => {
+    if (event.key === " " && !typedById("enlarged", HTMLDialogElement).open) event.preventDefault();
   };
 }
 
@@ -76,12 +95,23 @@ function rangesOf(frames) {
   return firsts.map((first, at) => (first === lasts[at] ? first : `${first}-${lasts[at]}`)).join(", ");
 }
 
+/**
+ * The first frame with a warning, or else the first that shows more than one colour.
+ * @param {Frame[]} frames
+ */
+function firstOfInterest(frames) {
+  const warned = frames.findIndex(({ diagnostics }) => diagnostics.some(({ hint }) => !hint));
+  // Four characters of base64 are one pixel.
+  return warned >= 0 ? warned : frames.findIndex(({ screen }) => !screen || screen.rgb.slice(4) !== screen.rgb.slice(0, -4));
+}
+
 /** @param {RunReport} report */
-function showReport({ run: { title, machine, totalFrames, failures, profile, comparison, sheet, sources }, frames }) {
+function showReport({ run, frames }) {
+  const { title, machine, totalFrames, failures, profile, comparison, sheet } = run;
   document.title = `${title} · blitbob`;
   byId("title").textContent = title;
   byId("machine").textContent = machine + (frames.length < totalFrames ? ` · holds frames ${rangesOf(frames)}` : "");
-  const viewer = new Viewer(frames, sources);
+  const viewer = new Viewer(frames, run);
   showFailures(failures, frames.length ? viewer.select : () => {});
   if (comparison) showComparison(comparison);
   if (sheet) showSheet(sheet);
@@ -95,10 +125,16 @@ function showReport({ run: { title, machine, totalFrames, failures, profile, com
   connectMouse(viewer);
   connectKeys(viewer);
 
-  const kept = new URLSearchParams(location.hash.slice(1));
-  viewer.showFrame(frames.findIndex(({ diagnostics }) => diagnostics.some(({ hint }) => !hint)));
-  if (kept.has("frame")) viewer.restore(kept);
-  else if (failures.length > 0) viewer.select(failures[0]);
+  const followAddress = () => {
+    const kept = new URLSearchParams(location.hash.slice(1));
+    if (kept.has("frame")) viewer.restore(kept);
+    return kept.has("frame");
+  };
+  window.onhashchange = followAddress;
+  const hash = location.hash;
+  viewer.showFrame(firstOfInterest(frames));
+  history.replaceState(null, "", hash || "#");
+  if (!followAddress()) viewer.select(failures[0] ?? { frame: viewer.frame.number });
 }
 
 async function openReport() {

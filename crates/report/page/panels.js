@@ -28,12 +28,17 @@ function blitButton(className, content, target, select) {
   return button;
 }
 
-/** @param {Frame} frame */
-function showBudget({ blitterSlots, handlerSlots, overran, partial }) {
+/**
+ * @param {Frame} frame
+ * @param {Profile | null} profile
+ */
+function showBudget({ number, blitterSlots, handlerSlots, overran, partial }, profile) {
+  const own = profile && loadOf(profile.load, number);
+  const spans = own && own.span > 1 && `its load of ${own.lines} lines spans frames ${own.frame} to ${own.frame + own.span - 1}`;
   byId("blitter-slots").textContent = `${formatCount(blitterSlots)} slots, ${Math.ceil(blitterSlots / 227)} lines`;
   byId("handler-slots").textContent = formatCount(handlerSlots);
   byId("handler").hidden = handlerSlots === 0;
-  byId("frame-note").textContent = [overran && "overran", partial && "too long to show whole"].filter(Boolean).join(", ");
+  byId("frame-note").textContent = [overran && "overran", partial && "too long to show whole", spans].filter(Boolean).join(", ");
 }
 
 /**
@@ -75,7 +80,11 @@ function showSelectedBlit({ number, blits }, index, sources) {
   const channels = [[0, "A"], [1, "B"], [2, "C"], [4, "D before"], [3, "D after"]];
   const figures = channels
     .filter(([channel]) => blit.words[channel])
-    .map(([channel, name]) => make("figure", "", [make("figcaption", "quiet", name), channelPicture(blit, channel)]));
+    .map(([channel, name]) => {
+      const canvas = channelPicture(blit, channel);
+      const cut = canvas.height < blit.height ? `, ${canvas.height} of ${blit.height} rows` : "";
+      return make("figure", "", [make("figcaption", "quiet", name + cut), canvas]);
+    });
   byId("detail").replaceChildren(
     make("p", "", [make("b", "", blit.label), make("span", "quiet", totals)]),
     ...blit.places.slice(1).map((place) => make("p", "quiet", `called from ${place}`)),
@@ -95,19 +104,14 @@ function sourceLines(excerpt) {
 
 /**
  * @param {Frame} frame
- * @param {Frame[]} frames All that are held, since a blit may be judged some frames after it ran.
  * @param {Select} select
  */
-function showDiagnostics({ number, diagnostics }, frames, select) {
-  const rows = diagnostics.flatMap(({ kind, hint, text, count, blit, started, pixel }) => {
+function showDiagnostics({ number, diagnostics }, select) {
+  const rows = diagnostics.map(({ kind, hint, text, count, blit, started, pixel }) => {
     const parts = text.split("`").map((part, at) => make(at % 2 ? "code" : "span", "", part));
     const times = make("span", "quiet", count > 1 ? ` (${formatCount(count)} times)` : "");
     const content = [make("b", hint ? "quiet" : "bad", hint ? `hint: ${kind}` : kind), ...parts, times];
-    const row = blitButton("row diagnostic", content, { frame: number, blit, started, pixel }, select);
-    const earlier = frames.find((it) => it.number < number && it.blits.some(({ start }) => start === started));
-    if (!earlier) return [row];
-    const target = { frame: earlier.number, started, pixel };
-    return [row, makeButton("earlier", `Show that ${kind} blit, in frame ${earlier.number}`, () => select(target))];
+    return blitButton("row diagnostic", content, { frame: number, blit, started, pixel }, select);
   });
   byId("diagnostics-panel").hidden = rows.length === 0;
   byId("diagnostics").replaceChildren(make("div", "", rows));
@@ -118,7 +122,7 @@ function showDiagnostics({ number, diagnostics }, frames, select) {
  * @param {string} heading
  * @param {number} address
  * @param {Frame[]} frames Up to the one on show.
-  * @param {Select} select
+ * @param {Select} select
  * @param {number} [seen] When the beam showed it. What was written later is left out.
  */
 function planeRow(heading, address, frames, select, seen = Infinity) {
@@ -129,12 +133,13 @@ function planeRow(heading, address, frames, select, seen = Infinity) {
     ),
   );
   const links = all.filter(({ at }) => at < seen);
-const writers = links.slice(-WRITERS_SHOWN).reverse().map(({ label, frame, blit }) =>
+  const writers = links.slice(-WRITERS_SHOWN).reverse().map(({ label, frame, blit }) =>
     blitButton("", frame === now.number ? label : `frame ${frame}: ${label}`, { frame, blit }, select),
   );
   const last = links.length === all.length ? lastWriter(now, address) : undefined;
-  const isListed = last?.startsWith("a blit") && links.length > 0 && last.endsWith(links[links.length - 1].label);
+  const isListed = last?.startsWith("the blit") && links.length > 0 && last.endsWith(links[links.length - 1].label);
   if (last && !isListed) writers.unshift(make("p", "", `last written by ${last}`));
+  if (links.length > WRITERS_SHOWN) writers.push(make("span", "quiet", `and ${links.length - WRITERS_SHOWN} earlier`));
   return make("div", "plane", [
     make("code", "quiet", `${heading} ${formatAddress(address)}`),
     writers.length ? make("div", "", writers) : make("span", "quiet", "no write is known"),
@@ -157,7 +162,7 @@ function showPixel(picture, pixel, frames, select) {
   const place = `(${pixel.x}, ${pixel.y})`;
   if ("rgb" in picture) {
     const colour = "#" + colourer(picture, null)(pixel.x, pixel.y).toString(16).padStart(6, "0");
-    const seen = shownAt(frames[frames.length - 1], picture, pixel);
+    const seen = shownAt(picture, pixel);
     const rows = fetchedWords(picture, pixel).map((address, plane) => planeRow(`plane ${plane}`, address, frames, select, seen));
     summary.replaceChildren(makeSwatch(colour), make("span", "", `${place} · ${colour}`));
     panel.replaceChildren(...(rows.length ? rows : [make("p", "hint", "No bitplane is shown here.")]));

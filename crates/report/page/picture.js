@@ -1,6 +1,6 @@
 // The picture: a buffer or the screen, with the view, a blit's words and a pixel marked on it.
 "use strict";
-/* exported colourer, drawPicture, scalePicture, markPicture, revealPixel, channelPicture, pixelIndex, pictureCanvas */
+/* exported paint, wordsOutline, colourer, drawPicture, scalePicture, markPicture, revealPixel, channelPicture, pixelIndex, pictureCanvas */
 
 /** @typedef {Bitmap | Scanout} Picture */
 
@@ -83,18 +83,21 @@ function channelPicture({ words, width, descending }, channel) {
   return canvas;
 }
 
-/** @param {number} zoom Or 0 for the largest that fits. */
-function scalePicture(zoom) {
-  const { width, height } = pictureCanvas;
-  const stage = byId("stage");
+/**
+ * @param {number} zoom Or 0 for the largest that fits.
+ * @param {Picture | null} picture
+ */
+function scalePicture(zoom, picture) {
+  const width = pictureCanvas.width / (picture && "hires" in picture && picture.hires ? 2 : 1);
+  const [height, stage] = [pictureCanvas.height, byId("stage")];
   const scale = zoom || Math.min((stage.offsetWidth - 1) / width, (stage.offsetHeight - 1) / height);
   Object.assign(byId("mount").style, { width: `${width * scale}px`, height: `${height * scale}px` });
 }
 
 /** @param {Point} pixel */
 function revealPixel({ x, y }) {
-  const [stage, scale] = [byId("stage"), pictureCanvas.clientWidth / pictureCanvas.width];
-  stage.scrollTo(x * scale - stage.clientWidth / 2, y * scale - stage.clientHeight / 2);
+  const [stage, { clientWidth, clientHeight, width, height }] = [byId("stage"), pictureCanvas];
+  stage.scrollTo((x * clientWidth) / width - stage.clientWidth / 2, (y * clientHeight) / height - stage.clientHeight / 2);
 }
 
 /**

@@ -30,14 +30,21 @@ const TABLE_ROWS = 25;
  * @param {string} title
  * @param {[string, string][]} columns Keys and their headings.
  * @param {Record<string, string | number>[]} rows
+ * @returns {HTMLElement[]}
  */
-function makeTable(title, columns, rows) {
+function makeTable(title, columns, rows, most = TABLE_ROWS) {
   const head = make("tr", "", [title, ...columns.map(([, heading]) => heading)].map((text) => make("th", "", text)));
-  const body = rows.slice(0, TABLE_ROWS).map((row) => {
-    const cells = [String(row.name ?? row.place), ...columns.map(([key]) => formatCount(Number(row[key])))];
+  const body = rows.slice(0, most).map((row) => {
+    const figures = row.spoilt ? [String(row.spoilt)] : columns.map(([key]) => formatCount(Number(row[key])));
+    const cells = [String(row.name ?? row.place), ...figures];
     return make("tr", "", cells.map((text) => make("td", "", text)));
   });
-  return rows.length ? [make("table", "", [head, ...body])] : [];
+  const table = make("table", "", [head, ...body]);
+  const more = makeButton("", `Show all ${formatCount(rows.length)} rows`, () => {
+    table.replaceWith(...makeTable(title, columns, rows, Infinity));
+    more.remove();
+  });
+  return rows.length ? [table, ...(rows.length > most ? [more] : [])] : [];
 }
 
 /**
@@ -51,8 +58,13 @@ function showProfile({ load, routines, lines, callers, sprites, sites, what_ifs 
   byId("profile").hidden = false;
   const worst = load.worst.at(0);
   byId("load-summary").textContent = worst
-    ? `mean ${load.mean} of ${load.budget} raster lines · worst ${worst.lines} in frame ${worst.frame} · ${load.dropped.length} dropped`
+    ? `mean ${load.mean} of ${load.budget} raster lines · ${load.dropped.length} dropped`
     : "unknown, as no frame ran from one idle wait to the next";
+
+  if (worst) {
+    const textContent = `worst ${worst.lines} in frame ${worst.frame}`;
+    Object.assign(byId("load-worst"), { textContent, hidden: false, onclick: () => select({ frame: worst.frame }) });
+  }
 
   // A long start-up must not flatten the rest.
   const top = 1.15 * Math.min(2 * load.budget, old.reduce((most, { lines }) => Math.max(most, lines), Math.max(load.budget, worst?.lines ?? 0)));
@@ -78,12 +90,15 @@ function showProfile({ load, routines, lines, callers, sprites, sites, what_ifs 
   loadChart.onclick = (event) => select({ frame: frameUnder(event) });
   loadChart.onmousemove = (event) => {
     const under = frameUnder(event);
-    const own = load.frames.find(({ frame }) => frame >= under);
+    const own = loadOf(load, under);
     const isHeld = held.some(({ number }) => number === under);
     const more = isHeld ? "" : ` · not held; use --record-from ${under}`;
     byId("load-readout").textContent = `frame ${under}${own ? `: ${own.lines} lines` : ""}${more}`;
   };
+  loadChart.onmouseleave = () => byId("load-readout").replaceChildren();
+  const heaviest = load.worst.map(({ frame, lines }) => makeButton("", `${lines} lines in frame ${frame}`, () => select({ frame })));
   byId("tables").replaceChildren(
+    make("p", "heaviest", heaviest),
     ...makeTable("What if", LOAD_COLUMNS, what_ifs),
     ...makeTable("Slots by routine", TIME_COLUMNS, routines),
     ...makeTable("Slots by source line", TIME_COLUMNS, lines),

@@ -5,6 +5,13 @@
 /** @type {(png: string, alt: string) => HTMLImageElement} */
 const imageOf = (png, alt) => Object.assign(new Image(), { src: `data:image/png;base64,${png}`, alt });
 
+/** @param {HTMLElement[]} figures */
+function enlarge(figures) {
+  const dialog = typedById("enlarged", HTMLDialogElement);
+  dialog.replaceChildren(make("div", "", figures), makeButton("", "Close", () => dialog.close()));
+  dialog.showModal();
+}
+
 /**
  * A slider through a failure's frames. Their pictures are files, which are loaded only on request.
  * @param {number[]} frames
@@ -32,9 +39,11 @@ function makeReview(frames) {
  * @param {Select} select
  */
 function showFailures(failures, select) {
-  const rows = failures.map(({ frame, text, pixel, pictures, reviewed }) => {
-    const figures = pictures.map(({ name, png }) => make("figure", "", [make("figcaption", "quiet", name), imageOf(png, name)]));
-    const link = makeButton("row", [make("pre", "", text)], () => select({ frame, pixel }));
+  const rows = failures.map(({ frame, text, pixel, started, pictures, reviewed }) => {
+    /** @type {() => HTMLElement[]} */
+    const makeFigures = () => pictures.map(({ name, png }) => make("figure", "", [make("figcaption", "quiet", name), imageOf(png, name)]));
+    const figures = pictures.length ? [makeButton("figures", makeFigures(), () => enlarge(makeFigures()))] : [];
+    const link = makeButton("row", [make("pre", "", text)], () => select({ frame, pixel, started }));
     return make("div", "failure", [...figures, link, ...(reviewed.length > 1 ? [makeReview(reviewed)] : [])]);
   });
   byId("failures").hidden = failures.length === 0;

@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod diagnostic;
+pub mod listing;
 mod names;
 mod page;
 mod profile;

@@ -121,3 +121,32 @@ fn what_cannot_go_along_is_refused_by_name() {
         assert!(message.contains(name), "{message}");
     }
 }
+
+#[test]
+fn a_click_that_is_shorter_than_a_pass_ends_the_program() {
+    let balls = "{ set = 'balls' }, ".repeat(100);
+    let export = scene(&format!("sprites = [{balls}]")).export().unwrap();
+    for frame in 50..58 {
+        let click = [format!("mouse.left@{frame}-{}", frame + 1)];
+        let program = program("a.exe", export.executable.clone(), 90, &click);
+        let mut play = program.start().unwrap();
+        play.run(&mut ()).unwrap();
+        assert_eq!(play.machine().exit(), Some(0), "{frame}");
+    }
+}
+
+#[test]
+fn a_narrow_band_under_a_wide_one_looks_the_same_with_either_agnus() {
+    let hashes = ["ocs", "ecs"].map(|chipset| {
+        let text = format!(
+            "frames = 4\ncapture = 'screen'\nmachine.chipset = '{chipset}'\n\
+             slices.a = {{ size = [320, 40], depth = 2 }}\n\
+             slices.b = {{ background = 'art/sky.png', view = [128, 40], depth = 5 }}"
+        );
+        let mut shown = Pictures::default();
+        let scene = Scene::parse(in_repository("fixtures/scenes/a.toml"), &text).unwrap();
+        scene.start().unwrap().run(&mut shown).unwrap();
+        shown.0
+    });
+    assert_eq!(hashes[0], hashes[1]);
+}

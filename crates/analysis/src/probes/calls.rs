@@ -48,6 +48,10 @@ impl Calls {
         }
     }
 
+    pub fn latest(&self) -> Option<(Address, Address)> {
+        self.chain.last().and_then(|call| Some((call.site?, call.stack)))
+    }
+
     pub fn interrupts(&self) -> u8 {
         self.interrupts
     }

@@ -1,6 +1,8 @@
 //! Which observer hears of what.
 
 use super::Label;
+use crate::record::{CopperStep, SpriteWord};
+use blitbob_system::Access;
 use std::ops::Range;
 
 use blitbob_blitter::{Blitter, Channel, ChipAddr, Reg, Slots};
@@ -32,9 +34,7 @@ impl ChipProbe for Probes {
         if write.reg == BPLCON3 {
             self.colours.write_bplcon3(write.value);
         }
-        if let Some(passes) = self.passes.as_mut().filter(|_| write.by == Master::Cpu) {
-            passes.register_written(write.reg);
-        }
+
         if self.records_blits() {
             follow_write(self, write);
         }
@@ -44,9 +44,7 @@ impl ChipProbe for Probes {
     fn colour_written(&mut self, index: usize, colour: u16, slot: u16, by: Master) {
         let origin = self.origin(by);
         self.colours.write(index, colour, origin);
-        if let Some(passes) = self.passes.as_mut().filter(|_| by == Master::Cpu) {
-            passes.register_written(Reg::COLOR00);
-        }
+
         if let Some(provenance) = &mut self.provenance {
             provenance.colour_written(index, slot, origin);
         }
@@ -103,13 +101,12 @@ impl ChipProbe for Probes {
     #[inline]
     fn word_written(&mut self, address: ChipAddr) {
         self.writers.store(address, Origin::Cpu(self.pc));
-        self.passes.iter_mut().for_each(|passes| passes.word_written(address));
     }
 
     fn loaded(&mut self, bytes: Range<ChipAddr>) {
+        self.passes.iter_mut().for_each(|passes| passes.loaded(&bytes));
         for address in (bytes.start.0..bytes.end.0).step_by(2) {
             self.writers.store(ChipAddr(address), Origin::Host);
-            self.passes.iter_mut().for_each(|passes| passes.word_written(ChipAddr(address)));
         }
     }
 
@@ -120,7 +117,6 @@ impl ChipProbe for Probes {
 
     #[inline]
     fn copper_fetched(&mut self, address: ChipAddr, word: u16, danger: bool) {
-        self.passes.iter_mut().for_each(|passes| passes.list_fetched(address, 4));
         if self.writers.is_fresh(address) {
             // Blits write Copper lists on purpose, but never a MOVE that stops the Copper.
             let stops_copper = word & 1 == 0 && word & 0x1FE < 0x80 && !danger;
@@ -131,8 +127,22 @@ impl ChipProbe for Probes {
     }
 
     #[inline]
-    fn sprite_fetched(&mut self, reg: Reg, address: ChipAddr) {
-        self.passes.iter_mut().for_each(|passes| passes.list_fetched(address, 2));
+    fn copper_ran(&mut self, address: ChipAddr, words: [u16; 2], at: Slots) {
+        if let Some(passes) = &mut self.passes {
+            passes.list_fetched(address, words[0]);
+            passes.list_fetched(address + 2, words[1]);
+        }
+        if self.asked == Detail::Slots && !self.recorder.open.is_partial {
+            self.recorder.open.copper.push(CopperStep { at, address, words });
+        }
+    }
+
+    #[inline]
+    fn sprite_fetched(&mut self, reg: Reg, address: ChipAddr, word: u16) {
+        self.passes.iter_mut().for_each(|passes| passes.list_fetched(address, word));
+        if self.asked == Detail::Slots && !self.recorder.open.is_partial {
+            self.recorder.open.sprite_words.push(SpriteWord { reg, address, word });
+        }
         if let Some(provenance) = &mut self.provenance {
             provenance.sprite_fetched(reg, address);
         }
@@ -190,6 +200,13 @@ impl ChipProbe for Probes {
 
 impl Probe for Probes {
     #[inline]
+    fn access(&mut self, access: Access) {
+        if let Some(passes) = &mut self.passes {
+            passes.access(access, self.calls.interrupts());
+        }
+    }
+
+    #[inline]
     fn instruction(&mut self, pc: Address, opcode: u16) {
         self.pc = pc;
         if pc < Address::CHIP_END && self.writers.is_fresh(ChipAddr(pc.0)) {
@@ -210,6 +227,7 @@ impl Probe for Probes {
     fn interrupted(&mut self, pc: Address, stack: Address) {
         self.pc = pc;
         self.calls.enter(None, stack);
+        self.passes.iter_mut().for_each(|passes| passes.interrupted(self.calls.interrupts()));
     }
 
     fn left_exception(&mut self, stack: Address) {

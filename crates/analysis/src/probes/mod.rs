@@ -266,6 +266,16 @@ impl Probes {
         self.passes.as_ref().map(|passes| passes.finished).unwrap_or_default()
     }
 
+    /// The instruction that the 68000 has run last.
+    pub fn pc(&self) -> Address {
+        self.pc
+    }
+
+    /// The innermost call, and where it has left A7.
+    pub fn latest_call(&self) -> Option<(Address, Address)> {
+        self.calls.latest()
+    }
+
     /// How many interrupts the 68000 is in.
     pub fn interrupts(&self) -> u8 {
         self.calls.interrupts()

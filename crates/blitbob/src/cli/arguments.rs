@@ -44,6 +44,8 @@ pub enum Command {
         #[command(flatten)]
         playing: PlayingOptions,
         #[command(flatten)]
+        gdb: GdbOptions,
+        #[command(flatten)]
         options: RunOptions,
     },
     /// Run scenes as tests, against their assertions and goldens
@@ -59,6 +61,8 @@ pub enum Command {
         #[command(flatten)]
         program: ExecOptions,
         #[command(flatten)]
+        gdb: GdbOptions,
+        #[command(flatten)]
         options: RunOptions,
     },
     /// Say whether two builds show the same pictures, and what has become quicker or slower
@@ -66,6 +70,14 @@ pub enum Command {
         after_help = "Example:\n  blitbob compare fixtures/passes/triple.exe fixtures/passes/triple-slow.exe --step MainLoop --frames 50"
     )]
     Compare(CompareOptions),
+    /// Play a program or a scene in a window, and record a test
+    #[command(after_help = concat!(include_str!("play/keys.txt"), "\nExample:\n  blitbob play fixtures/game/game.exe --record level1.toml"))]
+    Play(PlayOptions),
+    /// Stop a program anywhere, look inside it, and step back
+    #[command(
+        after_help = "Example:\n  blitbob debug fixtures/game/game.exe 'until DrawBob' where back blitter"
+    )]
+    Debug(DebugOptions),
     /// Make a scene into a stand-alone Amiga program
     #[command(
         after_help = "Example:\n  blitbob export fixtures/scenes/bounce.toml --out bounce.exe"
@@ -123,11 +135,63 @@ pub struct ExecOptions {
     /// The executable's arguments, after `--`
     #[arg(last = true, value_name = "ARGUMENT")]
     pub arguments: Vec<String>,
-    /// Where raw code is loaded and started: 65536, 0x10000 or $10000
-    #[arg(long, value_name = "ADDRESS", default_value = "0x10000", value_parser = address)]
-    pub at: Address,
+    /// Where raw code is loaded and started: 65536, 0x10000 or $10000 [default: 0x10000]
+    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    pub at: Option<Address>,
     #[command(flatten)]
     pub playing: PlayingOptions,
+}
+
+#[derive(Args)]
+pub struct GdbOptions {
+    /// Wait for GDB on this port of 127.0.0.1, before the first instruction; 0 takes any free port
+    #[arg(
+        long,
+        value_name = "PORT",
+        conflicts_with_all = ["png_dir", "hashes", "movie", "sheet", "wav", "profile", "what_if", "perfetto", "report", "vcd", "jsonl"]
+    )]
+    pub gdb: Option<u16>,
+    /// Also write the symbols and lines that GDB is given, as an ELF file
+    #[arg(long, value_name = "FILE", requires = "gdb")]
+    pub symbols: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct PlayOptions {
+    /// An executable, a disk or a scene
+    pub file: PathBuf,
+    /// Write what is played as a scene, with its goldens
+    #[arg(long, value_name = "SCENE")]
+    pub record: Option<PathBuf>,
+    /// End after this frame [default: when the window is closed]
+    #[arg(long, value_name = "N")]
+    pub frames: Option<u64>,
+    /// Begin at the end of the scene
+    #[arg(long)]
+    pub resume: bool,
+    /// The game pad, as a Linux joystick device [default: /dev/input/js0, if it is there]
+    #[arg(long, value_name = "DEVICE")]
+    pub pad: Option<PathBuf>,
+    #[command(flatten)]
+    pub playing: PlayingOptions,
+    #[command(flatten)]
+    pub machine: MachineArguments,
+}
+
+#[derive(Args)]
+pub struct DebugOptions {
+    /// An executable, a disk or a scene
+    pub file: PathBuf,
+    /// What to do, in turn; `help` lists the commands [default: those on standard input]
+    #[arg(value_name = "COMMAND")]
+    pub commands: Vec<String>,
+    /// Give up after this frame [default: the scene's last, or 500]
+    #[arg(long, value_name = "N")]
+    pub frames: Option<u64>,
+    #[command(flatten)]
+    pub playing: PlayingOptions,
+    #[command(flatten)]
+    pub machine: MachineArguments,
 }
 
 #[derive(Args)]

@@ -7,6 +7,9 @@ use blitbob::art::write_file;
 
 use crate::{Result, Status, complain, say, with_folder};
 
+/// About what Kickstart 1.3 and a shell leave.
+const FREE_ON_AN_A500: usize = 400 << 10;
+
 pub fn run(path: &Path, out: &Path) -> Result {
     let scene = Scene::load(path)?;
     let export = scene.export()?;
@@ -17,9 +20,14 @@ pub fn run(path: &Path, out: &Path) -> Result {
     write_file(with_folder(out)?, bytes)?;
     export.warnings.iter().for_each(|warning| complain!("warning: {warning}"));
     say!(
-        "wrote {}, which needs {} KiB of chip RAM",
+        "wrote {}, which needs {} KiB of chip RAM{}",
         out.display(),
-        export.chip_bytes.div_ceil(1024)
+        export.chip_bytes.div_ceil(1024),
+        if export.chip_bytes > FREE_ON_AN_A500 {
+            ", more than an Amiga with 512 KiB has free"
+        } else {
+            ""
+        }
     );
     Ok(Status::Good)
 }

@@ -3,11 +3,14 @@
 mod arguments;
 mod compare;
 mod convert;
+mod debug;
 mod demo;
 mod export;
 mod frame_files;
 mod init;
 mod outputs;
+#[cfg(feature = "window")]
+mod play;
 mod run;
 mod shared;
 mod test;
@@ -87,11 +90,19 @@ fn print(text: &[u8]) -> Result {
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Demo { out } => demo::run(&out),
-        Command::Run { scene, screen, playing, options } => {
-            run::scene(&scene, screen, &playing, &options)
+        Command::Run { scene, screen, playing, gdb, options } => {
+            run::scene(&scene, screen, &playing)
+                .and_then(|scene| run::play_or_serve(scene, &gdb, &options))
         }
         Command::Compare(options) => compare::run(&options),
-        Command::Exec { program, options } => run::program(&program, &options),
+        Command::Exec { program, gdb, options } => {
+            run::program(&program).and_then(|scene| run::play_or_serve(scene, &gdb, &options))
+        }
+        Command::Debug(options) => debug::console(&options),
+        #[cfg(feature = "window")]
+        Command::Play(options) => play::run(&options),
+        #[cfg(not(feature = "window"))]
+        Command::Play(_) => Err("this blitbob was built without its feature `window`".into()),
         Command::Export { scene, out } => export::run(&scene, &out),
         Command::Init(options) => init::run(&options),
         Command::Test(options) => test::run(&options),

@@ -1,5 +1,6 @@
 //! `run` and `exec`: playing a scene, and saying what came of it.
 
+use crate::arguments::GdbOptions;
 use crate::shared::PlayingOptions;
 use blitbob::harness::Failure;
 use std::path::Path;
@@ -13,21 +14,31 @@ use crate::{Result, Status, complain, say};
 
 const BITMAPS_LISTED: usize = 8;
 
-pub fn scene(path: &Path, screen: bool, playing: &PlayingOptions, options: &RunOptions) -> Result {
+pub fn scene(path: &Path, screen: bool, playing: &PlayingOptions) -> Result<Scene> {
     let scene = Scene::load(path)?.with_options(&playing.into())?;
-    play(if screen { scene.with_source(Source::Screen) } else { scene }, options)
+    Ok(if screen { scene.with_source(Source::Screen) } else { scene })
 }
 
-pub fn program(exec: &ExecOptions, options: &RunOptions) -> Result {
+pub fn program(exec: &ExecOptions) -> Result<Scene> {
     let quoted =
         |word: &String| if word.contains(' ') { format!("\"{word}\"") } else { word.clone() };
     let arguments: Vec<_> = exec.arguments.iter().map(quoted).collect();
     let mut program = ProgramOptions::from(&exec.playing);
-    program.address = Some(exec.at);
+    program.address = exec.at;
 
     program.arguments = (!arguments.is_empty()).then(|| arguments.join(" "));
 
-    play(Scene::of_program(&exec.program, &program)?, options)
+    Ok(Scene::of_program(&exec.program, &program)?)
+}
+
+pub fn play_or_serve(scene: Scene, gdb: &GdbOptions, options: &RunOptions) -> Result {
+    match gdb.gdb {
+        Some(port) => {
+            let scene = options.machine.fit(scene)?.with_engine(options.engine.into());
+            crate::debug::gdb(&scene, port, gdb.symbols.as_deref(), options.frames)
+        }
+        None => play(scene, options),
+    }
 }
 
 pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
@@ -63,7 +74,7 @@ pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
                 .finish(&play, profile.as_ref())
                 .unwrap_or_else(|more| complain!("error: {more}"));
         }
-        return Err(error.into());
+        return Err(play.explain(error).into());
     }
     summarise(&scene, &play, outputs.tally);
     if !options.hints && !play.hints().is_empty() {

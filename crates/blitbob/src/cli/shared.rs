@@ -5,6 +5,7 @@ use blitbob::blitter::Agnus;
 use blitbob::chipset::Video;
 use blitbob::harness::{MachineOptions, ProgramOptions};
 use clap::{Args, ValueEnum};
+use std::path::Path;
 
 #[derive(Args, Clone, Default)]
 pub struct PlayingOptions {
@@ -93,4 +94,18 @@ pub enum ChipsetName {
 pub enum VideoName {
     Pal,
     Ntsc,
+}
+
+/// The scene of a file that is either a scene, by its ending, or a program.
+pub fn scene_of(
+    file: &Path,
+    playing: &PlayingOptions,
+    machine: MachineArguments,
+) -> Result<Scene, blitbob::Error> {
+    let ending = file.extension().unwrap_or_default();
+    machine.fit(if ["toml", "src", "fs"].iter().any(|it| ending.eq_ignore_ascii_case(it)) {
+        Scene::load(file)?.with_options(&playing.into())?
+    } else {
+        Scene::of_program(file, &playing.into())?
+    })
 }

@@ -74,3 +74,29 @@ fn a_build_that_stops_short_is_not_the_same() {
     );
     shell.says(2, "blitbob compare fixtures/passes/double.exe nothing.exe", &["nothing.exe"]);
 }
+
+#[test]
+fn a_pass_that_draws_in_no_plane_has_the_picture_that_its_interrupt_made() {
+    let shell = Shell::new();
+    shell.run(0, &format!("{} --step MainLoop", compare("shadow", "slow")));
+    shell.says(
+        1,
+        &format!("{} --step MainLoop", compare("shadow", "wrong")),
+        &["in pass 23", "sprite 0"],
+    );
+}
+
+#[test]
+fn input_that_never_comes_is_no_agreement() {
+    let shell = Shell::new();
+    shell.says(
+        2,
+        &format!("{} --press fire@AskForFire", compare("double", "slow")),
+        &["was not reached"],
+    );
+    shell.says(
+        0,
+        &format!("{} --step MainLoop --press fire@99", compare("double", "slow")),
+        &["from frame 99 on"],
+    );
+}

@@ -23,8 +23,9 @@ fn an_event_waits_for_a_value_and_then_for_some_frames() {
 fn an_event_comes_at_the_very_routine() {
     let keys = "events = [{ frame = 7, when = 'Draw', poke = { hero.word = 100 } }]
         assert = [{ when = { hero.word = 100 }, peek = { passes.word = 7, 'records + 20'.long = 4000 } },
-                  { frame = 9, when = 'DrawBox', after = 2, peek = { passes.word = 11 } }]";
-    verdict(0, keys, &["checks: 3"]);
+                  { frame = 9, when = 'DrawBox', after = 2, peek = { passes.word = 11 } },
+                  { when = 'MainLoop', after = 3, peek = { passes.word = 4 } }]";
+    verdict(0, keys, &["checks: 4"]);
 }
 
 #[test]

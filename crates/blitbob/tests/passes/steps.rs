@@ -45,6 +45,7 @@ fn a_pass_has_the_picture_that_it_has_drawn() {
 fn a_step_that_is_unknown_or_does_not_come_is_refused() {
     let shell = Shell::in_steps("title", "frames = 40");
     shell.says(2, "blitbob exec g.exe --step MainLop", &["did you mean `MainLoop`"]);
+    shell.says(2, "blitbob exec fixtures/passes/served.exe --step Idle", &["as a waiting loop is"]);
     shell.says(2, "blitbob exec g.exe --step screen", &["not the symbol of a routine"]);
     shell.says(
         2,

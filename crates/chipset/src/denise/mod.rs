@@ -174,6 +174,11 @@ impl Denise {
         write.map_or(self.registers.scroll, |write| write.value)
     }
 
+    /// Where the window opens and closes, as the line began.
+    pub fn window_columns(&self) -> Range<u16> {
+        self.registers.left..self.registers.right
+    }
+
     /// CLXDAT. It learns of a line's collisions when the line ends.
     pub fn read_collisions(&mut self) -> u16 {
         self.settled = false;

@@ -79,6 +79,20 @@ impl FetchedLine<'_> {
         self.shared.blitter.chip()
     }
 
+    /// The words of a plane of which any pixel is inside the window, with their addresses.
+    pub fn visible_words(&self, plane: usize) -> impl Iterator<Item = (ChipAddr, u16)> {
+        let (shape, start, window) =
+            (self.shape(), self.start(plane), self.denise.window_columns());
+        let width = if shape.hires { 16 } else { 32 };
+        let is_visible = move |word: &u32| {
+            let left = u32::from(shape.place(plane)) + word * width;
+            left < 2 * u32::from(window.end) && left + width > 2 * u32::from(window.start)
+        };
+        let addresses =
+            (0..shape.bytes(plane) / 2).filter(is_visible).map(move |word| start + 2 * word);
+        addresses.map(|address| (self.shared.ram.place(address), self.shared.ram.word(address)))
+    }
+
     /// A plane's first word.
     pub fn start(&self, plane: usize) -> ChipAddr {
         self.shared.ram.place(self.pointers()[plane] + self.step(plane).wrapping_neg())

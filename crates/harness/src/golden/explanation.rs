@@ -80,11 +80,12 @@ impl<'a> Mismatch<'a> {
                 let pass = pass.map(|pass| format!(", in pass {pass}")).unwrap_or_default();
                 let _ = write!(
                     failure.text,
-                    "\n  ({x}, {y}) is one of them, and was set by {who}{pass}"
+                    "\n  the wrong pixel at ({x}, {y}) was set by {who}{pass}"
                 );
-                lead = "\n  as for the first,";
+                lead = "\n  the first wrong pixel has another writer:";
             }
             failure.text += lead;
+            failure.started = suspects.first().and_then(|suspect| suspect.started);
             failure.cause = suspects.into_iter().next().map(|suspect| suspect.who);
         }
         let _ = write!(failure.text, "\n  {blame}");

@@ -2,6 +2,7 @@
 
 use crate::Invalid;
 use blitbob_analysis::Bitmap;
+use blitbob_analysis::Detail;
 use blitbob_art::{Picture, Rgb};
 use blitbob_blitter::ChipAddr;
 use blitbob_helios::Rows;
@@ -245,7 +246,7 @@ fn of_found(machine: &Machine, bitmap: &Bitmap) -> Option<Buffer> {
     machine.handler.helios.is_none().then(|| buffer.with_palette(&palette))
 }
 
-/// Both buffers of each slice, the declared bitmaps, and those that have lately been on show.
+/// Both buffers of each slice, the declared bitmaps, and those that are on show about now.
 pub(super) fn for_report(machine: &Machine) -> Result<Vec<ShownBuffer>> {
     let mut all = Vec::new();
     for slice in slices(machine)? {
@@ -253,11 +254,31 @@ pub(super) fn for_report(machine: &Machine) -> Result<Vec<ShownBuffer>> {
         let both = (0..).zip(slice_buffers(machine, slice)?);
         all.extend(both.map(|(n, buffer)| ShownBuffer { buffer, view, is_finished: n == 0 }));
     }
-    let others = machine.declared.iter().cloned().chain(shown_bitmaps(machine, SWAP_FRAMES));
+    let others = machine.declared.iter().cloned().chain(shown_lately_or_soon(machine));
     all.extend(others.map(|buffer| ShownBuffer {
         view: buffer.bounds(),
         buffer,
         is_finished: false,
     }));
     Ok(all)
+}
+
+/// What a frame draws in may be shown for the first time only after it.
+fn shown_lately_or_soon(machine: &Machine) -> Vec<Buffer> {
+    const FRAMES_AHEAD: u64 = 2;
+    let mut all = shown_bitmaps(machine, SWAP_FRAMES);
+    if machine.cpu().is_some()
+        && !machine.handler.wants_blanks()
+        && !machine.frame().blits.is_empty()
+    {
+        let mut ahead = machine.clone();
+        ahead.set_detail(Detail::Blits);
+        ahead.chips_mut().set_scan_out(false);
+        if (0..FRAMES_AHEAD).all(|_| ahead.run_frame().is_ok()) {
+            let mut soon = shown_bitmaps(&ahead, FRAMES_AHEAD + 1);
+            soon.retain(|new| all.iter().all(|known| known.name != new.name));
+            all.append(&mut soon);
+        }
+    }
+    all
 }

@@ -1,5 +1,6 @@
 //! The places that a scene or a debugger waits for a program to reach.
 
+use blitbob_system::Cpu;
 use std::collections::BTreeMap;
 
 use blitbob_blitter::Slots;
@@ -83,7 +84,17 @@ pub(super) fn run(machine: &mut Machine, until: Slots) -> Result<Reached> {
         Start::Reaching(place) => is_here(place),
     });
     goals.routines.retain(|routine| !is_here(routine));
-    let is_cue = goals.cues.iter().any(is_here);
-    goals.cues.retain(|cue| !is_here(cue));
-    Ok(Reached { stop, is_step: goals.start.is_none() && goals.step.iter().any(is_here), is_cue })
+    let is_step = goals.start.is_none() && goals.step.iter().any(is_here);
+    let is_cue = !is_step && goals.cues.extract_if(.., |cue| is_here(cue)).count() > 0;
+    Ok(Reached { stop, is_step, is_cue })
+}
+
+/// A cue at the step comes in the pass that begins there. Says whether there is any.
+pub(super) fn take_cues_at_step(machine: &mut Machine) -> bool {
+    let here = machine.cpu().map(Cpu::pc).filter(|_| machine.frames.passes.has_stepped);
+    let mut cues = std::mem::take(&mut machine.goals.cues);
+    let taken =
+        cues.extract_if(.., |cue| here.is_some() && address_of(machine, cue) == here).count();
+    machine.goals.cues = cues;
+    taken > 0
 }

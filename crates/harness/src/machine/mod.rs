@@ -19,6 +19,7 @@ mod snapshot;
 mod waiting;
 
 use crate::Invalid;
+use blitbob_analysis::Ran;
 use blitbob_blitter::Slots;
 use blitbob_chipset::NEVER;
 use blitbob_chipset::ServerId;
@@ -236,6 +237,11 @@ impl Machine {
         self.frames.passes.has_stepped
     }
 
+    /// The instructions since the last call. The first call starts the listing of them.
+    pub(crate) fn take_instructions(&mut self) -> Vec<Ran> {
+        self.probes.take_instructions()
+    }
+
     /// Keeps what tells which pass a picture is of.
     pub(crate) fn stamp_passes(&mut self) {
         self.probes.stamp_passes(self.amiga.chips());
@@ -353,7 +359,8 @@ impl Machine {
     /// # Ok::<(), blitbob_harness::Error>(())
     /// ```
     pub fn add_to(&self, report: &mut Report) -> Result {
-        capture::for_report(self).map(|buffers| report.add_frame(&self.shot(), &buffers))
+        capture::for_report(self)
+            .map(|buffers| report.add_frame(&self.shot(), &buffers, &running::rest_of_blit(self)))
     }
 
     /// Says where some bitplanes are, and loads `contents` into them if it is given.

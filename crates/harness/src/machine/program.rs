@@ -12,7 +12,7 @@ use blitbob_system::{Context, Stop};
 use super::{Machine, crash};
 use crate::Result;
 
-pub(super) fn start_cpu(machine: &mut Machine, context: &Context) {
+pub(crate) fn start_cpu(machine: &mut Machine, context: &Context) {
     machine.probes.watch_writers(machine.amiga.chips());
     machine.amiga.start_cpu(context);
     machine.handler.idles = false;

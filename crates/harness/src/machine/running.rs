@@ -1,5 +1,8 @@
 //! Running a frame in parts, between which a scene or a debugger has its turn.
 
+use blitbob_analysis::Detail;
+use blitbob_blitter::Activity;
+use blitbob_chipset::{NEVER, SlotRecord};
 use std::collections::VecDeque;
 
 use blitbob_blitter::Slots;
@@ -8,6 +11,9 @@ use blitbob_system::Stop;
 use super::{Machine, blanks, diagnose, goals};
 use crate::limits::MAX_START_FRAMES;
 use crate::{Invalid, Result};
+
+/// Any pass of a game does more than fits in half a raster line.
+const SHORTEST_PASS: Slots = Slots(113);
 
 /// Why a part of a frame has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +36,8 @@ pub(super) struct Passes {
     is_at_step: bool,
     /// It has been there before, so the start-up is over.
     pub has_stepped: bool,
+    /// How many in a row have been too short to be passes.
+    spins: u8,
     /// The numbers and the starts of the latest ones, the latest first.
     starts: VecDeque<(u64, Slots)>,
 }
@@ -107,14 +115,16 @@ fn begin_frame(machine: &mut Machine) {
 fn run_program(machine: &mut Machine, until: Slots) -> Result<Pause> {
     if !machine.frames.is_running {
         begin_frame(machine);
+        if goals::take_cues_at_step(machine) {
+            return Ok(Pause::Cue);
+        }
     }
     loop {
         let counts_passes = machine.goals.step.is_some();
         if machine.chips().position().frame >= machine.handler.next_blank {
             return if counts_passes { end_video_frame(machine) } else { Ok(Pause::FrameOver) };
         } else if std::mem::take(&mut machine.frames.passes.is_at_step) {
-            machine.frames.passes.has_stepped = true;
-            return Ok(Pause::FrameOver);
+            return end_pass(machine);
         }
         let reached = goals::run(machine, until)?;
         machine.frames.passes.is_at_step = reached.is_step;
@@ -124,9 +134,23 @@ fn run_program(machine: &mut Machine, until: Slots) -> Result<Pause> {
                 return Ok(Pause::Break(reached.stop));
             }
             Stop::Watch(_) | Stop::Time => return Ok(Pause::Break(reached.stop)),
+            // The stand-in's writes are not watched, so a debugger must look for itself.
+            Stop::Trap(_) if !breaks.watches.is_empty() => return Ok(Pause::Break(reached.stop)),
             _ if reached.is_cue => return Ok(Pause::Cue),
             _ => {}
         }
+    }
+}
+
+fn end_pass(machine: &mut Machine) -> Result<Pause> {
+    let lasted = machine.chips().cpu_ready() - machine.probes.open_record().start;
+    let passes = &mut machine.frames.passes;
+    passes.spins = if passes.has_stepped && lasted < SHORTEST_PASS { passes.spins + 1 } else { 0 };
+    passes.has_stepped = true;
+    if passes.spins < 2 {
+        Ok(Pause::FrameOver)
+    } else {
+        Err(Invalid::SpinningStep(machine.goals.step.clone().unwrap_or_default()).into())
     }
 }
 
@@ -154,4 +178,27 @@ pub(crate) fn count_passes(machine: &mut Machine, step: &str) {
         machine.frames.passes.has_stepped = true;
         machine.amiga.leave_breakpoint();
     }
+}
+
+/// The slots in which the running blit will go on, if they are being recorded.
+pub(super) fn rest_of_blit(machine: &Machine) -> Vec<SlotRecord> {
+    const MOST_FRAMES: usize = 8;
+    let is_working = |slot: &SlotRecord| slot.signals.working || slot.blitter != Activity::None;
+    let mut rest = Vec::new();
+    // A copy would call the handler's closures, which may count their calls.
+    let runs_on = machine.chips().blitter().signals().working && !machine.handler.wants_blanks();
+    if machine.detail() < Detail::Slots || !runs_on {
+        return rest;
+    }
+    let mut copy = machine.clone();
+    for _ in 0..MOST_FRAMES {
+        let Ok(frame) = copy.run_frame() else { break };
+        let next = frame.blits.first().map_or(NEVER, |blit| blit.start);
+        let own = frame.slots.iter().take_while(|slot| is_working(slot) && slot.at < next).count();
+        rest.extend(&frame.slots[..own]);
+        if own < frame.slots.len() {
+            break;
+        }
+    }
+    rest
 }

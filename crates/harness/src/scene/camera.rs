@@ -7,7 +7,7 @@
 use super::play::Role;
 use std::collections::{BTreeSet, VecDeque};
 
-use blitbob_analysis::{Detail, ShownPasses};
+use blitbob_analysis::Detail;
 use blitbob_art::Picture;
 use blitbob_chipset::NEVER;
 
@@ -24,10 +24,10 @@ const SETTLING: u64 = 3;
 const PATIENCE: u64 = 250;
 
 /// A picture that differs from the one before.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Taken {
     pass: u64,
-    /// It shows newly drawn planes, which is surer than the other signs of its pass.
+    /// It shows a newly drawn buffer, which is surer than the other signs of its pass.
     is_drawn: bool,
     pub picture: Picture,
     pub hash: FrameHash,
@@ -35,14 +35,14 @@ pub(super) struct Taken {
     pub witness: Option<Box<Machine>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Camera<'a> {
     play: Play<'a>,
     blamed: BTreeSet<u64>,
     /// In the order of their passes.
     taken: VecDeque<Taken>,
-    /// The latest passes whose drawing has been shown.
-    drawn: ShownPasses,
+    /// The latest pass whose buffer has been swapped in.
+    swapped: u64,
     /// The video frames in which the latest passes began.
     begun: VecDeque<(u64, u64)>,
     /// Video frames since the program exited.
@@ -61,7 +61,7 @@ impl<'a> Camera<'a> {
             play,
             blamed,
             taken: VecDeque::new(),
-            drawn: ShownPasses::default(),
+            swapped: 0,
             begun: VecDeque::new(),
             since_exit: 0,
             has_ended: false,
@@ -129,14 +129,9 @@ impl<'a> Camera<'a> {
         let machine = &self.play.machine;
         let shown = machine.probes().shown_passes();
         // A panel that is drawn while it is on show runs ahead of a playfield that is swapped in.
-        let drawn = if shown.swapped_planes > self.drawn.swapped_planes {
-            Some(shown.swapped_planes)
-        } else {
-            (shown.planes > self.drawn.planes).then_some(shown.planes)
-        };
-        let drawn = drawn.filter(|pass| pass + LONGEST_LAG >= shown.rest);
-        self.drawn.swapped_planes = self.drawn.swapped_planes.max(shown.swapped_planes);
-        self.drawn.planes = self.drawn.planes.max(shown.planes);
+        let is_fresh = |&pass: &u64| pass > self.swapped && pass + LONGEST_LAG >= shown.changed;
+        let drawn = shown.swapped.filter(is_fresh);
+        self.swapped = self.swapped.max(shown.swapped.unwrap_or(0));
 
         let hash = FrameHash::of(machine, &Source::Screen)?;
         let witness = || is_near_blame.then(|| Box::new(machine.clone()));
@@ -144,10 +139,8 @@ impl<'a> Camera<'a> {
             last.witness = last.witness.take().or_else(witness);
             return Ok(());
         }
-        let pass = match drawn {
-            Some(pass) => pass,
-            None => self.taken.back().map_or(0, |last| last.pass).max(shown.rest).max(shown.planes),
-        };
+        let pass =
+            drawn.unwrap_or(shown.changed.max(self.taken.back().map_or(0, |last| last.pass)));
         while self.taken.pop_back_if(|last| last.pass >= pass).is_some() {}
         let picture = machine.picture(&Source::Screen)?;
         self.taken.push_back(Taken {

@@ -18,6 +18,7 @@ use crate::{Error, Failure, FrameHash, Result};
 /// A build that lags behind the other gets so many times the frames, and so many more, to catch up.
 const LAG_FACTOR: u64 = 4;
 const LAG_FRAMES: u64 = 500;
+const FIRST_FRAMES_REPORTED: u64 = 8;
 
 /// What [`Scene::compare`] has found. It prints as text.
 #[derive(Debug)]
@@ -115,6 +116,7 @@ enum Parting {
 fn agreement(scenes: &[Scene; 2], frames: u64) -> Result<Agreement> {
     let mut reels = [Reel::of(&scenes[0])?, Reel::of(&scenes[1])?];
     let (mut pictures, mut matched) = (0, [1; 2]);
+    let (mut changes, mut latest) = (0, None::<FrameHash>);
     let parting = loop {
         let mut next = [reels[0].next(frames)?, reels[1].next(frames)?];
         if next == [None; 2] {
@@ -126,6 +128,8 @@ fn agreement(scenes: &[Scene; 2], frames: u64) -> Result<Agreement> {
         match next {
             [Some(old), Some(new)] => {
                 matched = [old.frame(), new.frame()];
+                changes +=
+                    u64::from(!latest.replace(old).is_some_and(|it| it.shows_the_same(&old)));
                 if !old.shows_the_same(&new) {
                     break Some(Parting::Pictures);
                 }
@@ -157,7 +161,20 @@ fn agreement(scenes: &[Scene; 2], frames: u64) -> Result<Agreement> {
         ))),
         (parting, _) => parting,
     };
+    // Two builds that never get their input would agree on little.
+    if let Some(reel) = reels.iter().find(|_| parting.is_none()) {
+        reel.play.refuse_unmet_cue()?;
+    }
     let mut notes = Vec::new();
+    let late = scenes[0]
+        .telling_frames()
+        .into_iter()
+        .map(|frame| *frame)
+        .filter(|&frame| frame > frames)
+        .min();
+    notes.extend(late.map(|frame| {
+        format!("the input from frame {frame} on comes after the frames that are compared")
+    }));
     for (reel, name) in reels.iter().zip(["old", "new"]) {
         let machine = &reel.play.machine;
         notes.extend(machine.exit().map(|result| {
@@ -169,7 +186,7 @@ fn agreement(scenes: &[Scene; 2], frames: u64) -> Result<Agreement> {
                 .map(|need| format!("the {name} build does not run as it is meant to: {need}")),
         );
     }
-    if pictures < 2 && parting.is_none() {
+    if changes < 2 && parting.is_none() {
         let waiting =
             reels[1].play.machine.waiting().map(|it| format!("; {it}")).unwrap_or_default();
         notes.push(format!("the picture never changes, so little has been compared{waiting}"));
@@ -248,7 +265,7 @@ impl Scene {
         let title = format!("{} beside {}", new.display(), old.display());
         let reporter = Reporter {
             report: Report::new(&title),
-            chosen: frames_to_report([frames[1]], std::iter::empty()),
+            chosen: frames_to_report([frames[1]], 1..frames[1].min(FIRST_FRAMES_REPORTED)),
         };
         let study = |last, reporter| Study {
             last,

@@ -177,28 +177,33 @@ impl<'a> Play<'a> {
         self.fail_at(open.keys, last, &text);
     }
 
+    fn why_unmet(&self, cue: &Cue) -> Result<String> {
+        self.scene.check_cue(&self.machine, cue)?;
+        let why = match &cue.condition {
+            Condition::Reached(place) => format!("`{place}` was not reached"),
+            Condition::Memory(checks) => {
+                let mut failures =
+                    checks.iter().filter_map(|it| self.machine.check(it).transpose());
+                let failure = self.scene.blame(cue.when, failures.next().transpose())?;
+                failure.map_or("its `frame` did not come".into(), |it| {
+                    format!("in the last, {}", it.text)
+                })
+            }
+        };
+        Ok(format!("`when` never came in {} frames: {why}", self.machine.frame().number))
+    }
+
+    /// An error, if anything is still waiting.
+    pub(super) fn refuse_unmet_cue(&self) -> Result {
+        self.cues.first().map_or(Ok(()), |cue| self.scene.refuse(cue.when, self.why_unmet(cue)?))
+    }
+
     /// Fails all that is still waiting as the run ends.
     pub(super) fn judge_waiting(&mut self) -> Result {
         let (scene, last) = (self.scene, self.machine.frame().number);
         let is_cut_short = scene.frames < scene.own.frames;
-        for cue in std::mem::take(&mut self.cues) {
-            scene.check_cue(&self.machine, &cue)?;
-            let why = match &cue.condition {
-                Condition::Reached(place) => format!("`{place}` was not reached"),
-                Condition::Memory(checks) => {
-                    let mut failures =
-                        checks.iter().filter_map(|it| self.machine.check(it).transpose());
-                    let failure = scene.blame(cue.when, failures.next().transpose())?;
-                    failure.map_or("its `frame` did not come".into(), |it| {
-                        format!("in the last, {}", it.text)
-                    })
-                }
-            };
-            self.miss(
-                cue.when,
-                &format!("`when` never came in {last} frames: {why}"),
-                is_cut_short,
-            );
+        for cue in self.cues.clone() {
+            self.miss(cue.when, &self.why_unmet(&cue)?, is_cut_short);
         }
         for open in std::mem::take(&mut self.open) {
             let needed = open.last.unwrap_or(open.first);

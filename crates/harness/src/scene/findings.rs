@@ -20,7 +20,7 @@ enum List {
 /// Where a cause's message is in its list, its first frame, its text and its count.
 type Told = (usize, u64, String, u64);
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Findings {
     pub failures: Vec<Failure>,
     pub warnings: Vec<String>,
@@ -133,7 +133,10 @@ impl Findings {
         let text = if *count == 1 { text.clone() } else { format!("{text} ({count} times)") };
         match list {
             List::Failures => {
-                put(&mut self.failures, *place, Failure::new(Subject::Diagnostic, *first, text));
+                let mut failure = Failure::new(Subject::Diagnostic, *first, text);
+                failure.started =
+                    self.failures.get(*place).map_or(diagnostic.started, |first| first.started);
+                put(&mut self.failures, *place, failure);
             }
             List::Warnings => put(&mut self.warnings, *place, format!("frame {first}: {text}")),
             List::Hints => put(&mut self.hints, *place, format!("frame {first}: {text}")),

@@ -1,8 +1,9 @@
 //! Presses such as `fire@100`, and what a player holds while they and the events take their course.
 
-use std::ops::RangeInclusive;
+use std::collections::BTreeSet;
+use std::fmt;
 
-use blitbob_system::{Button, Switch};
+use blitbob_system::{Button, Key, Switch};
 use serde::Deserialize;
 use serde::de::value::{Error as ValueError, StrDeserializer};
 
@@ -17,24 +18,71 @@ const TAP_FRAMES: u64 = 5;
 /// A tap also ends when a pass has lasted so many video frames, as one that waits for it does.
 const TAP_VIDEO_FRAMES: u64 = 25;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-enum Control {
+/// Something that a player can hold. It prints as in a press.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Control {
+    /// On the joystick in the usual port.
     Joystick(Switch),
+    /// On one in the mouse's port.
     Joystick0(Switch),
+    /// A button of the mouse.
     Mouse(Button),
-    Key(String),
+    /// A key.
+    Key(Key),
+}
+
+/// A frame, and how many video frames have ended in it. That is 0 but in a game's pass or start-up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Moment {
+    pub frame: u64,
+    pub into: u64,
 }
 
 /// Something that is held for some frames.
 #[derive(Clone, Debug)]
 pub(super) struct Press {
     control: Control,
-    frames: RangeInclusive<u64>,
+    first: Moment,
+    last: Moment,
     /// It is held in the first half of every so many frames.
     period: u64,
     is_tap: bool,
     /// The symbol from whose arrival its frames count.
     pub cue: Option<String>,
+}
+
+impl Moment {
+    /// Reads `12+3`, or `12`, which is so far `into` that frame.
+    fn parse(text: &str, into: u64) -> Option<Self> {
+        let (frame, into) =
+            text.split_once('+').map_or((text, Ok(into)), |(frame, it)| (frame, it.parse()));
+        Some(Self { frame: frame.parse().ok().filter(|&it| it < MAX_FRAMES)?, into: into.ok()? })
+    }
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.into {
+            0 | u64::MAX => write!(f, "{}", self.frame),
+            into => write!(f, "{}+{into}", self.frame),
+        }
+    }
+}
+
+impl fmt::Display for Control {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = match *self {
+            Self::Joystick(switch) => format!("{switch:?}"),
+            Self::Joystick0(switch) => format!("joystick0.{switch:?}"),
+            Self::Mouse(button) => format!("mouse.{button:?}"),
+            Self::Key(key) => format!("key.{}", name_of(key)),
+        };
+        f.write_str(&text.to_lowercase())
+    }
+}
+
+fn name_of(key: Key) -> &'static str {
+    Key::all().find(|&(known, _)| known == key).map_or("", |(_, name)| name)
 }
 
 fn named<'a, T: Deserialize<'a>>(name: &'a str) -> std::result::Result<T, Invalid> {
@@ -48,7 +96,7 @@ impl Control {
             ("joystick", name) => Self::Joystick(named(name)?),
             ("joystick0", name) => Self::Joystick0(named(name)?),
             ("mouse", name) => Self::Mouse(named(name)?),
-            ("key", name) => input::key(name).map(|_| Self::Key(name.into()))?,
+            ("key", name) => Self::Key(input::key(name)?),
             (other, _) => {
                 return Err(
                     unknown("device", other, ["joystick", "joystick0", "mouse", "key"]).into()
@@ -58,25 +106,28 @@ impl Control {
     }
 
     /// Makes an event name this one's device, and hold this if it `is_held`.
-    fn add_to(&self, event: &mut EventKeys, is_held: bool) {
+    fn add_to(self, event: &mut EventKeys, is_held: bool) {
         fn add<T>(list: &mut Option<Vec<T>>, what: Option<T>) {
             list.get_or_insert_default().extend(what);
         }
         match self {
-            &Self::Joystick(switch) => add(&mut event.joystick, is_held.then_some(switch)),
-            &Self::Joystick0(switch) => add(&mut event.joystick0, is_held.then_some(switch)),
-            &Self::Mouse(button) => add(&mut event.mouse, is_held.then_some(button)),
-            Self::Key(name) => add(&mut event.keys, is_held.then(|| At::nowhere(name.clone()))),
+            Self::Joystick(switch) => add(&mut event.joystick, is_held.then_some(switch)),
+            Self::Joystick0(switch) => add(&mut event.joystick0, is_held.then_some(switch)),
+            Self::Mouse(button) => add(&mut event.mouse, is_held.then_some(button)),
+            Self::Key(key) => {
+                add(&mut event.keys, is_held.then(|| At::nowhere(name_of(key).into())));
+            }
         }
     }
 
-    fn is_on_device_of(&self, other: &Self) -> bool {
-        std::mem::discriminant(self) == std::mem::discriminant(other)
+    fn is_on_device_of(self, other: Self) -> bool {
+        std::mem::discriminant(&self) == std::mem::discriminant(&other)
     }
 }
 
 impl Press {
-    /// Reads `fire`, `fire@100`, `right@200-260`, `fire@100-900/8` or `fire@TitleLoop`.
+    /// Reads `fire`, `fire@100`, `right@200-260`, `fire@100-900/8`, `fire@TitleLoop` or
+    /// `fire@0+80-0+85`.
     pub fn parse(text: &str) -> std::result::Result<Self, Invalid> {
         let (what, when) = text.rsplit_once('@').unwrap_or((text, "1"));
         let is_symbol = when.starts_with(|it: char| it.is_alphabetic() || it == '_');
@@ -87,25 +138,26 @@ impl Press {
                 when.split_once('/').map_or((when, None), |(range, it)| (range, Some(it)));
             let (first, last) =
                 range.split_once('-').map_or((range, None), |(first, it)| (first, Some(it)));
-            let first = first.parse().ok().filter(|first| (1..=MAX_FRAMES).contains(first))?;
-            let end = last.map_or(Ok(first + TAP_FRAMES - 1), str::parse).ok()?;
+            let first = Moment::parse(first, 0).filter(|&first| first > Moment::default())?;
+            let tap_end = Moment { frame: first.frame + TAP_FRAMES - 1, into: u64::MAX };
+            let is_tap = last.is_none();
+            let last = last.map_or(Some(tap_end), |last| Moment::parse(last, u64::MAX))?;
             let period = match period {
-                Some(period) => period.parse().ok().filter(|&it| it > 1 && last.is_some())?,
+                Some(period) => period.parse().ok().filter(|&it| it > 1 && !is_tap)?,
                 None => 1,
             };
-            let press = Self { control, frames: first..=end, period, is_tap: last.is_none(), cue };
-            (first..MAX_FRAMES).contains(&end).then_some(press)
+            (first <= last).then_some(Self { control, first, last, period, is_tap, cue })
         };
         timed().ok_or_else(|| Invalid::Press(text.into()))
     }
 
     pub fn first(&self) -> u64 {
-        *self.frames.start()
+        self.first.frame
     }
 
     /// The frame before which it is let go, unless it waits for something.
     pub fn end(&self) -> Option<u64> {
-        self.cue.is_none().then_some(self.frames.end() + 1)
+        self.cue.is_none().then_some(self.last.frame + 1)
     }
 
     /// An event that names its device, for the check that anything reads that.
@@ -116,8 +168,7 @@ impl Press {
     }
 
     fn is_held_in(&self, frame: u64) -> bool {
-        self.frames.contains(&frame)
-            && (frame - self.first()) % self.period < self.period.div_ceil(2)
+        (frame - self.first.frame) % self.period < self.period.div_ceil(2)
     }
 }
 
@@ -129,20 +180,20 @@ pub(super) struct Hands {
     coming: Vec<Press>,
     /// Each with the video frame in which it began.
     begun: Vec<(Press, u64)>,
-    by_presses: Vec<Control>,
+    /// What a player holds in a window.
+    pub live: BTreeSet<Control>,
+    by_presses: BTreeSet<Control>,
 }
 
 impl Hands {
     /// Takes in presses whose frame 1 is the run's `frame`.
     pub fn add(&mut self, presses: impl IntoIterator<Item = Press>, frame: u64) {
-        let moved = |it: Press| Press {
-            frames: it.first() + frame - 1..=it.frames.end() + frame - 1,
-            ..it
-        };
+        let later = |it: Moment| Moment { frame: (it.frame + frame).saturating_sub(1), ..it };
+        let moved = |it: Press| Press { first: later(it.first), last: later(it.last), ..it };
         let known = self.coming.len();
         self.coming.extend(presses.into_iter().map(moved));
         if self.coming.len() > known {
-            self.coming.sort_by_key(|press| std::cmp::Reverse(press.first()));
+            self.coming.sort_by_key(|press| std::cmp::Reverse(press.first));
         }
     }
 
@@ -151,9 +202,9 @@ impl Hands {
         let mut with_presses = event.clone();
         let mut hold = |device: Control, held: Option<Vec<Control>>| {
             let Some(held) = held else { return };
-            self.by_events.retain(|it| !it.is_on_device_of(&device));
+            self.by_events.retain(|it| !it.is_on_device_of(device));
             self.by_events.extend(held);
-            let pressed = self.by_presses.iter().filter(|it| it.is_on_device_of(&device));
+            let pressed = self.by_presses.iter().filter(|it| it.is_on_device_of(device));
             pressed.for_each(|control| control.add_to(&mut with_presses, true));
         };
         let switches = |held: &Option<Vec<Switch>>, port: fn(Switch) -> Control| {
@@ -167,36 +218,34 @@ impl Hands {
         let keys = event
             .keys
             .as_ref()
-            .map(|it| it.iter().map(|key| Control::Key(key.to_string())).collect());
-        hold(Control::Key(String::new()), keys);
+            .map(|it| it.iter().filter_map(|name| Key::named(name)).map(Control::Key).collect());
+        hold(Control::Key(Key(0)), keys);
         with_presses
     }
 
-    /// Presses and lets go as is due in a frame.
-    pub fn update(&mut self, machine: &mut Machine, frame: u64) -> Result {
+    /// Presses and lets go as is due.
+    pub fn update(&mut self, machine: &mut Machine, now: Moment) -> Result {
         let video_frame = machine.chips().position().frame;
-        let is_stalled = machine.video_frames_in_pass() >= TAP_VIDEO_FRAMES;
-        while let Some(press) = self.coming.pop_if(|press| press.first() <= frame) {
+        while let Some(press) = self.coming.pop_if(|press| press.first <= now) {
             self.begun.push((press, video_frame));
         }
         self.begun.retain(|(press, since)| {
-            let has_lapsed = press.is_tap && is_stalled && video_frame - since >= TAP_VIDEO_FRAMES;
-            frame <= *press.frames.end() && !has_lapsed
+            let has_lapsed = press.is_tap && now.into.min(video_frame - since) >= TAP_VIDEO_FRAMES;
+            now <= press.last && !has_lapsed
         });
-        let held = self.begun.iter().filter(|(press, _)| press.is_held_in(frame));
-        let held: Vec<_> = held.map(|(press, _)| press.control.clone()).collect();
+        let held = self.begun.iter().filter(|(press, _)| press.is_held_in(now.frame));
+        let held = held.map(|(press, _)| press.control).chain(self.live.iter().copied()).collect();
         let before = std::mem::replace(&mut self.by_presses, held);
-        if before == self.by_presses {
+        let changed: Vec<_> = before.symmetric_difference(&self.by_presses).copied().collect();
+        if changed.is_empty() {
             return Ok(());
         }
         let mut event = EventKeys::default();
-        for changed in before.iter().chain(&self.by_presses) {
-            changed.add_to(&mut event, false);
+        for control in &changed {
+            control.add_to(&mut event, false);
         }
-        let is_changed = |it: &&Control| {
-            before.iter().chain(&self.by_presses).any(|other| other.is_on_device_of(it))
-        };
-        for control in self.by_events.iter().filter(is_changed).chain(&self.by_presses) {
+        let all = self.by_events.iter().chain(&self.by_presses);
+        for control in all.filter(|it| changed.iter().any(|other| other.is_on_device_of(**it))) {
             control.add_to(&mut event, true);
         }
         input::give(machine, &event)

@@ -19,11 +19,15 @@ pub(super) fn key(name: &str) -> std::result::Result<Key, UnknownName> {
 }
 
 impl Scene {
-    /// Makes a press of the top level into an event.
+    /// Makes a press of the top level into an event, unless it begins before any event could.
     pub(super) fn add_press(&mut self, text: At<String>) -> Result {
         let press = Press::parse(&text).or_else(|why| self.refuse(&text, why))?;
         if !text.contains('@') {
             return self.refuse(&text, Invalid::Press(text.to_string()));
+        }
+        if press.first() == 0 {
+            self.file.press.push(text);
+            return Ok(());
         }
         let span = text.span();
         let mut event = EventKeys::default();

@@ -4,6 +4,7 @@ use super::again::FRAMES_BEFORE;
 use super::camera::Camera;
 use super::cues::{Cue, Open, Waiter};
 use super::hands::Hands;
+use super::hands::Moment;
 use crate::Invalid;
 use crate::machine::{Pause, running};
 use blitbob_blitter::Slots;
@@ -30,7 +31,7 @@ use crate::{
 const PARTIAL: &str = "a frame is too long to record whole, so traces and reports lack its end";
 
 /// A [`Scene`] on its machine, run frame by frame.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Play<'a> {
     pub(super) scene: &'a Scene,
     pub(super) machine: Machine,
@@ -42,7 +43,7 @@ pub struct Play<'a> {
     pub(super) about_program: BTreeMap<u64, Vec<&'a At<AssertKeys>>>,
     pub(super) cues: Vec<Cue<'a>>,
     pub(super) open: Vec<Open<'a>>,
-    hands: Hands,
+    pub(super) hands: Hands,
     /// Where frames are a game's passes, what takes their pictures.
     camera: RefCell<Option<Box<Camera<'a>>>>,
     /// The frames whose wrong pixels will have to be explained.
@@ -52,7 +53,7 @@ pub struct Play<'a> {
     pub(super) on_target: Option<bool>,
     /// All that has been printed, as far as it is kept, and how much of that has been taken.
     pub(super) output: Printed,
-    taken: usize,
+    pub(super) taken: usize,
     pub(super) checks_made: u64,
     /// The last frame before this play began, which is 0 unless it was resumed.
     pub(super) resumed_after: u64,
@@ -137,6 +138,12 @@ impl Scene {
         let routines = self.file.diagnostics.deny.iter().filter_map(Rule::routine);
         play.machine.goals_mut().routines = routines.map(|name| String::clone(name)).collect();
         play.prepare_cues()?;
+        let early = EventKeys { press: self.file.press.clone(), ..EventKeys::default() };
+        if let Some(press) = early.press.first().filter(|_| !self.has_start_up()) {
+            return self
+                .refuse(press, "there is a frame 0 only before a `program.start` or `step`");
+        }
+        play.hands.add(self.presses(&early)?, 1);
         if self.has_start_up() {
             play.aim_at_start()?;
         } else {
@@ -167,7 +174,7 @@ impl Scene {
                 play.hands.add(self.presses(event)?, *frame);
             }
         }
-        play.hands.update(&mut play.machine, play.resumed_after)?;
+        play.hands.update(&mut play.machine, Moment { frame: play.resumed_after, into: 0 })?;
         Ok(play)
     }
 
@@ -442,6 +449,13 @@ impl<'a> Play<'a> {
         if self.is_starting() { 0 } else { self.machine.frame().number + 1 }
     }
 
+    pub(super) fn moment(&self) -> Moment {
+        let video_frame = self.machine.chips().position().frame;
+        let into =
+            if self.is_starting() { video_frame } else { self.machine.video_frames_in_pass() };
+        Moment { frame: self.present_frame(), into }
+    }
+
     pub(super) fn is_at_end(&self) -> bool {
         let is_done =
             self.machine.frame().number >= self.scene.frames || self.machine.exit().is_some();
@@ -455,7 +469,6 @@ impl<'a> Play<'a> {
             for event in self.events.get(&frame).cloned().into_iter().flatten() {
                 self.apply(event)?;
             }
-            self.hands.update(&mut self.machine, frame)?;
         }
         let pause = self.advance(frame, until)?;
         if pause == Pause::FrameOver && self.role != Role::Input {
@@ -465,15 +478,17 @@ impl<'a> Play<'a> {
     }
 
     pub(super) fn apply(&mut self, event: &At<EventKeys>) -> Result {
-        let (scene, frame) = (self.scene, self.present_frame().max(1));
+        let (scene, now) = (self.scene, self.moment());
         let with_presses = At::spanning(event.span(), self.hands.follow(event));
         scene.blame(event, scene.apply(&mut self.machine, &self.cast, &with_presses))?;
-        self.hands.add(scene.presses(event)?, frame);
-        self.hands.update(&mut self.machine, frame)
+        self.hands.add(scene.presses(event)?, now.frame);
+        self.hands.update(&mut self.machine, now)
     }
 
     /// Runs the machine for a part of a frame, and takes in what it found, even if it then fails.
     pub(super) fn advance(&mut self, frame: u64, until: Slots) -> Result<Pause> {
+        let now = self.moment();
+        self.hands.update(&mut self.machine, now)?;
         let paused = running::run_part(&mut self.machine, until);
         if !self.machine.is_in_frame() {
             self.output.extend(self.machine.frame().printed.chars());
@@ -487,9 +502,6 @@ impl<'a> Play<'a> {
         let in_frame =
             |error| Error::InFrame { path: self.scene.path.clone(), frame, error: Box::new(error) };
         let pause = paused.map_err(in_frame)?;
-        if pause == Pause::VideoFrame || self.is_starting() {
-            self.hands.update(&mut self.machine, frame.max(1))?;
-        }
         let is_settled =
             pause == Pause::FrameOver || self.is_starting() && pause == Pause::VideoFrame;
         self.follow_cues(frame, is_settled)?;

@@ -126,6 +126,9 @@ impl Review {
             return vec![self.wrong.first];
         }
         let first = &mut self.failures[0].text;
+        if self.written < self.wrong.frames.len().min(MAX_REVIEWS) {
+            *first += "\n  the expected pictures are not all known: hashes.film is missing, full, damaged or of other hashes";
+        }
         if self.written > 1 {
             let _ = write!(
                 first,

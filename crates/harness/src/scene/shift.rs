@@ -65,8 +65,8 @@ impl Scene {
     pub(super) fn advice_on_shift(&self) -> String {
         let symbol = self.likely_step().ok().flatten().unwrap_or("MainLoop".into());
         format!(
-            "the same pictures come, only earlier or later; count the game's own passes instead of video frames, \
-             with `program.step = \"{symbol}\"`, and bless again"
+            "as far as both runs come, the same pictures come, only earlier or later; to count the game's own passes \
+             instead of video frames, add `program.step = \"{symbol}\"` and bless the old build again"
         )
     }
 }

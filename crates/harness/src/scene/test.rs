@@ -144,7 +144,7 @@ impl Scene {
             let report = play.report(None, None);
             verdict.report =
                 report.and_then(|it| evidence::save_report(&it, self, &options.out)).ok();
-            return ran;
+            return ran.map_err(|error| play.explain(error));
         }
         verdict.orphans = goldens.orphans()?;
         let mismatches = match (options.bless, verdict.failures.is_empty()) {

@@ -1,5 +1,7 @@
 //! One frame as the report's page wants it. `page/data.js` describes each field.
 
+use super::lists;
+use blitbob_chipset::{LINE, Video};
 use std::collections::BTreeMap;
 
 use base64::Engine;
@@ -30,13 +32,13 @@ pub struct ShownBuffer {
     pub is_finished: bool,
 }
 
-pub(super) fn describe(shot: &Shot, buffers: &[ShownBuffer]) -> Value {
+pub(super) fn describe(shot: &Shot, buffers: &[ShownBuffer], overrun: &[SlotRecord]) -> Value {
     let &Shot { record: frame, chips, .. } = shot;
     let mut writers = Writers { shot, names: Vec::new(), places: BTreeMap::new() };
     let buffers: Vec<_> = buffers.iter().map(|it| writers.describe_buffer(it)).collect();
     let mut room = FRAME_WORDS;
     let blits = frame.blits.iter().take(MAX_REPORT_BLITS).cloned().chain(carried_over(shot));
-    let blits: Vec<_> = blits.map(|blit| describe_blit(&blit, shot, &mut room)).collect();
+    let blits: Vec<_> = blits.map(|blit| describe_blit(blit, shot, overrun, &mut room)).collect();
     let warnings = shot.warnings.iter().map(|it| describe_diagnostic(it, false));
     let hints = shot.hints.iter().map(|it| describe_diagnostic(it, true));
     let lines = frame.slots.chunk_by(|a, b| a.position.line == b.position.line);
@@ -53,7 +55,9 @@ pub(super) fn describe(shot: &Shot, buffers: &[ShownBuffer]) -> Value {
         "writers": writers.names,
         "screen": describe_screen(shot),
         "lines": lines.map(describe_line).collect::<Vec<_>>(),
-        "blits": blits, })
+        "blits": blits,
+ "copper": lists::copper(shot),
+ "sprites": lists::sprites(shot), })
 }
 
 /// The blit of an earlier frame that was still running as this one began.
@@ -81,20 +85,32 @@ fn describe_diagnostic(diagnostic: &Diagnostic, hint: bool) -> Value {
 
 fn describe_screen(shot: &Shot) -> Option<Value> {
     let screen = shot.chips.screen()?;
-    let fetches = shot.record.fetches.iter().flat_map(|fetch| {
+    // It is of the last video frame that has ended. NTSC's lines are of two lengths by turns.
+    let video = shot.chips.config().video;
+    let half_slots = 2 * LINE.0 + u64::from(video == Video::Ntsc);
+    let shown = shot.chips.frame_start() - Slots(u64::from(video.lines()) * half_slots / 2)
+        ..shot.chips.frame_start();
+    let mut fetches: Vec<_> =
+        shot.record.fetches.iter().filter(|it| shown.contains(&it.at)).collect();
+    if fetches.is_empty() {
+        fetches.extend(&shot.record.fetches);
+    }
+    let fetches = fetches.into_iter().flat_map(|fetch| {
         let row = i64::from(fetch.line) - i64::from(screen.first_line);
         let left = i64::from(fetch.place) - 2 * i64::from(screen.first_column);
         [row, left, fetch.hires.into(), fetch.bytes.start.into(), fetch.bytes.len() as i64]
     });
     Some(json!({
-        "width": screen.width,
-        "height": screen.height,
-        "hires": screen.hires,
-        "firstLine": screen.first_line,
-        "firstColumn": screen.first_column,
-        "rgb": BASE64.encode(screen.pixels.as_flattened()),
-        "fetches": fetches.collect::<Vec<_>>(),
-    }))
+           "width": screen.width,
+           "height": screen.height,
+           "hires": screen.hires,
+           "start": shown.start,
+    "halfSlots": half_slots,
+    "firstLine": screen.first_line,
+           "firstColumn": screen.first_column,
+           "rgb": BASE64.encode(screen.pixels.as_flattened()),
+           "fetches": fetches.collect::<Vec<_>>(),
+       }))
 }
 
 /// Numbers the last writers of a frame's words. 0 is nobody that is known.
@@ -160,8 +176,14 @@ fn describe_line(slots: &[SlotRecord]) -> Value {
 }
 
 /// `room` is how many words of the frame may still be pictured.
-fn describe_blit(blit: &Blit, shot: &Shot, room: &mut usize) -> Value {
-    let (slots, registers) = (shot.record.slots_of(blit), &blit.registers);
+fn describe_blit(mut blit: Blit, shot: &Shot, overrun: &[SlotRecord], room: &mut usize) -> Value {
+    let mut slots = shot.record.slots_of(&blit).to_vec();
+    let is_last = shot.record.blits.last().is_none_or(|last| last.start == blit.start);
+    if let Some(last) = overrun.last().filter(|_| is_last) {
+        blit.end = last.at;
+        slots.extend(overrun);
+    }
+    let (blit, registers) = (&blit, &blit.registers);
     let working = slots.iter().filter(|slot| slot.blitter != Activity::None).count();
     // A, B, C, D as written, and D as it was.
     let mut words: [Vec<u8>; 5] = Default::default();
@@ -192,6 +214,7 @@ fn describe_blit(blit: &Blit, shot: &Shot, room: &mut usize) -> Value {
         "waiting": slots.len() - working,
         "registers": registers.to_string(),
         "width": registers.width,
+        "height": registers.height,
         "descending": registers.is_descending(),
         "words": words.map(|bytes| BASE64.encode(bytes)),
         "writes": writes.collect::<Vec<_>>(),

@@ -1,9 +1,12 @@
 //! The HTML report: the page in `page/`, with a run's frames packed into it.
 
 mod frame;
+mod lists;
 mod sources;
 
 use crate::{ContactSheet, Contrast};
+use blitbob_blitter::Slots;
+use blitbob_chipset::SlotRecord;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
@@ -22,13 +25,14 @@ pub const MAX_REPORT_BLITS: usize = 2048;
 const PICTURED_FAILURES: usize = 8;
 const PAGE: &str = include_str!("../../page/index.html");
 const STYLE: &str = include_str!("../../page/report.css");
-const SCRIPTS: [(&str, &str); 9] = [
+const SCRIPTS: [(&str, &str); 10] = [
     ("data.js", include_str!("../../page/data.js")),
     ("dom.js", include_str!("../../page/dom.js")),
     ("picture.js", include_str!("../../page/picture.js")),
     ("slots.js", include_str!("../../page/slots.js")),
     ("panels.js", include_str!("../../page/panels.js")),
     ("profile.js", include_str!("../../page/profile.js")),
+    ("lists.js", include_str!("../../page/lists.js")),
     ("review.js", include_str!("../../page/review.js")),
     ("viewer.js", include_str!("../../page/viewer.js")),
     ("main.js", include_str!("../../page/main.js")),
@@ -43,6 +47,8 @@ pub struct ShownFailure<'a> {
     pub text: String,
     /// The first pixel that is wrong, and the buffer that it is in unless that is the usual one.
     pub pixel: Option<([i32; 2], Option<&'a str>)>,
+    /// When the blit that is to blame started.
+    pub started: Option<Slots>,
     /// The names and the files of its pictures.
     pub pictures: &'a [(&'static str, PathBuf)],
     /// Its frames that are beside what was expected, in the folder `review` next to the report.
@@ -96,8 +102,9 @@ impl Report {
         self.frames.len() >= MAX_REPORT_FRAMES
     }
 
-    /// Adds the latest frame, which should have been recorded at `Detail::Slots`.
-    pub fn add_frame(&mut self, frame: &Shot, buffers: &[ShownBuffer]) {
+    /// Adds the latest frame, which should have been recorded at `Detail::Slots`. `overrun` has the
+    /// slots in which its last blit goes on after it.
+    pub fn add_frame(&mut self, frame: &Shot, buffers: &[ShownBuffer], overrun: &[SlotRecord]) {
         let chips = frame.chips;
         self.total_frames = self.total_frames.max(frame.number);
         if self.is_full() {
@@ -106,7 +113,7 @@ impl Report {
         let config = chips.config();
         let names = format!("{:?}, {:?}", config.video, config.agnus).to_uppercase();
         self.machine = format!("{names}, {} KiB", chips.ram().len() >> 10);
-        self.frames.push(frame::describe(frame, buffers).to_string());
+        self.frames.push(frame::describe(frame, buffers, overrun).to_string());
     }
 
     /// Adds the source lines of the latest frame's blits.
@@ -124,6 +131,7 @@ impl Report {
         self.failures.push(json!({
             "frame": failure.frame,
             "text": failure.text,
+ "started": failure.started,
             "pixel": pixel.map(|([x, y], buffer)| json!({ "buffer": buffer, "x": x, "y": y })),
             "pictures": pictures.collect::<Vec<_>>(),
  "reviewed": failure.reviewed,

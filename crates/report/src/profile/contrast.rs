@@ -92,7 +92,7 @@ impl fmt::Display for Contrast {
             ]
         };
         let names =
-            ["mean load, raster lines", "worst load", "dropped frames", "video frames to a frame"];
+            ["mean load, raster lines", "worst load", "dropped frames", "video frames to a pass"];
         for (name, (old, new)) in
             names.into_iter().zip(figures(&self.old_load).into_iter().zip(figures(&self.new_load)))
         {

@@ -84,6 +84,11 @@ impl Cpu {
         self.is_at_breakpoint = true;
     }
 
+    /// Whether it goes on with the instruction at its PC, rather than sleep or take an interrupt.
+    pub fn is_at_instruction(&self) -> bool {
+        !self.is_interrupted() && !self.core.is_stopped()
+    }
+
     /// The next instruction.
     pub fn pc(&self) -> Address {
         Address(self.core.pc)
