@@ -63,6 +63,8 @@ pub(crate) struct PassStamps {
     /// The end and the pass of the blit before.
     last_blit: (Slots, u32),
     frame: u16,
+    /// Counts only the frames that show planes, so that a display that comes back is no swap.
+    shown_frame: u16,
     seen: Vec<Seen>,
     /// What the 68000 last wrote to each register.
     registers: [u16; 256],
@@ -87,6 +89,7 @@ impl PassStamps {
             running: None,
             last_blit: (Slots(0), 0),
             frame: 2,
+shown_frame: 2,
             seen: vec![Seen::default(); ram / 2],
             registers: [0; 256],
             new_lines: Default::default(),
@@ -148,11 +151,6 @@ impl PassStamps {
         }
     }
 
-    /// A word that the display has fetched in this frame or the one before.
-    fn seen_lately(&self, address: Address) -> Option<u16> {
-        let seen = self.seen.get(address.0 as usize / 2)?;
-        (self.frame.wrapping_sub(seen.frame) <= 1).then_some(seen.word)
-    }
 
     /// The disk or the stand-in has filled some bytes.
     pub fn loaded(&mut self, bytes: &Range<ChipAddr>) {
@@ -188,18 +186,18 @@ impl PassStamps {
         }
     }
 
-    /// Notes a word that the display fetches, and gives what it was if it has been on show.
-    fn see(&mut self, address: ChipAddr, word: u16) -> Option<u16> {
-        let before = self.seen_lately(address.into());
-        let (frame, words) = (self.frame, self.seen.len());
-        self.seen[address.0 as usize / 2 % words] = Seen { word, frame };
-        before
+    /// Notes a word that the display fetches, and gives what it was if it was on show in this
+    /// `frame` or the one before.
+    fn see(&mut self, address: ChipAddr, word: u16, frame: u16) -> Option<u16> {
+        let place = address.0 as usize / 2 % self.seen.len();
+        let before = std::mem::replace(&mut self.seen[place], Seen { word, frame });
+        (frame.wrapping_sub(before.frame) <= 1).then_some(before.word)
     }
 
     /// The Copper or a sprite has fetched a word.
     #[inline(never)]
     pub fn list_fetched(&mut self, address: ChipAddr, word: u16) {
-        if self.see(address, word) != Some(word) {
+        if self.see(address, word, self.frame) != Some(word) {
             self.pending = self.pending.max(self.stamp_of(address.0));
         }
     }
@@ -214,7 +212,7 @@ impl PassStamps {
         for plane in 0..6 {
             let (mut is_new, mut latest) = (None, 0);
             for (address, word) in line.visible_words(plane) {
-                let before = self.see(address, word);
+                let before = self.see(address, word, self.shown_frame);
                 let pass =
                     if blitted.contains(&address.0) { blit_pass } else { self.stamp_of(address.0) };
                 if before.is_some_and(|before| before != word) {
@@ -235,6 +233,7 @@ impl PassStamps {
         let swaps = std::mem::take(&mut self.new_lines)
             .into_iter()
             .filter(|it| it.count >= LINES_OF_A_SWAP);
+        self.shown_frame = self.shown_frame.wrapping_add(self.shown.is_some().into());
         self.finished = ShownPasses {
             swapped: swaps.map(|it| it.pass.into()).max(),
             changed: self.shown.take().unwrap_or(self.pending).into(),
