@@ -1,14 +1,25 @@
 //! Putting a finding into words: what is wrong, and what to change where that is sure.
 
 use crate::Origin;
+use crate::rules::Stop;
 use blitbob_blitter::{Channel, ChipAddr, Registers};
+use blitbob_system::Address;
 
 use crate::blit::Site;
 use crate::finding::{Bounds, Cause, Finding, Pixel};
 
+/// What a message calls instructions and addresses.
+pub trait Naming {
+    /// As in "the 68000 at $0101EE".
+    fn origin(&self, origin: Origin) -> String;
+    /// As in "$0101EE".
+    fn place(&self, address: Address) -> String;
+}
+
 impl Finding {
-    /// One sentence. `who` names an instruction, as in "the 68000 at $0101EE".
-    pub fn advice(&self, who: &dyn Fn(Origin) -> String) -> String {
+    /// One sentence.
+    pub fn advice(&self, names: &dyn Naming) -> String {
+        let who = &|origin| names.origin(origin);
         let blit = |site: Site| match site {
             Site::Host(target) => format!("blit to {target}"),
             site => format!("blit started by {}", who(site.origin())),
@@ -52,15 +63,20 @@ impl Finding {
                 "{culprit} sets BLTDPT, but no write to BLTSIZE starts that blit before {} sets it again",
                 who(again_by)
             ),
-            (&Cause::NoCopperEnd { last, halted }, _) => format!(
-                "the list that {culprit} begins has no end: {} {}; end it with $FFFF,$FFFE",
-                who(Origin::Copper(last)),
-                if halted {
-                    "stops at a MOVE that it may not make"
-                } else {
-                    "is outside the list's memory"
-                }
-            ),
+            (Cause::Unportable(fault), _) => format!("{culprit} {}", fault.advice(names)),
+            (&Cause::NoCopperEnd { list, last, stop, ended_by }, _) => {
+                let start = match self.instruction {
+                    Origin::Cpu(_) => format!(
+                        "{culprit} chooses the Copper list at {}, which",
+                        names.place(list.into())
+                    ),
+                    _ => format!("the list that {culprit} begins"),
+                };
+                format!(
+                    "{start} {}",
+                    lost_copper(stop, &who(Origin::Copper(last)), ended_by.map(who))
+                )
+            }
             (&Cause::DmaOff { dmacon }, _) => {
                 let flag = if dmacon & 0x0040 == 0 { "BLTEN" } else { "DMAEN" };
                 format!("it never runs, as {flag} is off in DMACON; write $8240 there first")
@@ -136,6 +152,15 @@ impl Finding {
             Cause::Swapped => format!(
                 "BLTAPT and BLTBPT look swapped: minterm ${minterm:02X} takes the mask from {}, but that lies inside the other source's shape",
                 if minterm == 0xCA { 'A' } else { 'B' }
+            ),
+            Cause::AsInterleaved { ref target, planes, target_is_interleaved: true } => format!(
+                "it goes through the {planes} interleaved planes of `{target}` at once, but its mask does not have each row \
+                 {planes} times; interleave the art and its mask, or blit one plane at a time"
+            ),
+            Cause::AsInterleaved { ref target, planes, .. } => format!(
+                "BLTSIZE has {} rows, which are those of {planes} planes, but the planes of `{target}` are separate and \
+                 not interleaved; blit one plane at a time",
+                registers.height
             ),
             _ => return None,
         })
@@ -246,6 +271,22 @@ impl Finding {
             _ => return None,
         })
     }
+}
+
+fn lost_copper(stop: Stop, copper: &str, ended_by: Option<String>) -> String {
+    let after =
+        ended_by.map(|by| format!(", after the last word written by {by}")).unwrap_or_default();
+    let how = match stop {
+        Stop::OutOfStep => {
+            return format!(
+                "is out of step, with a word too many or too few: {copper} takes values for registers"
+            );
+        }
+        Stop::Halted => "stops at a MOVE that it may not make",
+        Stop::Outside => "is outside the list's memory",
+        Stop::Unwritten => "runs into memory that was never written",
+    };
+    format!("has no end: {copper} {how}{after}; end it with $FFFF,$FFFE")
 }
 
 fn trail(

@@ -63,6 +63,8 @@ pub struct Blit {
     pub(crate) covered: Box<[u16]>,
     /// A write came while it or the one before ran, so its registers say little.
     pub(crate) disturbed: bool,
+    /// A and B go on from where the last blit left them. Only the rules' copy knows.
+    pub(crate) runs_on: [bool; 2],
 }
 
 impl fmt::Display for Blit {

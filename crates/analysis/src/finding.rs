@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use crate::Origin;
+use crate::Target;
+use crate::checker::Fault;
+use crate::rules::Stop;
 use blitbob_blitter::{Channel, ChipAddr, Reg, Slots};
 use blitbob_system::{Address, Callers};
 
@@ -31,6 +34,7 @@ pub(crate) struct Bounds {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Cause {
+    Unportable(Fault),
     BusyWrite {
         reg: Reg,
         running: Site,
@@ -49,9 +53,12 @@ pub(crate) enum Cause {
     Overwrote {
         runner: Origin,
     },
+    /// `ended_by` has written the last word of the list that was written at all.
     NoCopperEnd {
+        list: ChipAddr,
         last: ChipAddr,
-        halted: bool,
+        stop: Stop,
+        ended_by: Option<Origin>,
     },
     DmaOff {
         dmacon: u16,
@@ -121,6 +128,12 @@ pub(crate) enum Cause {
     SpareWord,
     FirstMask,
     Shifts,
+    /// A blit goes through all planes at once, but its mask or its target is not made for that.
+    AsInterleaved {
+        target: String,
+        planes: u32,
+        target_is_interleaved: bool,
+    },
     Swapped,
     Interleaving {
         channel: Channel,
@@ -239,6 +252,7 @@ impl Finding {
     pub fn kind(&self) -> DiagnosticKind {
         use DiagnosticKind as Kind;
         match self.cause {
+            Cause::Unportable(ref fault) => fault.kind(),
             Cause::BusyWrite { .. } => Kind::BusyWrite,
             Cause::EarlyAccess { .. } => Kind::CpuEarly,
             Cause::WriteOnly { .. } => Kind::WriteOnly,
@@ -263,6 +277,7 @@ impl Finding {
                 Kind::Mask
             }
             Cause::Interleaving { .. }
+            | Cause::AsInterleaved { .. }
             | Cause::SourceModulo { .. }
             | Cause::RowSkipped { .. }
             | Cause::PartRow { .. }
@@ -271,6 +286,14 @@ impl Finding {
                 Kind::Trail
             }
             Cause::Torn { .. } => Kind::Beam,
+        }
+    }
+
+    /// The machines on which it does harm, if it does none on this one.
+    pub fn bites_on(&self) -> &'static [Target] {
+        match &self.cause {
+            Cause::Unportable(fault) => fault.bites_on(),
+            _ => &[],
         }
     }
 
@@ -284,6 +307,7 @@ impl Finding {
                 | Cause::ByteWrite { .. }
                 | Cause::Unstarted { .. }
                 | Cause::NoCopperEnd { .. }
+                | Cause::Unportable(_)
         )
     }
 }

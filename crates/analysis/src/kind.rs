@@ -40,7 +40,7 @@ kinds! {
     Lacking = "lacking",
     /// A blit runs over a side of its bitmap, or from one plane into the next, or stops a row short.
     Edge = "edge",
-    /// A pointer was written with an address that the blitter cannot reach.
+    /// DMA is aimed at memory that is not chip RAM, or need not be.
     NotChip = "not_chip",
     /// A pointer or a modulo was written odd.
     OddAddress = "odd_address",
@@ -68,6 +68,38 @@ kinds! {
     WriteOnly = "write_only",
     /// The program looked for a file, a library or a device that is not there.
     NoFile = "no_file",
-    /// A Copper list has no end, so the Copper runs on until something stops it.
+    /// A Copper list has no end, is out of step, or stops the Copper.
     Copper = "copper",
+    /// A Copper list is rewritten while the Copper is part of the way through it.
+    CopperRace = "copper_race",
+    /// The program uses memory outside its hunks and allocations.
+    Outside = "outside",
+    /// Memory is used after it was freed, or freed though it was not allocated.
+    Freed = "freed",
+    /// The stack overflows, or is deeper than a shell's.
+    Stack = "stack",
+    /// A value that was never written to memory is used.
+    Unwritten = "unwritten",
+    /// A register of the 68000's or of the chips' is used though it was never set.
+    Unset = "unset",
+    /// A blitter register is written with no wait since the last blit started.
+    NoWait = "no_wait",
+    /// A delay loop only counts.
+    Delay = "delay",
+    /// A request is polled while its handler clears it.
+    Polled = "polled",
+    /// Code is changed while a cache would hold it.
+    Cache = "cache",
+    /// A sprite's pointer is set too late in the frame, or not at all.
+    Sprite = "sprite",
+    /// The program needs a later system than it has asked for.
+    Version = "version",
+    /// It needs more memory than the machine has free.
+    Memory = "memory",
+    /// It exits with memory still allocated.
+    Leak = "leak",
+    /// It exits without giving the machine back as it was.
+    Exit = "exit",
+    /// It crashes, hangs or shows other pictures on some machine, for no reason that is known.
+    Machine = "machine",
 }

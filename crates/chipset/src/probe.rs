@@ -162,6 +162,9 @@ pub trait ChipProbe {
     /// Words are filled by the disk or by native code.
     fn loaded(&mut self, _: Range<ChipAddr>) {}
 
+    /// Native code fills some bytes of a memory that is not chip RAM.
+    fn loaded_elsewhere(&mut self, _: Range<u32>) {}
+
     /// The Copper goes to a list.
     fn copper_jumped(&mut self, _: ChipAddr) {}
 

@@ -53,6 +53,11 @@ impl<'a, P: ChipProbe + ?Sized> Watched<'a, P> {
         self.ram_mut().get_mut(places)
     }
 
+    /// Tells the probe that native code fills some bytes of a memory that is not chip RAM.
+    pub fn load_elsewhere(&mut self, bytes: Range<u32>) {
+        self.probe.loaded_elsewhere(bytes);
+    }
+
     /// Runs every slot before `time`, with the CPU off the bus.
     pub fn run_until(&mut self, time: Slots) {
         self.run().advance(time);

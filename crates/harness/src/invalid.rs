@@ -45,6 +45,8 @@ pub enum Invalid {
     OtherFolder(PathBuf),
     #[error("{}: the scene has no `program`", .0.display())]
     NoProgram(PathBuf),
+    #[error("{}: the scene has no program to check; `blitbob export` makes one of it", .0.display())]
+    NothingToCheck(PathBuf),
     #[error("the machine is OCS or ECS; only the blitter, as a library, can be AGA's")]
     Aga,
     #[error("`{0}` holds for every value, or for none")]
@@ -126,6 +128,8 @@ pub enum Invalid {
     Version { path: PathBuf, version: u32 },
     #[error("{}: the exported program draws frame {frame} otherwise than the scene does; code in [[load]] must reach its own data relative to the PC, as it is moved", path.display())]
     ExportDiffers { path: PathBuf, frame: u64 },
+    #[error("{}: in the exported program, {diagnostic}; code in [[load]] must reach its own data relative to the PC, as it is moved", path.display())]
+    ExportStrays { path: PathBuf, diagnostic: String },
     #[error("the program has {0} bytes, and does not fit on a disk")]
     LargeForDisk(usize),
     /// The `cause` is in the words of the file's parser.

@@ -30,13 +30,16 @@ pub use golden::{FrameHash, Golden};
 pub use invalid::{Invalid, UnknownName};
 pub use machine::{Chips, Costs, HandlerKind, Machine, Source, Waiting};
 
-pub use blitbob_analysis::{Blit, Buffer, Detail, DiagnosticKind, Origin, Record};
+pub use blitbob_analysis::{
+    Blit, Buffer, Checks, Detail, DiagnosticKind, Origin, Peaks, Record, Target,
+};
 pub use blitbob_chipset::ServerId;
 pub use blitbob_report::{ContactSheet, Diagnostic, Profile, Report, Shot, Timeline, Trace};
 pub use blitbob_system::{Address, Breaks, Button, Key, Switch};
 pub use scene::{
-    Comparison, Control, Export, Halt, MachineOptions, Needs, Outcome, Play, Player,
-    ProgramOptions, Scene, Session, Sink, TestOptions, Verdict, evidence_folder, find_scenes,
+    Comparison, Control, Export, Halt, MachineOptions, Needs, Outcome, Play, Player, Portability,
+    Problem, ProgramOptions, Scene, Session, Sink, TestOptions, Tried, Verdict, evidence_folder,
+    find_scenes,
 };
 
 type Result<T = ()> = std::result::Result<T, Error>;

@@ -1,5 +1,7 @@
 //! The machine as a program finds it: libraries, the process, the CIAs and a Copper list.
 
+use crate::Holder;
+use crate::versions::VERSION;
 use crate::{dos, exec, interrupts, lists, memory_calls};
 use blitbob_blitter::{Agnus, Reg};
 use blitbob_chipset::Video;
@@ -19,8 +21,6 @@ use crate::libraries::{Library, TABLE_BYTES};
 use crate::rom::{self, Routine};
 
 pub(crate) const STACK_BYTES: u32 = 16 << 10;
-/// Kickstart 1.3's. A higher one makes programs call more.
-const VERSION: u16 = 34;
 /// A jump table's entry: a line-A instruction and RTS.
 const ENTRY: [u8; 6] = [0xA0, 0, 0x4E, 0x75, 0, 0];
 const JSR: u16 = 0x4EB9;
@@ -43,6 +43,9 @@ pub(crate) fn set_up(call: &mut Call, reached: Reached) -> Result {
     interrupts::set_up_interrupts(call)?;
     set_up_display(call);
     set_up_process(call);
+    if call.os.habits.is_stock && reached == Reached::Shell {
+        keep_booted_memory(call);
+    }
 
     call.memory.set_word(DEBUGGER, JSR);
     call.memory.set_pointer(DEBUGGER + 2, Routine::Debugger.address(&call.memory));
@@ -59,6 +62,18 @@ pub(crate) fn set_up(call: &mut Call, reached: Reached) -> Result {
         call.memory.chips.poke(reg, value);
     }
     Ok(())
+}
+
+/// Takes as much chip RAM as a real system has in use by the time that a shell runs.
+pub(crate) fn keep_booted_memory(call: &mut Call) {
+    let heap = heap::Heap::load(&call.memory);
+    let in_use = heap::FIRST_CHIP + heap.available(CHIP | heap::TOTAL) - heap.available(CHIP);
+    memory_calls::allocate_for(
+        call,
+        Holder::System,
+        heap::BOOTED_CHIP.saturating_sub(in_use),
+        CHIP,
+    );
 }
 
 fn set_up_libraries(call: &mut Call) {
@@ -117,7 +132,8 @@ fn set_up_exec(call: &mut Call) {
 fn set_up_display(call: &mut Call) {
     const LIST_BYTES: u32 = 128;
     let config = call.memory.chips.config();
-    let list = memory_calls::allocate(call, LIST_BYTES, CHIP | CLEAR | REVERSE).unwrap_or_default();
+    let list = memory_calls::allocate_for(call, Holder::System, LIST_BYTES, CHIP | CLEAR | REVERSE)
+        .unwrap_or_default();
     let (end, no_sprite) = (list + (LIST_BYTES - 12), list + (LIST_BYTES - 8));
     let window_stop = if config.video == Video::Pal { 0x2CC1 } else { 0xF4C1 };
     let mut moves = vec![
@@ -160,7 +176,7 @@ fn set_up_process(call: &mut Call) {
     const A_PROCESS: u8 = 13;
     const DOS_SIGNAL: u8 = 8;
     let (stack, console) = (
-        memory_calls::allocate(call, STACK_BYTES, REVERSE).unwrap_or_default(),
+        memory_calls::allocate_for(call, Holder::Stack, STACK_BYTES, REVERSE).unwrap_or_default(),
         dos::new_handle(call, Kind::Console, 0),
     );
     call.memory.set_pointer(STACK_BOTTOM, stack);

@@ -149,7 +149,7 @@ impl<'a> Call<'a> {
     }
 
     /// The instruction that made the call.
-    fn caller(&self) -> Address {
+    pub fn caller(&self) -> Address {
         let returns_to = self.memory.pointer(self.a(7));
         let site = self.callers.first();
         // A call that was jumped to has only its return address to go by.

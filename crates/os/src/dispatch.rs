@@ -9,11 +9,14 @@ use crate::rom::Routine;
 use crate::{
     Error, Result, debugger, devices, dos, exec, graphics, interrupts, memory_calls, shell,
 };
+use crate::{Event, loans, versions};
 
 /// What any call costs, apart from its jump and its return.
 const CALL_TIME: Slots = Slots(10);
 
 fn answer(call: &mut Call, library: Library, function: Function) -> Result<Answer> {
+    versions::check_call(call, function)?;
+    call.os.events.extend(loans::of_call(call, function));
     Ok(match function {
         Function::Exec(function) => exec::exec(call, function)?,
         Function::Graphics(function) => graphics::graphics(call, function)?,
@@ -40,6 +43,7 @@ pub(crate) fn dispatch(call: &mut Call) -> Result {
     let function = library.function(library.base().0.wrapping_sub(address.0));
     let answer =
         function.map_or(Ok(Answer::Lacking), |function| answer(call, library, function))?;
+    call.os.events.push(Event::Answered { results: 0x0303, scratched: 0, caller: call.caller() });
     match answer {
         Answer::Value(value) => {
             const N_AND_Z: u16 = 0b1100;

@@ -2,6 +2,7 @@
 
 use crate::functions::Exec;
 use crate::functions::Utility;
+use crate::versions;
 use crate::{devices, interrupts};
 use crate::{dos, format, lists, memory_calls};
 use blitbob_blitter::Reg;
@@ -21,7 +22,10 @@ const NONE: Answer = Answer::Value(0);
 pub(crate) fn exec(call: &mut Call, function: Exec) -> Result<Answer> {
     let a1 = call.a(1);
     Ok(match function {
-        Exec::OpenLibrary | Exec::OldOpenLibrary | Exec::OpenResource => open_library(call)?.into(),
+        Exec::OpenLibrary | Exec::OldOpenLibrary | Exec::OpenResource => {
+            let version = if function == Exec::OpenLibrary { call.d(0) } else { 0 };
+            open_library(call, version)?.into()
+        }
         Exec::FindResident => (call.text(a1) == "dos.library").then_some(DOS_RESIDENT).into(),
         Exec::Forbid | Exec::Permit => {
             count(call, FORBID_COUNT, function == Exec::Forbid);
@@ -81,8 +85,7 @@ fn count(call: &mut Call, field: u32, up: bool) -> i8 {
     count
 }
 
-/// Any version is granted.
-fn open_library(call: &mut Call) -> Result<Option<Address>> {
+fn open_library(call: &mut Call, version: u32) -> Result<Option<Address>> {
     let name = call.text(call.a(1));
     let known = Library::named(name.rsplit([':', '/']).next().unwrap_or_default());
     let places = [name.clone(), format!("libs:{name}")];
@@ -97,7 +100,11 @@ fn open_library(call: &mut Call) -> Result<Option<Address>> {
     if known.is_none() && !name.ends_with(".resource") && name != "expansion.library" {
         call.miss("library", &name);
     }
-    Ok(known.map(Library::base))
+    let granted = known.filter(|&library| versions::grants(call, library, version));
+    if granted != known {
+        call.miss("library", &if version > 0 { format!("{name} {version}") } else { name });
+    }
+    Ok(granted.map(Library::base))
 }
 
 #[expect(clippy::unnecessary_wraps, reason = "it is called like the other parts")]

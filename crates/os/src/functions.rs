@@ -22,7 +22,7 @@ macro_rules! tables {
         }
 
         $(
-            #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
             pub(crate) enum $table { $($name),* }
 
             impl $table {

@@ -19,8 +19,10 @@ pub(crate) const LARGEST: u32 = 1 << 17;
 pub(crate) const REVERSE: u32 = 1 << 18;
 pub(crate) const TOTAL: u32 = 1 << 19;
 
+/// The chip RAM that a booted Amiga has in use: the system, the shell's screen and a stack.
+pub const BOOTED_CHIP: u32 = 64 << 10;
 /// Clear of the vectors, and of what a null pointer is likely to reach.
-const FIRST_CHIP: u32 = 0x1000;
+pub(crate) const FIRST_CHIP: u32 = 0x1000;
 const ALIGNMENT: u32 = 8;
 const ENTRY_BYTES: usize = 12;
 const MOST_BLOCKS: usize = 16_000;
@@ -162,12 +164,14 @@ impl Heap {
         }
     }
 
-    pub fn free_pool(&mut self, pool: Address) {
-        self.blocks.retain(|block| block.pool != pool.0 || pool.0 == 0);
+    /// Frees the blocks of a pool, and gives them.
+    pub fn free_pool(&mut self, pool: Address) -> Vec<Range<Address>> {
+        let freed = self.blocks.extract_if(.., |block| block.pool == pool.0 && pool.0 != 0);
+        freed.map(|block| Address(block.start)..Address(block.end)).collect()
     }
 }
 
-fn aligned(address: Address, size: u32) -> Range<u32> {
+pub(crate) fn aligned(address: Address, size: u32) -> Range<u32> {
     address.0 / ALIGNMENT * ALIGNMENT
         ..address.0.saturating_add(size).saturating_add(ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT
 }

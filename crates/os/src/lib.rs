@@ -15,6 +15,7 @@ mod debugger;
 mod devices;
 mod dispatch;
 mod dos;
+mod event;
 mod exec;
 mod files;
 mod format;
@@ -26,10 +27,12 @@ mod layout;
 mod libraries;
 mod lists;
 mod loader;
+mod loans;
 mod memory_calls;
 mod printed;
 mod rom;
 mod shell;
+mod versions;
 mod volume;
 
 use blitbob_files::Folder;
@@ -42,8 +45,9 @@ use blitbob_system::Memory;
 
 use crate::call::Call;
 pub use crate::debugger::Resource;
+pub use crate::event::{Allocation, Event, Holder, Loan, Refusal};
 use crate::files::Files;
-pub use crate::heap::allocations;
+pub use crate::heap::{BOOTED_CHIP, allocations};
 pub use crate::printed::Printed;
 pub use crate::volume::Volume;
 
@@ -79,9 +83,25 @@ pub struct Os {
     /// The last thing that it looked for in vain, if that was a library or a device: the video
     /// frame, and words for it.
     pub missing_library: Option<(u64, String)>,
+    /// What the program has asked of it, until the host takes that.
+    pub events: Vec<Event>,
+    habits: Habits,
+    /// The highest version in which the program has opened a library.
+    version_asked: u16,
 }
 
-stored!(Os as form::Os { files, elf, symbols, resources, exit, missing_library; ..Self::default() });
+/// How the stand-in behaves where real systems differ. By default it is as kind as it can be.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Habits {
+    /// It has only what Kickstart 1.3 has, and keeps [`BOOTED_CHIP`] bytes of chip RAM for itself.
+    pub is_stock: bool,
+    /// A program starts with rubbish in the registers of which nothing is promised.
+    pub is_dirty: bool,
+}
+
+stored!(Habits as form::Habits { is_stock, is_dirty });
+
+stored!(Os as form::Os { files, elf, symbols, resources, exit, missing_library, habits, version_asked; ..Self::default() });
 
 /// A file, a library or a device that the program asked for, and that is not there.
 #[derive(Clone, Debug)]
@@ -95,31 +115,31 @@ pub struct Missing {
 }
 
 impl Os {
-    /// Sets a new machine up as a shell would leave it, and loads `program`, whose files are in
-    /// `volume`. Gives the registers with which it starts.
-    pub fn start(
-        memory: Memory,
-        volume: Volume,
-        elf: Option<Elf>,
-        (name, program): (&str, Executable),
-        arguments: &str,
-    ) -> Result<(Self, Context)> {
-        let mut os = Self { files: Files::new(volume), elf, ..Self::default() };
-        let mut call = Call::new(&mut os, memory, Context::default());
-        boot::set_up(&mut call, boot::Reached::Shell)?;
-        shell::start_command(&mut call, &[name.into()], program, arguments)?;
-        let context = call.cpu;
-        Ok((os, context))
+    /// One whose files are in `volume`. `elf` describes whichever executable was made from it.
+    pub fn new(volume: Volume, elf: Option<Elf>, habits: Habits) -> Self {
+        Self { files: Files::new(volume), elf, habits, ..Self::default() }
     }
 
-    /// Sets the stand-in up to run the boot block of the disk in the drive, which is `volume` too.
-    pub fn boot(memory: Memory, volume: Volume, elf: Option<Elf>) -> Result<(Self, Context)> {
-        let mut os = Self { files: Files::new(volume), elf, ..Self::default() };
-        let mut call = Call::new(&mut os, memory, Context::default());
+    /// Sets a new machine up as a shell would leave it, and loads `program`. Gives the registers
+    /// with which that starts.
+    pub fn start(
+        &mut self,
+        memory: Memory,
+        (name, program): (&str, Executable),
+        arguments: &str,
+    ) -> Result<Context> {
+        let mut call = Call::new(self, memory, Context::default());
+        boot::set_up(&mut call, boot::Reached::Shell)?;
+        shell::start_command(&mut call, &[name.into()], program, arguments)?;
+        Ok(call.cpu)
+    }
+
+    /// Sets a new machine up to run the boot block of the disk in the drive.
+    pub fn boot(&mut self, memory: Memory) -> Result<Context> {
+        let mut call = Call::new(self, memory, Context::default());
         boot::set_up(&mut call, boot::Reached::BootBlock)?;
         shell::start_boot_block(&mut call)?;
-        let context = call.cpu;
-        Ok((os, context))
+        Ok(call.cpu)
     }
 
     /// Does what the trap at `address` stands for, and gives the registers with which to go on.

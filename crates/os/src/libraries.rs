@@ -93,6 +93,20 @@ impl Library {
         ALL[self.0].1(offset)
     }
 
+    /// Whether it came after Kickstart and Workbench 1.3.
+    pub fn is_later(self) -> bool {
+        let later = [
+            "utility",
+            "gadtools",
+            "keymap",
+            "asl",
+            "iffparse",
+            "mathieeesingbas",
+            "mathieeesingtrans",
+        ];
+        self.name().strip_suffix(".library").is_some_and(|name| later.contains(&name))
+    }
+
     /// Whether a program that uses it draws through the operating system.
     pub fn draws(self) -> bool {
         [Self::GRAPHICS, Self::INTUITION, Self::LAYERS, Self::DISKFONT].contains(&self)

@@ -3,6 +3,7 @@
 //! Each hunk is a block of its own. Before it stand the block's length and a BPTR to the next
 //! hunk's link. Packers walk and change that list.
 
+use crate::Holder;
 use crate::memory_calls;
 use blitbob_program::{Executable, Hunk, Wants};
 use blitbob_system::Address;
@@ -21,7 +22,9 @@ pub(crate) fn load(call: &mut Call, mut program: Executable) -> Result<u32> {
     for (number, hunk) in program.hunks.iter().enumerate() {
         // A hunk that asks for fast RAM gets the best that there is.
         let flags = if hunk.wants == Wants::Chip { CHIP } else { 0 };
-        let Some(block) = memory_calls::allocate(call, hunk.size + HEADER, flags | CLEAR) else {
+        let Some(block) =
+            memory_calls::allocate_for(call, Holder::Hunk, hunk.size + HEADER, flags | CLEAR)
+        else {
             let error = too_large(call, number, hunk, flags);
             unload(call, addresses.first().map_or(0, |&first| link_of(first)));
             return Err(error);

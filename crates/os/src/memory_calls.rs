@@ -3,10 +3,12 @@
 use crate::Result;
 use crate::call::{Answer, Call};
 use crate::functions::Exec;
-use crate::heap::{self, CLEAR, Heap};
+use crate::heap::{self, CHIP, CLEAR, FAST, Heap};
 use crate::layout::memory_header::{FIRST, FREE};
 use crate::rom::Routine;
+use crate::{Allocation, Event, Holder, Refusal};
 use blitbob_system::Address;
+use std::ops::Range;
 
 const REGISTER_PAGE: u32 = 0xDFF;
 const NO_POOL: Address = Address(0);
@@ -17,7 +19,7 @@ pub(crate) fn memory_call(call: &mut Call, function: Exec) -> Result<Answer> {
     let (d0, d1, a0, a1) = (call.d(0), call.d(1), call.a(0), call.a(1));
     Ok(match function {
         Exec::AllocMem => allocate(call, d0, d1).into(),
-        Exec::AllocAbs => change_heap(call, |heap| heap.allocate_at(a1, d0)).into(),
+        Exec::AllocAbs => allocate_at(call, a1, d0).into(),
         Exec::FreeMem | Exec::FreePooled => free(call, a1, d0).into(),
         Exec::AvailMem => Answer::Value(change_heap(call, |heap| heap.available(d1))),
         Exec::TypeOfMem => {
@@ -31,10 +33,13 @@ pub(crate) fn memory_call(call: &mut Call, function: Exec) -> Result<Answer> {
             allocate_vec(call, 4, 0).inspect(|&pool| call.memory.set_long(pool, d0)).into()
         }
         Exec::DeletePool => {
-            change_heap(call, |heap| heap.free_pool(a0));
+            let (freed, caller) = (change_heap(call, |heap| heap.free_pool(a0)), call.caller());
+            call.os.events.extend(freed.into_iter().map(|bytes| Event::Freed { bytes, caller }));
             free_vec(call, a0).into()
         }
-        Exec::AllocPooled => allocate_in(call, d0, call.memory.long(a0), a0).into(),
+        Exec::AllocPooled => {
+            allocate_in(call, Holder::Call(call.caller()), d0, call.memory.long(a0), a0).into()
+        }
         Exec::Allocate => allocate_chunk(call, a0, d0)?.into(),
         Exec::Deallocate => free_chunk(call, a0, a1, d0)?.into(),
         Exec::CopyMem | Exec::CopyMemQuick if d0 == 0 => Answer::Done,
@@ -59,20 +64,69 @@ fn change_heap<T>(call: &mut Call, change: impl FnOnce(&mut Heap) -> T) -> T {
     result
 }
 
+/// For the program, which has asked for it.
 pub(crate) fn allocate(call: &mut Call, size: u32, flags: u32) -> Option<Address> {
-    allocate_in(call, size, flags, NO_POOL)
+    allocate_for(call, Holder::Call(call.caller()), size, flags)
 }
 
-fn allocate_in(call: &mut Call, size: u32, flags: u32, pool: Address) -> Option<Address> {
-    let block = change_heap(call, |heap| heap.allocate(size, flags, pool))?;
+pub(crate) fn allocate_for(
+    call: &mut Call,
+    holder: Holder,
+    size: u32,
+    flags: u32,
+) -> Option<Address> {
+    allocate_in(call, holder, size, flags, NO_POOL)
+}
+
+fn allocate_in(
+    call: &mut Call,
+    holder: Holder,
+    size: u32,
+    flags: u32,
+    pool: Address,
+) -> Option<Address> {
+    let Some(block) = change_heap(call, |heap| heap.allocate(size, flags, pool)) else {
+        if let Holder::Call(caller) = holder {
+            let kind =
+                [(CHIP, "chip RAM"), (FAST, "fast RAM")].into_iter().find(|it| flags & it.0 != 0);
+            let kind = kind.map_or("RAM", |(_, name)| name);
+            call.os.events.push(Event::Refused(Refusal { caller, bytes: size, kind }));
+        }
+        return None;
+    };
     call.os.symbols.forget(&(block..block + size));
-    if flags & CLEAR != 0 {
+    let (asks_chip, is_cleared) = (flags & CHIP != 0, flags & CLEAR != 0);
+    let bytes = whole(block, size);
+    call.os.events.push(Event::Allocated(Allocation { bytes, holder, asks_chip, is_cleared }));
+    if is_cleared {
         call.clear(block, size).ok()?;
     }
     Some(block)
 }
 
+/// A program that names its address knows what is there.
+fn allocate_at(call: &mut Call, address: Address, size: u32) -> Option<Address> {
+    let (caller, bytes) = (call.caller(), whole(address, size));
+    let block = change_heap(call, |heap| heap.allocate_at(address, size));
+    let holder = Holder::Call(caller);
+    call.os.events.push(match block {
+        Some(_) => {
+            Event::Allocated(Allocation { bytes, holder, asks_chip: true, is_cleared: true })
+        }
+        None => Event::Refused(Refusal { caller, bytes: size, kind: "RAM at a fixed address" }),
+    });
+    block
+}
+
+fn whole(address: Address, size: u32) -> Range<Address> {
+    let bytes = heap::aligned(address, size);
+    Address(bytes.start)..Address(bytes.end)
+}
+
 pub(crate) fn free(call: &mut Call, address: Address, size: u32) {
+    if size > 0 {
+        call.os.events.push(Event::Freed { bytes: whole(address, size), caller: call.caller() });
+    }
     change_heap(call, |heap| heap.free(address, size));
 }
 

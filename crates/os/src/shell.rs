@@ -1,5 +1,6 @@
 //! Starting programs and seeing them end: the boot block, the startup-sequence and each command.
 
+use crate::{Event, Holder, boot};
 use crate::{dos, loader, memory_calls};
 use blitbob_program::{Disk, Executable};
 use blitbob_system::Address;
@@ -64,6 +65,9 @@ fn latin(text: &str) -> Vec<u8> {
 /// Registers for a call in user mode, on an empty stack, that returns to `then`.
 fn enter(call: &mut Call, entry: Address, then: Routine) {
     call.cpu = Context { other_stack: SUPERVISOR_STACK.0, ..Context::default() };
+    if call.os.habits.is_dirty {
+        call.cpu.registers = std::array::from_fn(|n| 0x9E37_79B9u32.wrapping_mul(n as u32 + 1));
+    }
     let bottom = call.memory.pointer(STACK_BOTTOM);
     call.memory.set_pointer(PROCESS + process::STACK_LOWER, bottom);
     call.memory.set_pointer(PROCESS + process::STACK_UPPER, bottom + STACK_BYTES);
@@ -77,7 +81,8 @@ fn enter(call: &mut Call, entry: Address, then: Routine) {
 pub(crate) fn start_boot_block(call: &mut Call) -> Result {
     let block = call.memory.devices.sectors().get(..Disk::BOOT_BYTES).unwrap_or_default().to_vec();
     let address =
-        memory_calls::allocate(call, Disk::BOOT_BYTES as u32, CHIP | REVERSE).unwrap_or_default();
+        memory_calls::allocate_for(call, Holder::System, Disk::BOOT_BYTES as u32, CHIP | REVERSE)
+            .unwrap_or_default();
     call.store(address, &block)?;
     call.memory.set_pointer(BOOT_REQUEST + request::DEVICE, Library::TRACKDISK.base());
     call.memory.set_pointer(BOOT_REQUEST + request::REPLY_PORT, PROCESS + process::PORT);
@@ -98,6 +103,9 @@ pub(crate) fn boot_block_returned(call: &mut Call) -> Result {
         )));
     }
     call.memory.set_long(SCRIPT_LINE, 1);
+    if call.os.habits.is_stock {
+        boot::keep_booted_memory(call);
+    }
     enter(call, call.a(0), Routine::Exited);
     call.set_a(6, Library::EXEC.base());
     Ok(())
@@ -108,6 +116,7 @@ pub(crate) fn boot_block_returned(call: &mut Call) -> Result {
 pub(crate) fn command_returned(call: &mut Call, result: i32) -> Result {
     let (seglist, next) = (call.memory.long(CLI + cli::SEGLIST), call.memory.long(SCRIPT_LINE));
     call.memory.set_long(CLI + cli::SEGLIST, 0);
+    call.os.events.extend((seglist != 0).then_some(Event::Ended));
     loader::unload(call, seglist);
     let limit = Some(call.memory.long(CLI + cli::FAIL_LEVEL) as i32).filter(|&it| it > 0);
     // What ends first is the boot block's routine, which has no result.
@@ -208,5 +217,7 @@ pub(crate) fn start_command(
     call.cpu.registers[0] = arguments.len() as u32;
     call.set_a(0, ARGUMENTS);
     call.set_a(3, link);
+    call.os.events.push(Event::Started);
+    call.os.version_asked = 0;
     Ok(())
 }

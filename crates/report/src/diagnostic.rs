@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use blitbob_analysis::{Blit, DiagnosticKind, Finding, Origin, Pixel, Site};
+use blitbob_analysis::{Blit, DiagnosticKind, Finding, Origin, Pixel, Site, Target};
 use blitbob_blitter::Slots;
 use blitbob_system::Callers;
 
@@ -29,6 +29,8 @@ pub struct Diagnostic {
     pub callers: Callers,
     /// It shows that the program has not run as it is meant to, for want of something.
     pub is_unmet_need: bool,
+    /// The machines on which it does harm, if it does none on this one.
+    pub bites_on: &'static [Target],
     /// When the blit started, which may be in an earlier frame.
     pub started: Option<Slots>,
     /// Where it shows, if that is known.
@@ -59,6 +61,7 @@ impl Diagnostic {
             cause: Cause::Text(text.clone()),
             callers: Callers::default(),
             is_unmet_need: false,
+            bites_on: &[],
             started: None,
             pixel: None,
             text,
@@ -68,7 +71,7 @@ impl Diagnostic {
     /// A finding in words. `blits` are its frame's.
     pub fn of(finding: &Finding, blits: &[Blit], names: Names) -> Self {
         let blit = finding.blit.and_then(|start| blits.iter().position(|blit| blit.start == start));
-        let advice = finding.advice(&|origin| names.origin(origin));
+        let advice = finding.advice(&names);
         let callers = names.called_from(finding.callers, CALLERS_NAMED);
         let by_handler = blit.map(|place| &blits[place]).filter(|blit| blit.purpose.is_some());
         let text = match (finding.site, by_handler) {
@@ -95,6 +98,7 @@ impl Diagnostic {
             },
             callers: finding.callers,
             is_unmet_need: false,
+            bites_on: finding.bites_on(),
             started: finding.blit,
             pixel: finding.pixel.clone(),
             text,

@@ -1,6 +1,6 @@
 //! Calling addresses, instructions and blits by their symbols and source lines.
 
-use blitbob_analysis::{Blit, LastWrite, Origin};
+use blitbob_analysis::{Blit, LastWrite, Naming, Origin};
 use blitbob_program::{Place, Symbols};
 use blitbob_system::Address;
 use blitbob_system::{Callers, STAND_IN};
@@ -44,5 +44,15 @@ impl<'a> Names<'a> {
             Origin::Host => blit.to_string(),
             origin => format!("blit started by {}", self.origin(origin)),
         }
+    }
+}
+
+impl Naming for Names<'_> {
+    fn origin(&self, origin: Origin) -> String {
+        Names::origin(*self, origin)
+    }
+
+    fn place(&self, address: Address) -> String {
+        Names::place(*self, address).to_string()
     }
 }

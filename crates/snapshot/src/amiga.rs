@@ -8,6 +8,7 @@ forms! {
         cpu: Option<Cpu>,
         memory: Memory,
         devices: Devices,
+        is_quick: bool,
     }
 
     /// Version 1 has these fields, in this order.

@@ -26,6 +26,13 @@ forms! {
         exit: Option<i32>,
         /// The video frame, and the message.
         missing_library: Option<(u64, String)>,
+        habits: Habits,
+        version_asked: u16,
+    }
+
+    struct Habits {
+        is_stock: bool,
+        is_dirty: bool,
     }
 
     struct Files {

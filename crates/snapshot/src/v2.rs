@@ -91,6 +91,7 @@ pub(crate) fn migrate(mut old: Machine) -> crate::Machine {
     let backgrounds = old.backgrounds.into_iter();
     crate::Machine {
         amiga: Amiga {
+            is_quick: false,
             chips: old.chips,
             cpu: old.cpu,
             memory: Memory { fast, slow, system, rom },
@@ -124,5 +125,5 @@ fn migrate_os(Os { files, elf, symbols, resources, exit }: Os) -> program::Os {
         Volume::Folder(_) => program::Volume::Folder,
     };
     let files = program::Files { volume, nodes: files.nodes, assigns: files.assigns };
-    program::Os { files, elf, symbols, resources, exit, missing_library: None }
+    program::Os { files, elf, symbols, resources, exit, ..program::Os::default() }
 }

@@ -19,6 +19,24 @@ pub struct Model {
     pub slow: u32,
     /// Fast RAM, in bytes.
     pub fast: u32,
+    /// How quick its processor is.
+    pub processor: Processor,
+}
+
+/// How quick the processor is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Processor {
+    /// A 68000 at 7 MHz.
+    #[default]
+    Stock,
+    /// One whose work and code take a fraction of the time and no slots, as if from a cache. Its
+    /// data take as long as ever. It is no model of any real processor.
+    Quick,
+}
+
+impl Processor {
+    /// How many times as quick [`Quick`](Self::Quick) is.
+    pub const SPEED_UP: u32 = 4;
 }
 
 /// Why a run has stopped. It can go on after all but a fault.
@@ -57,6 +75,7 @@ pub struct Amiga {
     map: MemoryMap,
     devices: Devices,
     breaks: Breaks,
+    processor: Processor,
 }
 
 impl Amiga {
@@ -70,6 +89,7 @@ impl Amiga {
             cpu: None,
             map,
             devices: Devices::default(),
+            processor: model.processor,
             breaks: Breaks::default(),
         }
     }
@@ -81,6 +101,7 @@ impl Amiga {
             cpu: self.cpu.as_ref().map(|cpu| cpu.context().store()),
             memory: self.map.store(),
             devices: self.devices.store(),
+            is_quick: self.processor == Processor::Quick,
         }
     }
 
@@ -90,6 +111,7 @@ impl Amiga {
         Some(Self {
             cpu: form.cpu.map(|context| Cpu::new(&Context::restore(context))),
             map: MemoryMap::restore(form.memory)?,
+            processor: if form.is_quick { Processor::Quick } else { Processor::Stock },
             devices: Devices::restore(form.devices).resumed(&chips)?,
             chips,
             breaks: Breaks::default(),
@@ -99,7 +121,12 @@ impl Amiga {
     /// Which Amiga it is.
     pub fn model(&self) -> Model {
         let size = |bank: Bank| self.map.range(bank).end.0 - bank.start().0;
-        Model { chips: self.chips.config(), slow: size(Bank::Slow), fast: size(Bank::Fast) }
+        Model {
+            chips: self.chips.config(),
+            slow: size(Bank::Slow),
+            fast: size(Bank::Fast),
+            processor: self.processor,
+        }
     }
 
     /// The chips and their RAM, to look at.
@@ -176,6 +203,7 @@ impl Amiga {
             &mut self.map,
             &mut self.devices,
             &self.breaks,
+            self.processor,
             probe,
             until,
         ));
@@ -216,6 +244,7 @@ impl Amiga {
             &mut self.map,
             &mut self.devices,
             &breaks,
+            self.processor,
             probe,
             blitbob_chipset::NEVER,
         );

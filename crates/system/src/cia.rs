@@ -74,6 +74,11 @@ impl Cia {
         self.timers[0].control & 0x40 != 0
     }
 
+    /// The flags that interrupt.
+    pub fn mask(&self) -> u8 {
+        self.mask
+    }
+
     /// Whether a write asks for something that is not modelled.
     pub fn lacks(register: u8, value: u8) -> bool {
         const STARTED_ON_CNT: u8 = 0x21;

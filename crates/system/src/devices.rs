@@ -56,6 +56,11 @@ impl Devices {
         self.cias.each_ref().map(Cia::is_counting_down)
     }
 
+    /// The flags of CIA-A and of CIA-B that interrupt.
+    pub fn cia_masks(&self) -> [u8; 2] {
+        self.cias.each_ref().map(Cia::mask)
+    }
+
     /// Holds just these keys.
     pub(crate) fn hold_keys(&mut self, chips: &mut Pins, keys: &[Key]) {
         self.run_cia(chips, A);

@@ -23,7 +23,7 @@ mod timer;
 mod waits;
 
 pub use address::{Address, Callers};
-pub use amiga::{Amiga, Model, Stop};
+pub use amiga::{Amiga, Model, Processor, Stop};
 pub use breaks::Breaks;
 pub use cpu::{Context, Cpu, CpuError, LaterInstruction, Subroutine};
 pub use devices::Devices;

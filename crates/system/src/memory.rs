@@ -88,7 +88,10 @@ impl Memory<'_> {
                 self.chips.load(ChipAddr(start)..ChipAddr(end)).map(change)
             }
             Page::Bank(bank) if bank != Bank::Rom => {
-                self.map.bytes_from_mut(bank, address).get_mut(..len).map(change)
+                let bytes = self.map.bytes_from_mut(bank, address).get_mut(..len)?;
+                self.chips.load_elsewhere(address.0..address.0 + len as u32);
+                change(bytes);
+                Some(())
             }
             _ => None,
         }

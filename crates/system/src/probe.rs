@@ -5,12 +5,12 @@ use blitbob_chipset::ChipProbe;
 
 use crate::{Address, Awaited};
 
-/// A word that the 68000 reads, fetches or writes.
+/// A word that the 68000 reads or writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Access {
     /// When it is due. It may then have to wait.
     pub due: Slots,
-    /// The word's address, of 24 bits.
+    /// The word's address, of 24 bits. For a read of its low byte it is odd.
     pub address: Address,
     /// What is written. A byte is on both halves.
     pub word: u16,
@@ -59,12 +59,21 @@ pub struct Instruction {
 /// The turns of a waiting loop are skipped, and so are not told, unless the probe wants
 /// [every instruction](blitbob_chipset::Interest::INSTRUCTIONS).
 pub trait Probe: ChipProbe {
-    /// The instruction with this first word is about to run. What the 68000 does next is its doing.
-    /// It may be told twice.
-    fn instruction(&mut self, _pc: Address, _opcode: u16) {}
+    /// The instruction that begins with these two words is about to run. What the 68000 does next
+    /// is its doing. It may be told twice.
+    fn instruction(&mut self, _pc: Address, _words: [u16; 2]) {}
 
-    /// The 68000 uses its bus.
+    /// The instruction has an operand with this index word.
+    fn indexed(&mut self, _word: u16) {}
+
+    /// The 68000 fetches a word of code. What a return or an interrupt reads may count as such.
+    fn fetch(&mut self, _: Access) {}
+
+    /// The 68000 reads or writes data.
     fn access(&mut self, _: Access) {}
+
+    /// That access was to a CIA, or it read a custom register.
+    fn device_used(&mut self, _: Access) {}
 
     /// A BSR or JSR has left A7 at `stack`.
     fn called(&mut self, _site: Address, _stack: Address) {}

@@ -20,11 +20,13 @@ fn said(scene: &Scene) -> String {
     told.chain(failures).chain(error).collect::<Vec<_>>().join("\n")
 }
 
+/// These scraps of code take memory and registers as they find them, so only their blits are judged.
 fn said_of(code: &str) -> String {
     let folder = Folder::with(&[("program", &executable(&format!("{START} {code}")))]);
     said(
         &Scene::of_program(folder.path("program"), &ProgramOptions::default())
             .unwrap()
+            .with_checks(blitbob::harness::Checks::None)
             .with_frames(4)
             .unwrap(),
     )

@@ -1,6 +1,7 @@
 //! Which observer hears of what.
 
 use super::Label;
+use crate::checker::Here;
 use crate::record::{CopperStep, SpriteWord};
 use blitbob_system::Access;
 use std::ops::Range;
@@ -20,6 +21,8 @@ use crate::set_up::Write;
 use crate::{Blit, Detail, Origin};
 
 const BPLCON3: Reg = Reg(0x106);
+/// `move sr,-(sp)`, which stands for what an interrupt does with its stack.
+const PUSH_STATUS: u16 = 0x40E7;
 /// How far past the start of an instruction the 68000 can fetch, in bytes.
 const PREFETCHED: u32 = 12;
 
@@ -37,6 +40,8 @@ impl ChipProbe for Probes {
 
         if self.records_blits() {
             follow_write(self, write);
+        } else if self.checker.is_on() {
+            self.checker.register_written(write, self.origin(write.by), self.calls.interrupts());
         }
     }
 
@@ -65,6 +70,8 @@ impl ChipProbe for Probes {
         }
         if self.records_blits() {
             follow_blit(self, start);
+        } else {
+            self.checker.blit_unseen(&start.blitter.registers());
         }
     }
 
@@ -105,18 +112,29 @@ impl ChipProbe for Probes {
 
     fn loaded(&mut self, bytes: Range<ChipAddr>) {
         self.passes.iter_mut().for_each(|passes| passes.loaded(&bytes));
+        self.checker.loaded(bytes.start.into()..bytes.end.into());
         for address in (bytes.start.0..bytes.end.0).step_by(2) {
             self.writers.store(ChipAddr(address), Origin::Host);
         }
     }
 
+    fn loaded_elsewhere(&mut self, bytes: Range<u32>) {
+        self.checker.loaded(Address(bytes.start)..Address(bytes.end));
+    }
+
     #[inline]
     fn copper_jumped(&mut self, list: ChipAddr) {
         self.copper_list = list;
+        self.copper_unwritten = None;
+        self.copper_chosen_by = self.checker.list_chosen_by(list);
+        self.checker.copper_jumped(list);
     }
 
     #[inline]
     fn copper_fetched(&mut self, address: ChipAddr, word: u16, danger: bool) {
+        if !self.checker.is_written(address) {
+            self.copper_unwritten.get_or_insert(address);
+        }
         if self.writers.is_fresh(address) {
             // Blits write Copper lists on purpose, but never a MOVE that stops the Copper.
             let stops_copper = word & 1 == 0 && word & 0x1FE < 0x80 && !danger;
@@ -128,6 +146,7 @@ impl ChipProbe for Probes {
 
     #[inline]
     fn copper_ran(&mut self, address: ChipAddr, words: [u16; 2], at: Slots) {
+        self.checker.copper_ran(address, words, at);
         if let Some(passes) = &mut self.passes {
             passes.list_fetched(address, words[0]);
             passes.list_fetched(address + 2, words[1]);
@@ -139,6 +158,7 @@ impl ChipProbe for Probes {
 
     #[inline]
     fn sprite_fetched(&mut self, reg: Reg, address: ChipAddr, word: u16) {
+        self.checker.sprite_fetched(reg, address);
         self.passes.iter_mut().for_each(|passes| passes.list_fetched(address, word));
         if self.asked == Detail::Slots && !self.recorder.open.is_partial {
             self.recorder.open.sprite_words.push(SpriteWord { reg, address, word });
@@ -179,7 +199,8 @@ impl ChipProbe for Probes {
         if let Some(CopperEnd { last, halted }) =
             copper.filter(|it| it.last >= list && self.records_blits())
         {
-            self.rules.copper.latest = Some(CopperRun { list, last, halted });
+            let (chosen_by, unwritten) = (self.copper_chosen_by, self.copper_unwritten);
+            self.rules.copper.latest = Some(CopperRun { list, chosen_by, last, halted, unwritten });
         }
     }
 
@@ -201,16 +222,31 @@ impl ChipProbe for Probes {
 impl Probe for Probes {
     #[inline]
     fn access(&mut self, access: Access) {
-        if let Some(passes) = &mut self.passes {
-            passes.access(access, self.calls.interrupts());
+        if self.passes.is_some() || self.checker.minds(access) {
+            follow_access(self, access);
         }
     }
 
     #[inline]
-    fn instruction(&mut self, pc: Address, opcode: u16) {
+    fn device_used(&mut self, access: Access) {
+        self.checker
+            .device_used(access, Here { pc: self.pc, words: self.words, calls: &self.calls });
+    }
+
+    #[inline]
+    fn indexed(&mut self, word: u16) {
+        self.checker.indexed(word);
+    }
+
+    #[inline]
+    fn instruction(&mut self, pc: Address, words: [u16; 2]) {
         self.pc = pc;
+        self.words = words;
+        if self.checker.is_close() {
+            follow_closely(self);
+        }
         if pc < Address::CHIP_END && self.writers.is_fresh(ChipAddr(pc.0)) {
-            follow_fresh_code(self, opcode);
+            follow_fresh_code(self, words[0]);
         }
     }
 
@@ -226,6 +262,8 @@ impl Probe for Probes {
 
     fn interrupted(&mut self, pc: Address, stack: Address) {
         self.pc = pc;
+        self.words = [PUSH_STATUS, 0];
+        self.checker.interrupt(Here { pc, words: self.words, calls: &self.calls });
         self.calls.enter(None, stack);
         self.passes.iter_mut().for_each(|passes| passes.interrupted(self.calls.interrupts()));
     }
@@ -247,9 +285,29 @@ impl Probe for Probes {
 }
 
 #[inline(never)]
+fn follow_access(probes: &mut Probes, access: Access) {
+    if let Some(passes) = &mut probes.passes {
+        passes.access(access, probes.calls.interrupts());
+    }
+    if probes.checker.minds(access) {
+        probes
+            .checker
+            .access(access, Here { pc: probes.pc, words: probes.words, calls: &probes.calls });
+    }
+}
+
+#[inline(never)]
+fn follow_closely(probes: &mut Probes) {
+    probes.checker.instruction(Here { pc: probes.pc, words: probes.words, calls: &probes.calls });
+}
+
+#[inline(never)]
 fn follow_write(probes: &mut Probes, write: &RegisterWrite) {
     let &RegisterWrite { at, reg, value, by, is_byte, disturbs_blit } = write;
     let origin = probes.origin(by);
+    if probes.checker.is_on() {
+        probes.checker.register_written(write, origin, probes.calls.interrupts());
+    }
     if disturbs_blit {
         probes.running = None;
         probes.rules.blit_disturbed(reg, origin);
@@ -289,7 +347,11 @@ fn follow_blit(probes: &mut Probes, start: &BlitStart) {
         callers: probes.callers_of(start.by),
         covered: Box::default(),
         disturbed: false,
+        runs_on: [false; 2],
     };
+    if probes.checker.is_on() {
+        probes.checker.blit_started(&blit);
+    }
     probes
         .rules
         .blit_started(Blit { covered: probes.covered.by(start, &registers), ..blit.clone() });

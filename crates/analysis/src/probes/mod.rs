@@ -13,10 +13,12 @@ mod writers;
 use blitbob_blitter::{ChipAddr, Registers, Slots};
 use blitbob_chipset::{Chipset, Interest, Lacking, Master};
 use blitbob_helios::Purpose;
+use blitbob_os::Event;
 use blitbob_system::{Address, Amiga, Callers, CpuError, Instruction, Stop, Subroutine};
+use std::ops::Range;
 
 use self::bands::Band;
-use self::calls::Calls;
+pub(crate) use self::calls::Calls;
 use self::colours::Colours;
 use self::covered::Covered;
 use self::passes::PassStamps;
@@ -25,11 +27,13 @@ use self::provenance::Provenance;
 pub use self::provenance::{ShownPixel, ShownSprite, ShownWord};
 pub use self::writers::LastWrite;
 pub(crate) use self::writers::Writers;
+use crate::checker::{Checker, Here};
 use crate::record::Recorder;
 use crate::{
     Blit, Census, Detail, Fetched, Finding, Found, Origin, Profiler, Record, Rules, Surroundings,
     World,
 };
+use crate::{Checks, Peaks};
 
 /// What the sprite handler wants of the blit that it is about to start.
 #[derive(Clone, Debug)]
@@ -91,6 +95,7 @@ pub struct Probes {
     video_frame: u64,
     /// The 68000's present instruction.
     pc: Address,
+    words: [u16; 2],
     calls: Calls,
     /// The present instruction is an RTE that has ended an interrupt.
     has_left_interrupt: bool,
@@ -104,6 +109,10 @@ pub struct Probes {
     running: Option<Registers>,
     /// Where the Copper last jumped to.
     copper_list: ChipAddr,
+    copper_chosen_by: Option<Origin>,
+    /// Its first instruction since then that the program has not written.
+    copper_unwritten: Option<ChipAddr>,
+    checker: Checker,
     label: Option<Label>,
     recorder: Recorder,
     rules: Rules,
@@ -180,6 +189,38 @@ impl Probes {
         self.writers.start(chips.ram().len());
     }
 
+    /// Checks the program that is about to be started, or that a snapshot holds.
+    pub fn start_checks(&mut self, checks: Checks, amiga: &Amiga) {
+        self.checker = Checker::new(checks, amiga);
+        self.checker.resume(amiga);
+    }
+
+    /// Comes before the stand-in starts a program or answers a call.
+    pub fn begin_call(&mut self) {
+        self.checker.begin_call(Here { pc: self.pc, words: self.words, calls: &self.calls });
+    }
+
+    /// Comes after that, with all that has happened in it.
+    pub fn end_call(&mut self, events: Vec<Event>, amiga: &Amiga) {
+        let here = Here { pc: self.pc, words: self.words, calls: &self.calls };
+        self.checker.end_call(events, here, amiga, &self.writers);
+    }
+
+    /// The user has put something into these bytes, for the program to use.
+    pub fn given(&mut self, bytes: &Range<Address>) {
+        self.checker.given(bytes);
+    }
+
+    /// The most memory that a program has had, if it has been checked from its start.
+    pub fn peaks(&self) -> Option<Peaks> {
+        self.checker.peaks()
+    }
+
+    /// The program's latest request for memory that has failed.
+    pub fn refusal(&self) -> Option<Finding> {
+        self.checker.refusal()
+    }
+
     /// Turns on or off the record that [`shown_pixel`](Self::shown_pixel) needs beside scan-out.
     pub fn set_provenance(&mut self, on: bool) {
         if on != self.provenance.is_some() {
@@ -237,7 +278,7 @@ impl Probes {
     pub fn judge(&mut self, around: &Surroundings) -> Vec<Finding> {
         self.end_band();
         if self.recorder.open.has_blits {
-            self.rules.end_frame(&World { around, writers: &self.writers })
+            self.rules.end_frame(&World { around, writers: &self.writers }, &mut self.checker)
         } else {
             Vec::new()
         }

@@ -89,7 +89,7 @@ impl PassStamps {
             running: None,
             last_blit: (Slots(0), 0),
             frame: 2,
-shown_frame: 2,
+            shown_frame: 2,
             seen: vec![Seen::default(); ram / 2],
             registers: [0; 256],
             new_lines: Default::default(),
@@ -150,7 +150,6 @@ shown_frame: 2,
             self.stamp(address.0..address.0 + 2, self.author(depth) | mark);
         }
     }
-
 
     /// The disk or the stand-in has filled some bytes.
     pub fn loaded(&mut self, bytes: &Range<ChipAddr>) {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use blitbob_blitter::{Channel, Registers};
 use blitbob_chipset::ChipRam;
 
+use super::bobs::{as_interleaved, cuts_shifted_copy, is_whole_art_inside, left_pointer};
 use crate::blit::{Blit, Site, address, fetched};
 use crate::finding::{Cause, Findings};
 use crate::{Bitmap, Found, World};
@@ -48,7 +49,15 @@ impl Art {
             {
                 let mask = blit.pointer(blit.mask_channel());
                 if blit.is_cookie_cut() && !made.iter().any(|hull| hull.contains(&mask)) {
-                    check_mask(blit, ram, findings);
+                    let target = found.at(blit.pointer(Channel::D), world);
+                    let cause = left_pointer(blit, world)
+                        .or_else(|| as_interleaved(blit, target?, &blits, ram));
+                    match cause {
+                        Some(cause) => findings.hint(blit, cause),
+                        None => check_mask(blit, target, ram, findings),
+                    }
+                } else if cuts_shifted_copy(blit, found.at(blit.pointer(Channel::D), world), ram) {
+                    findings.hint(blit, Cause::FirstMask);
                 }
                 if let Some(target) = found.at(blit.pointer(Channel::D), world).filter(|_| rested) {
                     self.0.insert(site, frame + REST);
@@ -59,11 +68,11 @@ impl Art {
     }
 }
 
-fn words(registers: &Registers) -> std::ops::Range<u32> {
+pub(super) fn words(registers: &Registers) -> std::ops::Range<u32> {
     0..(u32::from(registers.width) * u32::from(registers.height)).min(MOST_WORDS)
 }
 
-fn check_mask(blit: &Blit, ram: &ChipRam, findings: &mut Findings) {
+fn check_mask(blit: &Blit, target: Option<&Bitmap>, ram: &ChipRam, findings: &mut Findings) {
     let registers = &blit.registers;
     let Registers { con0, con1, width, first_mask, last_mask, modulos, .. } = *registers;
     let (shift, width, minterm) = (con0 >> 12, u32::from(width), con0 as u8);
@@ -82,7 +91,9 @@ fn check_mask(blit: &Blit, ram: &ChipRam, findings: &mut Findings) {
             // Where A and B are simply ANDed, B may be the mask that hides what A pushes out.
             let tell = if minterm == 0xEA { Findings::hint } else { Findings::warn };
             return tell(findings, blit, Cause::LostShift);
-        } else if shift > 0 && first_mask == 0xFFFF >> shift && any_in(0, !first_mask) {
+        } else if (shift > 0 && first_mask == 0xFFFF >> shift || is_whole_art_inside(blit, target))
+            && any_in(0, !first_mask)
+        {
             findings.hint(blit, Cause::FirstMask);
         }
     }

@@ -2,6 +2,7 @@
 
 mod art;
 mod beam;
+mod bobs;
 mod buffers;
 mod copper;
 mod geometry;
@@ -15,11 +16,11 @@ use self::art::Art;
 use self::beam::check_beam;
 use self::buffers::Buffers;
 use self::copper::CopperEnds;
-pub(crate) use self::copper::CopperRun;
+pub(crate) use self::copper::{CopperRun, Stop};
 use self::geometry::Geometry;
 pub(crate) use self::races::EarlyAccess;
 use self::races::Races;
-use self::registers::{check_set_up, check_unstarted};
+use self::registers::{check_set_up, check_unstarted, running_on};
 use self::series::check_series;
 use self::trails::Trails;
 
@@ -28,6 +29,7 @@ use std::sync::Arc;
 use blitbob_blitter::{Reg, Slots};
 use blitbob_chipset::Chipset;
 
+use crate::checker::Checker;
 use crate::display::Display;
 use crate::finding::{Cause, Findings};
 
@@ -78,6 +80,7 @@ impl Rules {
         self.end_blit(blit.start);
         blit.disturbed = self.races.started(&blit, &mut self.findings);
         if !blit.is_trusted() && !blit.disturbed {
+            blit.runs_on = running_on(&blit, &self.set_up);
             check_set_up(&blit, &self.set_up, self.ram, &mut self.findings);
         }
         census::count(&mut self.census, &blit);
@@ -102,9 +105,10 @@ impl Rules {
     }
 
     /// Judges the frame that has run, and gives what looks wrong, each cause once.
-    pub fn end_frame(&mut self, world: &World) -> Vec<Finding> {
+    pub fn end_frame(&mut self, world: &World, checker: &mut Checker) -> Vec<Finding> {
         self.end_blit(world.chips.now());
-        if self.copper.check(&self.found, world, &mut self.findings) {
+        let is_lost = self.copper.check(&self.found, world, &mut self.findings);
+        if is_lost {
             self.display.forget_frame();
         }
         self.display.end_frame(world.chips.window_lines().start);
@@ -123,6 +127,10 @@ impl Rules {
         self.buffers.check(&own, &self.found, world, findings);
         self.trails.follow(&own, &self.found, world, findings);
         check_beam(&blits, &self.display, world, findings);
+        checker
+            .end_frame(&self.display, is_lost, world)
+            .into_iter()
+            .for_each(|it| findings.add(it));
         findings.take()
     }
 }

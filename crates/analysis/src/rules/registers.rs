@@ -12,6 +12,21 @@ const DESC: u16 = 2;
 const FILL: u16 = 0x18;
 /// A register set longer ago than two frames was not set for this blit.
 const RECENT: Slots = Slots(142_102);
+/// A BOB's source that has run on for so long has left its art.
+const FORGOTTEN: Slots = Slots(2 * RECENT.0);
+
+/// The sources that go on from where the last blit has left them.
+pub(crate) fn running_on(blit: &Blit, set_up: &SetUp) -> [bool; 2] {
+    [Channel::A, Channel::B].map(|channel| {
+        let low = low_word(registers_of(channel)[0]);
+        let has_moved =
+            set_up.last(low).is_some_and(|write| write.value & !1 != blit.pointer(channel) as u16);
+        blit.uses(channel)
+            && blit.origin != Origin::Host
+            && set_up.fresh(low).is_none()
+            && has_moved
+    })
+}
 
 pub(crate) fn check_set_up(blit: &Blit, set_up: &SetUp, ram: u32, findings: &mut Findings) {
     // The log has native code's blits, but not its writes.
@@ -127,7 +142,20 @@ fn left_over(blit: &Blit, set_up: &SetUp, findings: &mut Findings) -> bool {
         let unmoved = set_up
             .last(low_word(pointer))
             .is_some_and(|write| write.value & !1 == blit.pointer(channel) as u16);
-        if !is_set && !unmoved && (data_written || !goes_on && is_other_job) {
+        // C and D have gone through the same words, and only one of them has been set anew.
+        let other = if channel == Channel::C { Channel::D } else { Channel::C };
+        let has_parted = channel >= Channel::C
+            && [before, registers].iter().all(|it| it.uses(other) && it.uses(channel))
+            && before.pointers[2] == before.pointers[3]
+            && registers.pointers[2] != registers.pointers[3];
+        let is_forgotten =
+            set_up.last(low_word(pointer)).is_some_and(|write| blit.start - write.at > FORGOTTEN)
+                && channel < Channel::C
+                && blit.is_cookie_cut();
+        if !is_set
+            && !unmoved
+            && (data_written || has_parted || is_forgotten || !goes_on && is_other_job)
+        {
             findings.hint(blit, Cause::StalePointer { channel, data_written });
         }
     }

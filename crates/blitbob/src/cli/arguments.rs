@@ -1,10 +1,11 @@
 //! The command line. The doc comments here are the `--help` text.
 
-use crate::shared::{MachineArguments, PlayingOptions};
+use crate::shared::{CheckingOptions, MachineArguments, PlayingOptions, target};
 use std::path::PathBuf;
 
 use blitbob::Address;
 use blitbob::blitter::Engine;
+use blitbob::harness::Target;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 /// A cycle-accurate Amiga blitter and BOB core, with a headless test harness
@@ -65,6 +66,11 @@ pub enum Command {
         #[command(flatten)]
         options: RunOptions,
     },
+    /// Say whether a program would run on real Amigas, by running it on several machines
+    #[command(
+        after_help = "Example:\n  blitbob check fixtures/portability/faults/sound.exe --target a500,ntsc"
+    )]
+    Check(CheckOptions),
     /// Say whether two builds show the same pictures, and what has become quicker or slower
     #[command(
         after_help = "Example:\n  blitbob compare fixtures/passes/triple.exe fixtures/passes/triple-slow.exe --step MainLoop --frames 50"
@@ -195,6 +201,28 @@ pub struct DebugOptions {
 }
 
 #[derive(Args)]
+pub struct CheckOptions {
+    /// An executable, a disk or a scene
+    pub file: PathBuf,
+    /// How many frames to run [default: the scene's, or 500]
+    #[arg(long, value_name = "N")]
+    pub frames: Option<u64>,
+    /// The program must run on this machine, so what goes wrong there is a warning
+    #[arg(long, value_name = "MACHINE", ignore_case = true, value_delimiter = ',', value_parser = target())]
+    pub target: Vec<Target>,
+    #[command(flatten)]
+    pub playing: PlayingOptions,
+    /// Write the result as JSON
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Write the result as JUnit XML, with a test for each machine
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    #[command(flatten)]
+    pub machine: MachineArguments,
+}
+
+#[derive(Args)]
 pub struct CompareOptions {
     /// The earlier build: an executable or a disk
     pub old: PathBuf,
@@ -266,6 +294,8 @@ pub struct RunOptions {
     #[arg(long, value_name = "FRAME")]
     pub record_from: Option<u64>,
     #[command(flatten)]
+    pub checking: CheckingOptions,
+    #[command(flatten)]
     pub machine: MachineArguments,
 }
 
@@ -312,6 +342,8 @@ pub struct TestOptions {
     /// Count the passes that reach this symbol, as every scene's `program.step`
     #[arg(long, value_name = "SYMBOL")]
     pub step: Option<String>,
+    #[command(flatten)]
+    pub checking: CheckingOptions,
     #[command(flatten)]
     pub machine: MachineArguments,
 }

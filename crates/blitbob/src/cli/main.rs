@@ -1,6 +1,7 @@
 //! The `blitbob` program.
 
 mod arguments;
+mod check;
 mod compare;
 mod convert;
 mod debug;
@@ -94,6 +95,7 @@ fn main() -> ExitCode {
             run::scene(&scene, screen, &playing)
                 .and_then(|scene| run::play_or_serve(scene, &gdb, &options))
         }
+        Command::Check(options) => check::run(&options),
         Command::Compare(options) => compare::run(&options),
         Command::Exec { program, gdb, options } => {
             run::program(&program).and_then(|scene| run::play_or_serve(scene, &gdb, &options))

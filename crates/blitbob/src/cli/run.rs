@@ -45,7 +45,8 @@ pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
     if let Some(frames) = options.frames {
         scene = scene.with_frames(frames)?;
     }
-    let scene = options.machine.fit(scene)?.with_engine(options.engine.into());
+    let scene =
+        options.checking.fit(options.machine.fit(scene)?).with_engine(options.engine.into());
     let mut play = scene.start()?;
     let prints_profile = options.profile.is_some() || options.what_if;
     if prints_profile || options.perfetto.is_some() || options.report.is_some() {
@@ -112,6 +113,9 @@ fn summarise(scene: &Scene, play: &Play, Tally { overruns, longest, .. }: Tally)
     found.iter().take(BITMAPS_LISTED).for_each(|bitmap| say!("{name}: found {bitmap}"));
     if let Some(more @ 1..) = found.len().checked_sub(BITMAPS_LISTED) {
         say!("{name}: and {more} more bitmaps");
+    }
+    if let Some(peaks) = machine.peaks() {
+        say!("{name}: at most {peaks}");
     }
     if let Some(result) = machine.exit() {
         say!("{name}: the program exited with result {result} in frame {frames}");

@@ -3,7 +3,8 @@
 use blitbob::Scene;
 use blitbob::blitter::Agnus;
 use blitbob::chipset::Video;
-use blitbob::harness::{MachineOptions, ProgramOptions};
+use blitbob::harness::{Checks, MachineOptions, ProgramOptions, Target};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use std::path::Path;
 
@@ -34,6 +35,9 @@ impl From<&PlayingOptions> for ProgramOptions {
 #[derive(Args, Clone, Copy, Default)]
 #[command(next_help_heading = "The machine, in the place of a scene's")]
 pub struct MachineArguments {
+    /// One of the machines of `check`
+    #[arg(long, value_name = "MACHINE", ignore_case = true, value_parser = target())]
+    pub like: Option<Target>,
     /// The chipset [default: ecs]
     #[arg(long, ignore_case = true)]
     pub chipset: Option<ChipsetName>,
@@ -63,6 +67,7 @@ impl MachineArguments {
             VideoName::Pal => Video::Pal,
             VideoName::Ntsc => Video::Ntsc,
         });
+        options.like = self.like;
         options.ram = self.ram;
         options.slow = self.slow;
         options.fast = self.fast;
@@ -74,13 +79,56 @@ impl MachineArguments {
         fn word(key: &str, value: Option<impl ValueEnum>) -> Option<String> {
             Some(format!("{key} = \"{}\"", value?.to_possible_value()?.get_name()))
         }
-        let sizes =
-            [("ram", self.ram), ("slow", self.slow.or(Some(0))), ("fast", self.fast.or(Some(0)))];
+        let none = Some(0).filter(|_| self.like.is_none());
+        let sizes = [("ram", self.ram), ("slow", self.slow.or(none)), ("fast", self.fast.or(none))];
         let sizes = sizes.map(|(key, kib)| Some(format!("{key} = {}", kib?)));
-        let keys =
-            [word("chipset", self.chipset), word("video", self.video)].into_iter().chain(sizes);
+        let keys = [
+            self.like.map(|it| format!("like = \"{it}\"")),
+            word("chipset", self.chipset),
+            word("video", self.video),
+        ]
+        .into_iter()
+        .chain(sizes);
         format!("{{ {} }}", keys.flatten().collect::<Vec<_>>().join(", "))
     }
+}
+
+pub fn target() -> impl TypedValueParser<Value = Target> {
+    PossibleValuesParser::new(Target::ALL.map(Target::name)).try_map(|name| {
+        Target::ALL
+            .into_iter()
+            .find(|it| it.name().eq_ignore_ascii_case(&name))
+            .ok_or("no such machine")
+    })
+}
+
+#[derive(Args, Clone, Default)]
+pub struct CheckingOptions {
+    /// The program must run on this machine, so what would go wrong there is a warning
+    #[arg(long, value_name = "MACHINE", ignore_case = true, value_delimiter = ',', value_parser = target())]
+    pub target: Vec<Target>,
+    /// How much is checked of whether it would run on a real Amiga [default: ordinary]
+    #[arg(long, ignore_case = true)]
+    pub checks: Option<ChecksName>,
+}
+
+impl CheckingOptions {
+    pub fn fit(&self, scene: Scene) -> Scene {
+        let scene = scene.with_targets(&self.target);
+        match self.checks {
+            Some(ChecksName::None) => scene.with_checks(Checks::None),
+            Some(ChecksName::Ordinary) => scene.with_checks(Checks::Ordinary),
+            Some(ChecksName::All) => scene.with_checks(Checks::All),
+            None => scene,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ChecksName {
+    None,
+    Ordinary,
+    All,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -140,7 +140,7 @@ fn judge(scene: PathBuf, options: &TestOptions, inputs: &Inputs) -> Outcome {
     let loaded = Scene::load_from(&scene, inputs)
         .and_then(|it| options.machine.fit(it)?.with_options(&stepping));
     let harness::Outcome { verdict, error, .. } = match loaded {
-        Ok(scene) => scene.with_engine(options.engine.into()).outcome(&test),
+        Ok(scene) => options.checking.fit(scene).with_engine(options.engine.into()).outcome(&test),
         Err(error) => harness::Outcome::unloaded(error, &test, inputs),
     };
     Outcome { scene, time: started.elapsed(), verdict, error }

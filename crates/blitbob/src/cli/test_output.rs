@@ -1,9 +1,10 @@
-//! The results of `test` for other programs.
+//! The results of `test` and `check` for other programs.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use blitbob::art::write_file;
+use blitbob::harness::{Portability, Tried};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use serde_json::json;
 
@@ -31,8 +32,32 @@ pub fn junit(outcomes: &[Outcome], path: &Path) -> Result<()> {
         }
         case
     };
-    let (mut report, mut suite) = (Report::new("blitbob"), TestSuite::new("scenes"));
-    suite.add_test_cases(outcomes.iter().map(case));
+    write_suite("scenes", outcomes.iter().map(case), path)
+}
+
+/// A test for each machine, which fails if a warning bites there.
+pub fn junit_of_machines(portability: &Portability, program: &Path, path: &Path) -> Result<()> {
+    let case = |machine: &Tried| {
+        let problems: Vec<_> = portability.problems_on(machine).collect();
+        let details =
+            for_xml(&problems.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"));
+        let mut status = if problems.iter().any(|problem| problem.is_warning) {
+            TestCaseStatus::non_success(NonSuccessKind::Failure)
+        } else {
+            TestCaseStatus::success()
+        };
+        status.set_message(details.lines().next().unwrap_or_default()).set_description(&*details);
+        let mut case = TestCase::new(machine.name, status);
+        case.set_classname(for_xml(&program.display().to_string()))
+            .set_system_out(format!("{}\n{details}", machine.outcome));
+        case
+    };
+    write_suite("machines", portability.machines.iter().map(case), path)
+}
+
+fn write_suite(name: &str, cases: impl Iterator<Item = TestCase>, path: &Path) -> Result<()> {
+    let (mut report, mut suite) = (Report::new("blitbob"), TestSuite::new(name));
+    suite.add_test_cases(cases);
     report.add_test_suite(suite);
     Ok(write_file(with_folder(path)?, report.to_string()?)?)
 }

@@ -103,5 +103,6 @@ pub(crate) fn store(machine: &mut Machine, address: Address, bytes: &[u8]) -> Re
     if address < Address::CHIP_END || machine.memory().store(address, bytes).is_none() {
         machine.load(blitbob_blitter::ChipAddr(address.0), bytes)?;
     }
+    machine.probes.given(&(address..address + bytes.len() as u32));
     Ok(())
 }

@@ -65,6 +65,11 @@ pub(super) fn judge_video_frame(machine: &mut Machine) {
     }
 }
 
+/// The program's latest request for memory that has failed.
+pub(crate) fn refusal(machine: &Machine) -> Option<Diagnostic> {
+    Some(Diagnostic::of(&machine.probes.refusal()?, &[], machine.names()))
+}
+
 fn tell_of_lack(&Lack { feature, origin, callers }: &Lack, names: Names) -> Diagnostic {
     let text = format!("{feature} (first used by {})", names.origin(origin));
     Diagnostic {

@@ -3,7 +3,7 @@
 use super::running::Passes;
 use std::collections::BTreeMap;
 
-use blitbob_analysis::{Blit, Certainty, OwnFrame, Site};
+use blitbob_analysis::{Blit, Certainty, Checks, OwnFrame, Site, Target};
 use blitbob_blitter::Slots;
 use blitbob_chipset::{Chipset, LINE};
 use blitbob_os::Printed;
@@ -21,6 +21,9 @@ pub(super) struct Frames {
     pub is_running: bool,
     pub had_pass: bool,
     pub passes: Passes,
+    pub checks: Checks,
+    /// What does harm on one of these machines is a warning.
+    pub targets: Vec<Target>,
     /// What Forth has printed in the frame.
     pub printed: Printed,
     /// The start of the last blit without DMA for which a hang was looked for.
@@ -50,6 +53,8 @@ impl Frames {
 
     /// Adds what a rule has found about the blits of a site.
     pub fn add(&mut self, site: Site, certainty: Certainty, diagnostic: Diagnostic) {
+        let is_targeted = diagnostic.bites_on.iter().any(|it| self.targets.contains(it));
+        let certainty = if is_targeted { Certainty::Warning } else { certainty };
         if self.known.len() < 16 * MAX_FINDINGS {
             self.known
                 .entry((site, diagnostic.kind))

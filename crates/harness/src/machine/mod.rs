@@ -30,7 +30,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use blitbob_analysis::{OwnFrames, Probes, Profiler};
+use blitbob_analysis::{OwnFrames, Peaks, Probes, Profiler};
 use blitbob_art::{Animation, Picture};
 use blitbob_blitter::{Agnus, ChipAddr};
 use blitbob_chipset::{Chipset, Config, Lacking, Watched};
@@ -177,6 +177,7 @@ impl Machine {
         let target = ram.get_mut(address.0 as usize..).and_then(|rest| rest.get_mut(..len));
         let complaint = || Error::from(Invalid::PastChipRam { len, address, top });
         target.ok_or_else(complaint)?.copy_from_slice(bytes);
+        self.probes.given(&(address.into()..Address::from(address) + len as u32));
         Ok(())
     }
 
@@ -529,6 +530,7 @@ impl Machine {
     /// Starts the 68000 at `entry`, with SR = $2000 and A7 at the top of chip RAM.
     pub fn start_program(&mut self, entry: impl Into<Address>) {
         let top = Address(self.chips().ram().len() as u32);
+        program::start_checks(self);
         program::start_cpu(self, &Context::at(entry.into(), top));
     }
 
@@ -540,6 +542,11 @@ impl Machine {
     /// The program's result, once it has exited.
     pub fn exit(&self) -> Option<i32> {
         self.os.as_ref()?.exit
+    }
+
+    /// The most memory that an executable has had at once.
+    pub fn peaks(&self) -> Option<Peaks> {
+        self.probes.peaks()
     }
 
     /// The address of one of the program's symbols, unless several have that name.

@@ -2,12 +2,13 @@
 
 use super::emulated::{self};
 use super::goals;
+use blitbob_analysis::{Checks, Target};
 use blitbob_blitter::Slots;
 use blitbob_chipset::NEVER;
 use blitbob_files::Folder;
-use blitbob_os::{Os, Volume};
-use blitbob_program::{Disk, Elf, Executable};
-use blitbob_system::{Context, Stop};
+use blitbob_os::Os;
+use blitbob_program::{Disk, Executable};
+use blitbob_system::{Address, Bank, Context, Memory, Stop};
 
 use super::{Machine, crash};
 use crate::Result;
@@ -20,29 +21,61 @@ pub(crate) fn start_cpu(machine: &mut Machine, context: &Context) {
 
 pub(crate) fn start_executable(
     machine: &mut Machine,
+    os: Os,
     program: (&str, Executable),
-    volume: Volume,
-    elf: Option<Elf>,
     arguments: &str,
 ) -> Result {
-    let (os, context) = Os::start(machine.memory(), volume, elf, program, arguments)?;
+    start_under(machine, os, |os, memory| os.start(memory, program, arguments))
+}
+
+/// In `real_time` the drive is as slow as a real one.
+pub(crate) fn start_disk(machine: &mut Machine, os: Os, disk: &Disk, real_time: bool) -> Result {
+    machine.memory().devices.insert_disk(disk.bytes().into(), real_time);
+    start_under(machine, os, Os::boot)
+}
+
+fn start_under(
+    machine: &mut Machine,
+    mut os: Os,
+    start: impl FnOnce(&mut Os, Memory) -> std::result::Result<Context, blitbob_os::Error>,
+) -> Result {
+    start_checks(machine);
+    machine.probes.begin_call();
+    let context = start(&mut os, machine.memory())?;
+    machine.probes.end_call(std::mem::take(&mut os.events), &machine.amiga);
     machine.os = Some(os);
     start_cpu(machine, &context);
     Ok(())
 }
 
-/// In `real_time` the drive is as slow as a real one.
-pub(crate) fn start_disk(
-    machine: &mut Machine,
-    disk: Disk,
-    elf: Option<Elf>,
-    real_time: bool,
-) -> Result {
-    machine.memory().devices.insert_disk(disk.bytes().into(), real_time);
-    let (os, context) = Os::boot(machine.memory(), Volume::Disk(disk), elf)?;
-    machine.os = Some(os);
-    start_cpu(machine, &context);
-    Ok(())
+pub(super) fn start_checks(machine: &mut Machine) {
+    machine.probes.start_checks(machine.frames.checks, &machine.amiga);
+}
+
+/// Says how hard a program is checked, and on which machines it must run.
+pub(crate) fn set_checks(machine: &mut Machine, checks: Checks, targets: Vec<Target>) {
+    machine.frames.targets = targets;
+    if std::mem::replace(&mut machine.frames.checks, checks) != checks && machine.cpu().is_some() {
+        start_checks(machine);
+    }
+}
+
+/// Fills all RAM but the vectors with rubbish, as earlier programs would have left it.
+pub(crate) fn make_dirty(machine: &mut Machine) {
+    const VECTORS: u32 = 0x400;
+    let (model, chip) = (machine.amiga.model(), machine.chips().ram().len() as u32);
+    let memories = [
+        (Address(VECTORS), chip - VECTORS),
+        (Bank::Slow.start(), model.slow),
+        (Bank::Fast.start(), model.fast),
+    ];
+    for (start, len) in memories {
+        // No byte is zero, so that no flag is clear by luck.
+        let rubbish = |n: u32| (n.wrapping_mul(n).wrapping_mul(0x9E37_79B9) >> 24).max(1) as u8;
+        machine.memory().change(start, len as usize, |bytes| {
+            (start.0..).zip(bytes).for_each(|(n, byte)| *byte = rubbish(n));
+        });
+    }
 }
 
 pub(crate) fn mount(machine: &mut Machine, folder: &Folder) {
@@ -69,8 +102,10 @@ pub(super) fn run(machine: &mut Machine, until: Slots) -> Result<Stop> {
     match (stop, os, amiga.cpu()) {
         (Stop::Trap(address), Some(os), Some(cpu)) => {
             let (context, callers) = (cpu.context(), probes.callers());
-            let context = os.trap(amiga.memory(probes), context, address, callers)?;
-            amiga.start_cpu(&context);
+            probes.begin_call();
+            let context = os.trap(amiga.memory(probes), context, address, callers);
+            probes.end_call(std::mem::take(&mut os.events), amiga);
+            amiga.start_cpu(&context?);
         }
         (Stop::Breakpoint(address), ..) => emulated::stop_at(machine, address)?,
         (Stop::Fault(error), ..) => return Err(crash::explain_crash(machine, error)),

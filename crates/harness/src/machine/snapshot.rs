@@ -50,6 +50,9 @@ pub(super) fn restore(form: form::Machine) -> Option<Machine> {
     machine.handler.next_blank = form.next_blank;
     machine.handler.emulated = code.map(|code| Emulated::at(&machine, code));
     is_possible(&machine).then_some(())?;
+    if machine.cpu().is_some() {
+        super::program::start_checks(&mut machine);
+    }
     // A damaged heap is told of when it is next used.
     if let Some(helios) = machine.handler.helios {
         helios.upgrade(&mut machine).unwrap_or_default();

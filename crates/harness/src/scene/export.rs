@@ -17,6 +17,7 @@ use blitbob_system::Address;
 use super::Scene;
 use super::keys::{At, EventKeys, FieldValue, Location, Table, in_order};
 use super::sprites::{Actor, Cast};
+use crate::DiagnosticKind;
 use crate::machine::{addresses, capture};
 use crate::{Invalid, Machine, ProgramOptions, Result};
 
@@ -318,7 +319,7 @@ impl Scene {
 
     /// Runs the scene and the program with no input, and compares their buffers after each pass.
     fn hold_against(&self, executable: &[u8], image: &Image) -> Result {
-        let mut scene = self.clone().with_frames(self.frames.min(FRAMES_CHECKED))?;
+        let mut scene = self.clone().with_frames(FRAMES_CHECKED)?;
         scene.file.assert.clear();
         scene.file.events.iter_mut().for_each(|event| event.0.get_mut().drop_input());
         let mut play = scene.start()?;
@@ -344,6 +345,14 @@ impl Scene {
             while passes(&exported, data) < passes(&play.machine, base) {
                 if exported.run_frame().is_err() || exported.frame().number > patience {
                     return Err(differs().into());
+                }
+                let mut found = exported.frame().diagnostics.iter().chain(&exported.frame().hints);
+                if let Some(stray) = found.find(|it| it.kind == DiagnosticKind::Outside) {
+                    return Err(Invalid::ExportStrays {
+                        path: self.path.clone(),
+                        diagnostic: stray.text.clone(),
+                    }
+                    .into());
                 }
             }
             let mut planes = planes_of(&play.machine)?.into_iter().zip(&image.planes);

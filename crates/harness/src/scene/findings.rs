@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::keys::{DiagnosticKeys, Rule};
 use crate::Origin;
+use blitbob_program::Symbols;
 
 use crate::failure::Subject;
 use crate::limits::MAX_FINDINGS;
@@ -31,7 +32,36 @@ pub(super) struct Findings {
     pub warned: BTreeSet<DiagnosticKind>,
     /// The first sign that the program needs what is not there, unless the scene puts up with it.
     pub unmet_need: Option<Diagnostic>,
+    /// The first diagnostic of each cause that is not allowed.
+    pub firsts: Vec<First>,
     told: BTreeMap<(List, DiagnosticKind, Cause), Told>,
+}
+
+/// A cause as it first came.
+#[derive(Clone, Debug)]
+pub(super) struct First {
+    pub frame: u64,
+    pub is_warning: bool,
+    pub diagnostic: Diagnostic,
+    /// The hunk of its instruction, and how far into that it is: the same wherever that is loaded.
+    pub site: Option<(usize, u32)>,
+}
+
+impl First {
+    pub fn new(frame: u64, is_warning: bool, diagnostic: Diagnostic, machine: &Machine) -> Self {
+        let origin = if let Cause::Site(site) = diagnostic.cause {
+            site.origin()
+        } else {
+            diagnostic.instruction
+        };
+        let sections = machine.names().0.map_or(&[][..], Symbols::sections);
+        let site = origin.address().and_then(|address| {
+            let (number, hunk) =
+                sections.iter().enumerate().find(|(_, it)| it.range.contains(&address))?;
+            Some((number, address.0 - hunk.range.start.0))
+        });
+        Self { frame, is_warning, diagnostic, site }
+    }
 }
 
 impl Findings {
@@ -89,12 +119,25 @@ impl Findings {
         // Only an allowance for one routine or some frames is an exception to a denial by name.
         let is_excepted = allowances.any(|it| it.routine().is_some() || it.frames().is_some());
         let is_new_warning = usual == List::Warnings && keys.denies_as_warning(diagnostic.kind);
+        let is_new = !self.told.keys().any(|(list, kind, cause)| {
+            [usual, List::Failures].contains(list)
+                && *kind == diagnostic.kind
+                && *cause == diagnostic.cause
+        });
         if keys.deny.iter().any(|rule| applies(&rule)) && !is_excepted
             || is_new_warning && !is_allowed
         {
             self.add(List::Failures, frame, diagnostic);
         } else if !is_allowed {
             self.add(usual, frame, diagnostic);
+        }
+        if is_new && !is_allowed && self.firsts.len() < 4 * MAX_FINDINGS {
+            self.firsts.push(First::new(
+                frame,
+                usual == List::Warnings,
+                diagnostic.clone(),
+                machine,
+            ));
         }
         if diagnostic.is_unmet_need && !is_allowed && !keys.expect.contains(&diagnostic.kind) {
             self.unmet_need.get_or_insert_with(|| diagnostic.clone());
@@ -110,6 +153,7 @@ impl Findings {
             && let Some((place, ..)) = self.told.remove(&key)
         {
             self.hints.remove(place);
+            self.firsts.retain(|it| it.is_warning || it.diagnostic.cause != *cause);
             let later =
                 self.told.iter_mut().filter(|(key, it)| key.0 == List::Hints && it.0 > place);
             later.for_each(|(_, told)| told.0 -= 1);

@@ -6,7 +6,7 @@ use crate::{Buffers, HandlerKind};
 use std::fmt;
 use std::ops::Range;
 
-use blitbob_analysis::DiagnosticKind;
+use blitbob_analysis::{Checks, DiagnosticKind, Target};
 use blitbob_system::{Button, Switch};
 use schemars::JsonSchema;
 use serde::de::value::{MapAccessDeserializer, StrDeserializer};
@@ -83,6 +83,8 @@ tables! {
 
     #[derive(Default)]
     pub struct MachineKeys {
+        /// One of the machines of `blitbob check`. The other keys go on top of it.
+        pub like: Option<Target>,
         /// "ecs" by default.
         pub chipset: Option<ChipsetName>,
         /// "pal" by default.
@@ -377,6 +379,12 @@ tables! {
         /// These are not reported.
         #[serde(default)]
         pub allow: Vec<Rule>,
+        /// The machines that the program must run on. What would go wrong there is a warning, not a hint.
+        #[serde(default)]
+        pub targets: Vec<Target>,
+        /// How much is checked of whether it would run on a real Amiga. "ordinary" by default.
+        #[serde(default)]
+        pub checks: Checks,
     }
 
     /// A kind of diagnostic, in one routine or some frames.

@@ -5,11 +5,12 @@ use crate::Invalid;
 use std::ops::Range;
 
 use super::keys::{At, BitmapKeys, ChipsetName, Location, VideoName, in_order};
-use crate::machine::addresses;
+use crate::machine::{addresses, program};
+use blitbob_analysis::Target;
 use blitbob_art::Picture;
 use blitbob_blitter::{Agnus, ChipAddr, Reg, Slots};
 use blitbob_chipset::{Config, RamSize, Video};
-use blitbob_system::{Address, Bank, Model};
+use blitbob_system::{Address, Bank, Model, Processor};
 
 use super::{Scene, source_text};
 use crate::{Buffer, Costs, Machine, Result};
@@ -24,14 +25,23 @@ impl Scene {
     pub(super) fn new_machine(&self) -> Result<Machine> {
         let mut config = Config::default();
         config.engine = self.engine;
+        let like = self.like();
+        let is = |target| like == Some(target);
         if let Some(keys) = &self.file.machine {
             config.agnus = match keys.chipset {
                 Some(ChipsetName::A1000) => Agnus::A1000,
                 Some(ChipsetName::Ocs) => Agnus::Ocs,
+                None if is(Target::A500) => Agnus::Ocs,
                 Some(ChipsetName::Ecs) | None => Agnus::Ecs,
             };
-            config.video =
-                if matches!(keys.video, Some(VideoName::Ntsc)) { Video::Ntsc } else { Video::Pal };
+            config.video = match keys.video {
+                Some(VideoName::Ntsc) => Video::Ntsc,
+                None if is(Target::Ntsc) => Video::Ntsc,
+                Some(VideoName::Pal) | None => Video::Pal,
+            };
+            if is(Target::A500) {
+                config.ram = RamSize::Kib512;
+            }
             if let Some(kib) = &keys.ram {
                 let sizes = [RamSize::Kib512, RamSize::Mib1, RamSize::Mib2].into_iter();
                 match sizes
@@ -49,9 +59,22 @@ impl Scene {
         let keys = self.file.machine.as_deref();
         let mut machine = Machine::of_model(Model {
             chips: config,
-            slow: self.bank_size(Bank::Slow, keys.and_then(|keys| keys.slow.as_ref()))?,
-            fast: self.bank_size(Bank::Fast, keys.and_then(|keys| keys.fast.as_ref()))?,
+            slow: self.bank_size(
+                Bank::Slow,
+                keys.and_then(|keys| keys.slow.as_ref()),
+                if is(Target::A500) { 512 << 10 } else { 0 },
+            )?,
+            fast: self.bank_size(
+                Bank::Fast,
+                keys.and_then(|keys| keys.fast.as_ref()),
+                if is(Target::FastRam) { Bank::Fast.room() } else { 0 },
+            )?,
+            processor: if is(Target::Quick) { Processor::Quick } else { Processor::Stock },
         });
+        if is(Target::Dirty) {
+            program::make_dirty(&mut machine);
+        }
+        self.set_checks(&mut machine);
         if let Some(keys) = &self.file.costs {
             let mut costs = Costs::default();
             for (cost, slots) in [
@@ -68,14 +91,28 @@ impl Scene {
         Ok(machine)
     }
 
-    fn bank_size(&self, bank: Bank, kib: Option<&At<u32>>) -> Result<u32> {
+    pub(super) fn like(&self) -> Option<Target> {
+        self.file.machine.as_ref()?.like
+    }
+
+    /// The machine that it runs on is a target too.
+    pub(super) fn set_checks(&self, machine: &mut Machine) {
+        let keys = &self.file.diagnostics;
+        program::set_checks(
+            machine,
+            keys.checks,
+            keys.targets.iter().copied().chain(self.like()).collect(),
+        );
+    }
+
+    fn bank_size(&self, bank: Bank, kib: Option<&At<u32>>, usual: u32) -> Result<u32> {
         let most = bank.room() >> 10;
         match kib {
             Some(kib) if **kib > most => self.refuse(
                 kib,
                 format!("there is room for {most} KiB of RAM at {}, not {}", bank.start(), **kib),
             ),
-            _ => Ok(kib.map_or(0, |kib| **kib << 10)),
+            _ => Ok(kib.map_or(usual, |kib| **kib << 10)),
         }
     }
 

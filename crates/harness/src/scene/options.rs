@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use blitbob_analysis::{Checks, Target};
 use blitbob_blitter::Agnus;
 use blitbob_chipset::Video;
 use blitbob_files::Inputs;
@@ -10,7 +11,7 @@ use blitbob_system::Address;
 
 use super::Scene;
 use super::hands::Press;
-use super::keys::{At, ChipsetName, ProgramKeys, VideoName};
+use super::keys::{At, ChipsetName, MachineKeys, ProgramKeys, VideoName};
 use super::length::PROGRAM_FRAMES;
 use crate::{Invalid, Result};
 
@@ -21,6 +22,8 @@ const RAW_FRAMES: u64 = 10;
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct MachineOptions {
+    /// One of the machines of [`Scene::check`], with the rest on top of it.
+    pub like: Option<Target>,
     /// The chipset.
     pub agnus: Option<Agnus>,
     /// The video standard.
@@ -94,13 +97,44 @@ impl Scene {
         Ok(self)
     }
 
+    /// Adds machines that its program must run on.
+    #[must_use]
+    pub fn with_targets(mut self, targets: &[Target]) -> Self {
+        self.file.diagnostics.targets.extend(targets);
+        self
+    }
+
+    /// Checks more or less of whether its program would run on a real Amiga.
+    #[must_use]
+    pub fn with_checks(mut self, checks: Checks) -> Self {
+        self.file.diagnostics.checks = checks;
+        self
+    }
+
     /// Runs it on another Amiga.
     pub fn with_machine(mut self, options: &MachineOptions) -> Result<Self> {
-        let &MachineOptions { agnus, video, ram, slow, fast } = options;
-        if agnus.is_none() && video.is_none() && ram.or(slow).or(fast).is_none() {
+        let &MachineOptions { like, agnus, video, ram, slow, fast } = options;
+        if like.is_none() && agnus.is_none() && video.is_none() && ram.or(slow).or(fast).is_none() {
             return Ok(self);
         }
         let keys = self.file.machine.get_or_insert_default().0.get_mut();
+        if let Some(like) = like {
+            keys.like = Some(like);
+            match like {
+                Target::A500 => {
+                    *keys = MachineKeys {
+                        chipset: None,
+                        ram: None,
+                        slow: None,
+                        fast: None,
+                        ..keys.clone()
+                    }
+                }
+                Target::FastRam => keys.fast = None,
+                Target::Ntsc => keys.video = None,
+                _ => {}
+            }
+        }
         if let Some(agnus) = agnus {
             keys.chipset = Some(match agnus {
                 Agnus::A1000 => ChipsetName::A1000,

@@ -86,9 +86,7 @@ impl Scene {
     /// Sets a machine up as the scene says, ready for frame 1.
     pub fn start(&self) -> Result<Play<'_>> {
         let mut play = self.set_up()?;
-        while play.is_starting() {
-            play.start_part(NEVER)?;
-        }
+        play.start_up()?;
         Ok(play)
     }
 
@@ -162,6 +160,7 @@ impl Scene {
             return Err(Invalid::OtherMachine(self.path.clone()).into());
         }
         self.mount_folders(&mut machine);
+        self.set_checks(&mut machine);
         machine.handler_mut().take_sounds_from(fresh.handler());
         self.step().into_iter().for_each(|step| running::count_passes(&mut machine, step));
         let mut play = Play::new(self, machine, cast, Vec::new());

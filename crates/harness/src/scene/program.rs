@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use crate::machine::{addresses, program};
 
 use super::keys::{At, DriveName, ProgramKeys};
+use blitbob_analysis::Target;
 use blitbob_files::Folder;
-use blitbob_os::Volume;
+use blitbob_os::{Habits, Os, Volume};
 use blitbob_program::{Elf, Program};
 
 use super::Scene;
@@ -72,6 +73,10 @@ impl Scene {
                 "frames are the sprite handler's passes here, so there can be no `step`",
             );
         }
+        let habits = Habits {
+            is_stock: self.like() == Some(Target::A500),
+            is_dirty: self.like() == Some(Target::Dirty),
+        };
         let started = match program {
             Program::Raw(code) => {
                 let address = keys.address.map_or(RAW_ADDRESS, Address);
@@ -100,7 +105,12 @@ impl Scene {
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
                 let arguments = keys.arguments.as_deref().unwrap_or_default();
                 let volume = Volume::Folder(self.program_folder());
-                program::start_executable(machine, (&name, executable), volume, elf, arguments)
+                program::start_executable(
+                    machine,
+                    Os::new(volume, elf, habits),
+                    (&name, executable),
+                    arguments,
+                )
             }
             Program::Disk(disk) => {
                 let real_time = self
@@ -108,7 +118,9 @@ impl Scene {
                     .machine
                     .as_ref()
                     .is_some_and(|it| matches!(it.drive, Some(DriveName::Real)));
-                program::start_disk(machine, disk, self.blame(keys, self.elf(&path))?, real_time)
+                let os =
+                    Os::new(Volume::Disk(disk.clone()), self.blame(keys, self.elf(&path))?, habits);
+                program::start_disk(machine, os, &disk, real_time)
             }
         };
         self.blame(keys, started.map_err(|why| in_file(&path, &why))).map(|()| None)

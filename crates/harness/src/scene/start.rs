@@ -30,6 +30,14 @@ impl Play<'_> {
         scene.step_key().map_or(Ok(()), check)
     }
 
+    /// Runs all of frame 0, if there is one.
+    pub(super) fn start_up(&mut self) -> Result {
+        while self.is_starting() {
+            self.start_part(blitbob_chipset::NEVER)?;
+        }
+        Ok(())
+    }
+
     /// Runs a part of frame 0.
     pub(super) fn start_part(&mut self, until: Slots) -> Result<Pause> {
         let scene = self.scene;

@@ -5,6 +5,7 @@ use blitbob_blitter::{ChipAddr, Reg, Slots};
 use blitbob_chipset::{BUS_CYCLE, Chipset, CpuPort, Lacking, Master};
 use m68k::AddressBus;
 
+use crate::Processor;
 use crate::breaks::{BINS, bin};
 use crate::map::{Page, PageTable, page_number};
 use crate::{Access, Address, Awaited, Bank, Breaks, Devices, MemoryMap, Probe};
@@ -32,9 +33,21 @@ pub(super) struct FirstWrite {
     pub after: u16,
 }
 
+/// Where the code is that an instruction fetches.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Code {
+    /// It jumps, and so has no data but what says where to.
+    #[default]
+    Anywhere,
+    /// From this address on.
+    Next(u32),
+}
+
 /// What the interpreter's present instruction has done with the bus.
 #[derive(Default)]
 pub(super) struct Usage {
+    /// Which of its reads are of code. The `m68k` crate does not say.
+    pub code: Code,
     /// Its CPU clocks so far, leaving out waits.
     pub clocks: u32,
     /// It has sampled the interrupt pins for good.
@@ -60,6 +73,9 @@ pub(crate) struct Bus<'a, P: Probe> {
     /// then waits.
     pub(super) sample: Slots,
     pub(super) usage: Usage,
+    processor: Processor,
+    /// The clocks of a quick processor that do not yet make a slot.
+    spare_clocks: u32,
 }
 
 impl<'a, P: Probe> Bus<'a, P> {
@@ -69,12 +85,14 @@ impl<'a, P: Probe> Bus<'a, P> {
         map: &'a mut MemoryMap,
         devices: &'a mut Devices,
         breaks: &'a Breaks,
+        processor: Processor,
         probe: &'a mut P,
         until: Slots,
     ) -> Self {
         let chips = CpuPort::new(chips, probe, until);
+        let takes_short_cuts = chips.takes_short_cuts() && processor == Processor::Stock;
         Self {
-            interpreted: if chips.takes_short_cuts() { breaks.bins() } else { [true; BINS] },
+            interpreted: if takes_short_cuts { breaks.bins() } else { [true; BINS] },
             pages_for_writes: MemoryMap::pages_for_writes(&breaks.watches),
             sample: chips.time(),
             chips,
@@ -83,7 +101,14 @@ impl<'a, P: Probe> Bus<'a, P> {
             breaks,
             watched: None,
             usage: Usage::default(),
+            processor,
+            spare_clocks: 0,
         }
+    }
+
+    /// Whether the fast paths, which know only a stock 68000's times, may be taken.
+    pub(super) fn takes_short_cuts(&self) -> bool {
+        self.chips.takes_short_cuts() && self.processor == Processor::Stock
     }
 
     #[inline(always)]
@@ -99,6 +124,7 @@ impl<'a, P: Probe> Bus<'a, P> {
     #[inline]
     pub(super) fn begin_instruction(&mut self) {
         self.usage = Usage::default();
+        self.spare_clocks = 0;
         self.sample_now();
     }
 
@@ -207,12 +233,31 @@ impl<'a, P: Probe> Bus<'a, P> {
         }
     }
 
-    /// Reads a word. The common cases make no call.
+    /// Fetches a word of code.
+    #[inline(never)]
+    pub(super) fn fetch(&mut self, address: u32) -> u16 {
+        let access = self.read_at(address);
+        self.probe().fetch(access);
+        self.read_word_at(access)
+    }
+
+    /// Reads the word that holds a byte of data.
     #[inline(never)]
     pub(super) fn read(&mut self, address: u32) -> u16 {
-        let at = word_address(address);
-        let due = self.chips.time();
-        self.probe().access(Access { due, address: at, word: 0, lanes: 0 });
+        let access = self.read_at(address);
+        self.probe().access(access);
+        self.read_word_at(access)
+    }
+
+    #[inline(always)]
+    fn read_at(&self, address: u32) -> Access {
+        Access { due: self.chips.time(), address: Address(address).on_bus(), word: 0, lanes: 0 }
+    }
+
+    /// The common cases make no call.
+    #[inline(always)]
+    fn read_word_at(&mut self, Access { address, .. }: Access) -> u16 {
+        let at = word_address(address.0);
         if at < Address::CHIP_END {
             if let Some(word) = self.chips.read_if_clear(ChipAddr(at.0)) {
                 return self.left_on_bus(word);
@@ -225,7 +270,7 @@ impl<'a, P: Probe> Bus<'a, P> {
             self.chips.idle(BUS_CYCLE);
             return self.left_on_bus(word);
         }
-        self.read_by_map(at)
+        self.read_by_map(address)
     }
 
     #[inline(always)]
@@ -235,7 +280,8 @@ impl<'a, P: Probe> Bus<'a, P> {
     }
 
     #[inline(never)]
-    fn read_by_map(&mut self, at: Address) -> u16 {
+    fn read_by_map(&mut self, byte: Address) -> u16 {
+        let at = word_address(byte.0);
         let word = match MemoryMap::page(at) {
             Page::Chip => self.chips.read(ChipAddr(at.0)),
             Page::Bank(bank) if let Some(word) = self.bank_word(bank, at) => {
@@ -243,10 +289,12 @@ impl<'a, P: Probe> Bus<'a, P> {
                 word
             }
             Page::Custom if let Some(reg) = register_at(at) => {
+                self.tell_of_device(byte, 0, 0);
                 self.usage.polls = Some(Awaited::of_register(reg));
                 self.chips.read_register(reg)
             }
             Page::Cia => {
+                self.tell_of_device(byte, 0, 0);
                 self.usage.polls = Some(Awaited::of_cia(at));
                 self.chips.access_cia(|pins| self.devices.read(pins, at))
             }
@@ -290,12 +338,39 @@ impl<'a, P: Probe> Bus<'a, P> {
             Page::Chip => self.chips.write_contested(ChipAddr(at.0), word, lanes),
             Page::Bank(bank) if self.change(bank, at, word, lanes) => self.wait_for(bank),
             Page::Cia => {
+                self.tell_of_device(at, word, lanes);
                 if !self.chips.access_cia(|pins| self.devices.write(pins, at, word)) {
                     self.lack(Lacking::CiaPins);
                 }
             }
             _ => self.miss(at),
         }
+    }
+
+    #[inline]
+    fn tell_of_device(&mut self, address: Address, word: u16, lanes: u16) {
+        let due = self.chips.time();
+        self.probe().device_used(Access { due, address, word, lanes });
+    }
+
+    /// Lets so many clocks of a quick processor pass. An instruction takes at least a slot.
+    #[cold]
+    fn hurry(&mut self, clocks: u32) {
+        const CLOCKS_A_SLOT: u32 = 2 * Processor::SPEED_UP;
+        let slots = clocks.saturating_sub(self.spare_clocks).div_ceil(CLOCKS_A_SLOT);
+        self.spare_clocks = self.spare_clocks + slots * CLOCKS_A_SLOT - clocks;
+        self.chips.idle(Slots(slots.into()));
+    }
+
+    #[inline]
+    fn fetch_by_processor(&mut self, address: u32) -> u16 {
+        if self.processor == Processor::Quick
+            && let Some(word) = self.peek(address)
+        {
+            self.hurry(4);
+            return word;
+        }
+        self.fetch(address)
     }
 
     #[inline]
@@ -325,7 +400,12 @@ impl<P: Probe> AddressBus for Bus<'_, P> {
 
     fn read_word(&mut self, address: u32) -> u16 {
         self.begin_access();
-        self.read(address)
+        match self.usage.code {
+            Code::Next(next) if next != address => return self.read(address),
+            Code::Next(next) => self.usage.code = Code::Next(next.wrapping_add(2)),
+            Code::Anywhere => {}
+        }
+        self.fetch_by_processor(address)
     }
 
     fn read_long(&mut self, address: u32) -> u32 {
@@ -350,7 +430,10 @@ impl<P: Probe> AddressBus for Bus<'_, P> {
     #[inline]
     fn sync(&mut self, cpu_clocks: u32) {
         self.usage.clocks += cpu_clocks;
-        self.idle(cpu_clocks);
+        match self.processor {
+            Processor::Stock => self.idle(cpu_clocks),
+            Processor::Quick => self.hurry(cpu_clocks),
+        }
     }
 
     fn ipl_hold_sample(&mut self) {

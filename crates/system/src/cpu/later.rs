@@ -105,6 +105,7 @@ pub(super) fn check_operands(
 pub(super) fn check_index(bus: &mut Bus<impl Probe>, word: u16, registers: &[u32; 16]) {
     const SCALE: u16 = 0x0600;
     const FULL_FORMAT: u16 = 0x0100;
+    bus.probe().indexed(word);
     if word & (SCALE | FULL_FORMAT) != 0 {
         let index = registers[usize::from(word >> 12)] << if word & 0x800 == 0 { 16 } else { 0 };
         if index != 0 || word & FULL_FORMAT != 0 {

@@ -18,6 +18,7 @@ use blitbob_chipset::Interest;
 use m68k::{AddressBus, CpuCore, CpuType, StepResult};
 
 pub(crate) use self::bus::Bus;
+use self::bus::Code;
 pub use self::context::Context;
 pub use self::error::CpuError;
 pub use self::later::LaterInstruction;
@@ -251,11 +252,18 @@ impl Cpu {
     fn step(&mut self, bus: &mut Bus<impl Probe>) -> Outcome {
         let pc = self.pc();
         let core = &mut *self.core;
-        let opcode = match core.prefetch_count {
-            0 => bus.peek(pc.0).unwrap_or(0),
-            _ => core.prefetch_queue[0],
-        };
-        bus.probe().instruction(pc, opcode);
+        let words = [0, 1].map(|n: u8| {
+            if n < core.prefetch_count {
+                core.prefetch_queue[usize::from(n)]
+            } else {
+                bus.peek((pc + 2 * u32::from(n)).0).unwrap_or(0)
+            }
+        });
+        let opcode = words[0];
+        bus.probe().instruction(pc, words);
+        if !jumps(opcode) {
+            bus.usage.code = Code::Next((pc + 2 * u32::from(core.prefetch_count)).on_bus().0);
+        }
         later::check_operands(bus, pc.0, opcode, &core.dar);
         let clocks = match core.step(bus) {
             StepResult::Ok { cycles } => cycles,
@@ -288,6 +296,13 @@ impl Cpu {
             _ => Ok(()),
         }
     }
+}
+
+/// Whether an instruction is a branch, DBcc, JSR, JMP or a return.
+#[inline]
+fn jumps(opcode: u16) -> bool {
+    matches!(opcode, 0x6000..0x7000 | 0x4E80..0x4F00 | 0x4E73 | 0x4E75 | 0x4E77)
+        || opcode & 0xF0F8 == 0x50C8
 }
 
 /// Whether an interrupt of this level is taken.

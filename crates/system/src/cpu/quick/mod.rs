@@ -31,7 +31,7 @@ pub(super) fn step(core: &mut CpuCore, bus: &mut Bus<impl Probe>) -> Option<()> 
     if !is_usual || pc % PAGE >= PAGE - LONGEST_INSTRUCTION || bus.must_interpret(pc) {
         return None;
     }
-    bus.probe().instruction(Address(pc), opcode);
+    bus.probe().instruction(Address(pc), core.prefetch_queue);
     Running { core, bus }.run(opcode)?;
     core.ppc = pc;
     core.ir = opcode.into();

@@ -56,7 +56,7 @@ impl<P: Probe> Running<'_, '_, P> {
     #[inline(always)]
     pub fn next_word(&mut self) -> u16 {
         self.core.pc = self.core.pc.wrapping_add(2);
-        let next = self.bus.read(self.core.pc.wrapping_add(2));
+        let next = self.bus.fetch(self.core.pc.wrapping_add(2));
         std::mem::replace(&mut self.core.prefetch_queue[1], next)
     }
 
@@ -71,7 +71,7 @@ impl<P: Probe> Running<'_, '_, P> {
     #[inline(always)]
     pub fn jump(&mut self, target: u32) {
         self.core.pc = target.wrapping_sub(2);
-        self.core.prefetch_queue[1] = self.bus.read(target);
+        self.core.prefetch_queue[1] = self.bus.fetch(target);
     }
 
     #[inline(always)]

@@ -26,6 +26,10 @@ impl Probe for Notes {
         self.accesses.push(access);
     }
 
+    fn fetch(&mut self, access: Access) {
+        self.accesses.push(access);
+    }
+
     fn called(&mut self, site: Address, stack: Address) {
         self.calls.push((Some(site), stack));
     }
@@ -69,8 +73,15 @@ impl Bench {
         let mut notes = Notes::default();
         let breaks = Breaks::default();
         let start = self.chips.cpu_ready();
-        let mut bus =
-            Bus::new(&mut self.chips, &mut self.map, &mut self.devices, &breaks, &mut notes, NEVER);
+        let mut bus = Bus::new(
+            &mut self.chips,
+            &mut self.map,
+            &mut self.devices,
+            &breaks,
+            crate::Processor::Stock,
+            &mut notes,
+            NEVER,
+        );
         let ran = step(&mut self.cpu, &mut bus);
         let times = [bus.sample, bus.chips.time()];
         drop(bus);

@@ -70,7 +70,7 @@ impl Loops {
         bus: &mut Bus<impl Probe>,
         last: u32,
     ) -> u8 {
-        if core.get_sr() & TRACE != 0 || !bus.chips.takes_short_cuts() {
+        if core.get_sr() & TRACE != 0 || !bus.takes_short_cuts() {
             return level;
         }
         let place = last as usize / 2 % PLACES;
