@@ -54,6 +54,18 @@ impl Flow {
     }
 }
 
+/// Whether an instruction may have an operand in memory.
+fn may_read_memory(opcode: u16) -> bool {
+    const RTS: u16 = 0x4E75;
+    match opcode >> 12 {
+        // Branches and MOVEQ.
+        6 | 7 => false,
+        // Shifts.
+        14 => opcode & 0xC0 == 0xC0,
+        _ => opcode != RTS && !matches!(opcode & 0x3F, 0..=0x0F | 0x3C),
+    }
+}
+
 /// One instruction of the loop.
 #[derive(Clone, Debug)]
 struct Step {
@@ -71,7 +83,8 @@ pub struct LoopWatch {
     steps: BTreeMap<Address, Step>,
     body: LoopBody,
     untested: Option<Awaited>,
-
+    /// What the last branch tested, as long as only registers have been worked on since.
+    tested: Option<Awaited>,
     is_interrupted: bool,
     interrupts_work: bool,
 }
@@ -84,7 +97,7 @@ impl Default for LoopWatch {
             steps: BTreeMap::new(),
             body: LoopBody::default(),
             untested: None,
-
+            tested: None,
             is_interrupted: false,
             interrupts_work: false,
         }
@@ -115,7 +128,10 @@ impl LoopWatch {
         step.states.take_if(|states| !states.insert((ran.state, ran.written)));
         self.untested = ran.polls.or(self.untested);
         if matches!(step.flow, Flow::Either(_)) {
-            step.tests = self.untested.take().or(step.tests);
+            step.tests = self.untested.take().or(self.tested).or(step.tests);
+            self.tested = step.tests;
+        } else if may_read_memory(memory.word(ran.address)) {
+            self.tested = None;
         }
         self.body
             .add(&Instruction { stores: ran.stores.filter(|at| !COLOURS.contains(at)), ..*ran });

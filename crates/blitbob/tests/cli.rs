@@ -247,3 +247,20 @@ fn bad_input_is_named_and_leaves_outputs_as_they_were() {
         "broken.jsonl\ncrates\nfixtures\nillegal.hex\nkept.png\nscenes\n"
     );
 }
+
+#[test]
+fn the_stand_in_gives_what_the_autodocs_say() {
+    let command = "blitbob exec fixtures/programs/system.exe --press key.a@40";
+    Shell::new().says(0, command, &["exited with result 0"]);
+}
+
+#[test]
+fn a_program_that_is_still_unpacking_is_said_to_be_and_init_waits_for_it() {
+    let shell = Shell::new();
+    let exec = "blitbob exec fixtures/programs/unpacks.exe --frames";
+    shell.says(0, &format!("{exec} 20"), &["still unpacking or calculating", "Unpack"]);
+    assert!(!shell.run(0, &format!("{exec} 800")).contains("unpacking"));
+    shell.says(2, "blitbob init fixtures/programs/unpacks.exe --frames 20", &["still unpacking"]);
+    let init = "blitbob init fixtures/programs/unpacks.exe; cat fixtures/programs/unpacks.toml";
+    shell.says(0, init, &["frames = 1100", "[725, 850, 975]"]);
+}

@@ -272,7 +272,7 @@ impl Chipset {
     /// Follows anything that may have changed when a unit is next due.
     #[inline]
     pub(crate) fn find_next_due(&mut self) {
-        let units = [self.disk.due, self.audio.due, self.sprites.due, self.copper.due];
+        let units = [self.disk.due(), self.audio.due, self.sprites.due, self.copper.due];
         self.due = units.into_iter().fold(self.interrupts.due(), Slots::min);
     }
 

@@ -31,7 +31,11 @@ pub(crate) struct Disk {
     seeking_sync: bool,
     /// The next word to read, counted from the start of time.
     place: u64,
-    pub due: Slots,
+    due: Slots,
+    /// When the sync word next passes, which interrupts with no transfer too.
+    sync_due: Slots,
+    /// The byte that DSKBYTR has last given, counted from the start of time.
+    byte_taken: u64,
 }
 
 impl Default for Disk {
@@ -46,6 +50,8 @@ impl Default for Disk {
             seeking_sync: false,
             place: 0,
             due: NEVER,
+            sync_due: NEVER,
+            byte_taken: 0,
         }
     }
 }
@@ -70,6 +76,20 @@ impl Disk {
         self.track = track;
     }
 
+    /// The next slot in which it has anything to do.
+    #[inline]
+    pub fn due(&self) -> Slots {
+        self.due.min(self.sync_due)
+    }
+
+    /// Follows a change of the track or of the sync word.
+    pub fn look_for_sync(&mut self, now: Slots) {
+        let next = now.0 / WORD_TIME + 1;
+        let place =
+            (next..next + self.track.len() as u64).find(|&place| self.word(place) == self.sync);
+        self.sync_due = place.map_or(NEVER, |place| Slots(place * WORD_TIME));
+    }
+
     /// Goes on from the word now under the head, after anything that may let a transfer run.
     pub fn resume(&mut self, beam: &Beam, dma_on: bool) {
         if !dma_on || self.left.is_none() || self.track.is_empty() {
@@ -87,9 +107,18 @@ impl Disk {
     /// Does what is due, and gives the `words` that are to be stored.
     pub fn tick(&mut self, beam: &Beam, words: &mut Vec<(ChipAddr, u16)>) -> Ticked {
         let (mut interrupts, mut stored) = (0, false);
-        let Some(mut left) = self.left else {
+        if beam.now >= self.sync_due {
+            // A transfer finds the sync words for itself, as it may run ahead of the disk.
+            if self.due == NEVER && self.word(beam.now.0 / WORD_TIME) == self.sync {
+                interrupts = DSKSYN;
+            }
+            self.look_for_sync(beam.now);
+        }
+        if self.left.is_none() {
             self.due = NEVER;
-            return Ticked::default();
+        }
+        let Some(mut left) = self.left.filter(|_| beam.now >= self.due) else {
+            return Ticked { takes_slot: false, interrupts };
         };
         let turn = self.track.len() as u64;
         let arrived = if self.real_time { beam.now.0 / WORD_TIME } else { NEVER.0 };
@@ -119,11 +148,12 @@ impl Disk {
         Ticked { takes_slot: stored && self.real_time, interrupts }
     }
 
-    /// DSKBYTR. A byte is ready during the first half of its time, whether or not it was read.
-    pub fn read_byte(&self, now: Slots, dma_on: bool) -> u16 {
+    /// DSKBYTR. A byte is ready until it is read.
+    pub fn read_byte(&mut self, now: Slots, dma_on: bool) -> u16 {
         let (word, phase) = (self.word(now.0 / WORD_TIME), now.0 % WORD_TIME * 4 / WORD_TIME);
-        let turning = !self.track.is_empty();
-        u16::from(turning && phase % 2 == 0) << 15
+        let (turning, byte) = (!self.track.is_empty(), now.0 / (WORD_TIME / 2));
+        let is_new = std::mem::replace(&mut self.byte_taken, byte) != byte;
+        u16::from(turning && is_new) << 15
             | u16::from(dma_on && self.left.is_some()) << 14
             | u16::from(self.is_writing()) << 13
             | u16::from(turning && word == self.sync) << 12
@@ -136,4 +166,6 @@ fn next_slot(beam: &Beam) -> Slots {
     beam.time_of(later.unwrap_or(beam.line_len + DMA_SLOTS[0]))
 }
 
-stored!(Disk as form::Disk { pointer, sync, real_time, track, length, left, seeking_sync, place, due });
+stored!(Disk as form::Disk { pointer, sync, real_time, track, length, left, seeking_sync,    place,
+   due, sync_due, byte_taken
+});

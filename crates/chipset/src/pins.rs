@@ -63,6 +63,7 @@ impl Pins<'_> {
         let chips = &mut *self.0;
         chips.disk.set_track(track);
         chips.disk.real_time = real_time;
+        chips.disk.look_for_sync(chips.slots.now());
         chips.disk.resume(chips.slots.beam(), chips.dma_on(DSKEN));
         chips.find_next_due();
     }

@@ -76,7 +76,7 @@ impl<'a, P: ChipProbe + ?Sized> Running<'a, P> {
             let requests = self.chips.interrupts.tick(now);
             self.raise(requests);
         }
-        if now >= self.chips.disk.due {
+        if now >= self.chips.disk.due() {
             self.disk_slot();
         }
         if now >= self.chips.audio.due {

@@ -1,6 +1,8 @@
 //! The machine as a program finds it: libraries, the process, the CIAs and a Copper list.
 
 use crate::Holder;
+use crate::font;
+use crate::layout::{INPUT_HANDLERS, TIMER_REQUESTS};
 use crate::versions::VERSION;
 use crate::{dos, exec, interrupts, lists, memory_calls};
 use blitbob_blitter::{Agnus, Reg};
@@ -26,6 +28,7 @@ const ENTRY: [u8; 6] = [0xA0, 0, 0x4E, 0x75, 0, 0];
 const JSR: u16 = 0x4EB9;
 const RTS: u16 = 0x4E75;
 const ADKCON: Reg = Reg(0x09E);
+const TODLO: u8 = 8;
 
 /// How far the system has started when the program gets the machine.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,7 +41,8 @@ pub(crate) enum Reached {
 pub(crate) fn set_up(call: &mut Call, reached: Reached) -> Result {
     call.memory.map.fit(Bank::System, vec![0; Bank::System.room() as usize]);
     call.memory.map.fit(Bank::Rom, rom::bytes());
-    set_up_libraries(call);
+    set_up_lists(call);
+    set_up_additions(call);
     set_up_exec(call);
     interrupts::set_up_interrupts(call)?;
     set_up_display(call);
@@ -57,8 +61,14 @@ pub(crate) fn set_up(call: &mut Call, reached: Reached) -> Result {
             call.memory.write_cia(cia, register, value);
         }
     }
-    let dmacon = if reached == Reached::Shell { 0x83F0 } else { 0x82F0 };
-    for (reg, value) in [(ADKCON, 0x9500), (Reg::DMACON, dmacon), (Reg::INTENA, 0xE02C)] {
+    // Writing its low byte starts a time of day.
+    for cia in 0..2 {
+        call.memory.write_cia(cia, TODLO, 0);
+    }
+    if reached == Reached::Shell {
+        open_screen(call);
+    }
+    for (reg, value) in [(ADKCON, 0x9500), (Reg::DMACON, 0x82F0), (Reg::INTENA, 0xE02C)] {
         call.memory.chips.poke(reg, value);
     }
     Ok(())
@@ -76,37 +86,59 @@ pub(crate) fn keep_booted_memory(call: &mut Call) {
     );
 }
 
-fn set_up_libraries(call: &mut Call) {
+/// The shell's screen is never shown, but programs count on the bitplane DMA that it leaves on.
+pub(crate) fn open_screen(call: &mut Call) {
+    call.memory.chips.poke(Reg::DMACON, 0x8100);
+}
+
+fn set_up_lists(call: &mut Call) {
     let exec = Library::EXEC.base();
     let lists = [
         exec_base::MEMORY_LIST,
         exec_base::RESOURCE_LIST,
         exec_base::DEVICE_LIST,
         exec_base::LIBRARY_LIST,
+        exec_base::PORT_LIST,
     ];
     for list in lists.into_iter().chain(exec_base::OTHER_LISTS) {
         lists::new_list(call, exec + list);
     }
+}
+
+fn add_library(call: &mut Call, library: Library) {
+    let exec = Library::EXEC.base();
     let table = ENTRY.repeat(TABLE_BYTES as usize / ENTRY.len());
-    for library in Library::all() {
-        let (base, name) = (library.base(), library.base() + (TABLE_BYTES - 32));
-        call.memory.store(Address(base.0 - table.len() as u32), &table);
-        call.memory.store(name, library.name().as_bytes());
-        call.memory.set_pointer(base + node::NAME, name);
-        for (field, value) in [
-            (library::TABLE_SIZE, table.len() as u16),
-            (library::VERSION, VERSION),
-            (library::OPEN_COUNT, 1),
-        ] {
-            call.memory.set_word(base + field, value);
-        }
-        let list = match library.name().rsplit('.').next() {
-            Some("resource") => exec_base::RESOURCE_LIST,
-            Some("device") => exec_base::DEVICE_LIST,
-            _ => exec_base::LIBRARY_LIST,
-        };
-        lists::add_tail(call, exec + list, base);
+    let (base, name) = (library.base(), library.base() + (TABLE_BYTES - 32));
+    call.memory.store(Address(base.0 - table.len() as u32), &table);
+    call.memory.store(name, library.name().as_bytes());
+    call.memory.set_pointer(base + node::NAME, name);
+    for (field, value) in [
+        (library::TABLE_SIZE, table.len() as u16),
+        (library::VERSION, VERSION),
+        (library::OPEN_COUNT, 1),
+    ] {
+        call.memory.set_word(base + field, value);
     }
+    let list = match library.name().rsplit('.').next() {
+        Some("resource") => exec_base::RESOURCE_LIST,
+        Some("device") => exec_base::DEVICE_LIST,
+        _ => exec_base::LIBRARY_LIST,
+    };
+    lists::add_tail(call, exec + list, base);
+}
+
+/// The parts that a snapshot of 0.2 does not have.
+pub(crate) fn set_up_additions(call: &mut Call) {
+    for library in Library::all()
+        .filter(|it| call.memory.word(it.base() + library::VERSION) == 0)
+        .collect::<Vec<_>>()
+    {
+        add_library(call, library);
+    }
+    for list in [INPUT_HANDLERS, TIMER_REQUESTS] {
+        lists::new_list(call, list);
+    }
+    font::set_up_font(call);
 }
 
 fn set_up_exec(call: &mut Call) {
@@ -114,6 +146,8 @@ fn set_up_exec(call: &mut Call) {
     let memory = &mut call.memory;
     memory.set_pointer(Address(4), exec);
     memory.set_long(exec + exec_base::CHIP_TOP, memory.chips.ram().len() as u32);
+    let slow = memory.map.range(Bank::Slow);
+    memory.set_long(exec + exec_base::SLOW_TOP, if slow.is_empty() { 0 } else { slow.end.0 });
     memory.set_pointer(exec + exec_base::THIS_TASK, PROCESS);
     memory.store(exec + exec_base::DISABLE_COUNT, &[0xFF; 2]);
     memory.store(exec + exec_base::VBLANK_FREQUENCY, &[if pal { 50 } else { 60 }; 2]);
@@ -150,7 +184,9 @@ fn set_up_display(call: &mut Call) {
         call.memory.set_long(list + 4 * n, u32::from(reg.0) << 16 | u32::from(value));
         call.memory.chips.poke(reg, value);
     }
-    for at in [list + 4 * moves.len() as u32, end] {
+    let after = list + 4 * moves.len() as u32;
+    call.memory.set_long(after, u32::from(Reg::COPJMP2.0) << 16);
+    for at in [after + 4, end] {
         call.memory.set_long(at, 0xFFFF_FFFE);
     }
     for (high, target) in [(Reg::COP1LCH, list), (Reg::COP2LCH, end)] {
@@ -169,6 +205,9 @@ fn set_up_display(call: &mut Call) {
         memory.set_pointer(base + field, pointer);
     }
     memory.set_word(base + gfx_base::DISPLAY_FLAGS, if config.video == Video::Pal { 4 } else { 1 });
+    let rows = if config.video == Video::Pal { 256 } else { 200 };
+    let sizes = [config.video.lines() - 2, 455, rows, 640];
+    memory.store(base + gfx_base::DISPLAY_SIZES, sizes.map(u16::to_be_bytes).as_flattened());
     memory.set_byte(base + gfx_base::CHIP_REVISION, if config.agnus == Agnus::Ecs { 3 } else { 0 });
 }
 

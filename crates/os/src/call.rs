@@ -28,8 +28,10 @@ pub(crate) struct Call<'a> {
 pub(crate) enum Answer {
     /// With this in D0.
     Value(u32),
-    /// With the registers as it has left them.
+    /// With no result.
     Done,
+    /// With the registers, the flags and the PC as it has left them.
+    Set,
     /// Not yet: it is made again after interrupts have had their turn.
     Wait,
     Lacking,
@@ -87,6 +89,13 @@ impl<'a> Call<'a> {
 
     pub fn go_to(&mut self, routine: Routine) -> Answer {
         self.jump(routine.address(&self.memory));
+        Answer::Set
+    }
+
+    /// Returns after so many vertical blanks.
+    pub fn wait_frames(&mut self, frames: u32) -> Answer {
+        self.cpu.registers[1] = frames;
+        self.jump(Routine::Delay.newest(&self.memory));
         Answer::Done
     }
 
@@ -139,12 +148,16 @@ impl<'a> Call<'a> {
 
     /// Tells the user that the call has found no library or device, which is `what`, of this name.
     pub fn miss(&mut self, what: &str, name: &str) {
-        let (caller, callers) = (self.caller(), self.callers);
-        let place = self.os.symbols.place(caller);
+        let place = self.os.symbols.place(self.caller());
         let text = format!("{place} found no {what} `{}`", name.escape_debug());
         self.os.missing_library = Some((self.memory.chips.position().frame, text.clone()));
+        self.remark(text);
+    }
+
+    /// Tells the user that something is not there, in these words.
+    pub fn remark(&mut self, text: String) {
         if self.os.missing.len() < MOST_MISSING {
-            self.os.missing.push(Missing { caller, callers, text });
+            self.os.missing.push(Missing { caller: self.caller(), callers: self.callers, text });
         }
     }
 

@@ -1,6 +1,7 @@
-//! dos.library: files, locks and the console.
+//! dos.library: files and the console.
 
 use crate::functions::Dos;
+use crate::{devices, folders};
 use crate::{loader, memory_calls, shell};
 use blitbob_program::Executable;
 use blitbob_system::Address;
@@ -11,20 +12,18 @@ use crate::files::Node;
 use crate::format::format;
 use crate::heap::CLEAR;
 use crate::layout::{ARGUMENTS, CLI, COMMAND_NAME, FILE_SYSTEM_PORT, HANDLES, PROCESS, process};
-use crate::rom::Routine;
 
-const TRUE: u32 = u32::MAX;
+pub(crate) const TRUE: u32 = u32::MAX;
 const FAILED: u32 = u32::MAX;
 // What IoErr gives.
-const NO_MEMORY: u32 = 103;
-const NOT_FOUND: u32 = 205;
-const WRONG_TYPE: u32 = 212;
+pub(crate) const NO_MEMORY: u32 = 103;
+pub(crate) const NOT_FOUND: u32 = 205;
+pub(crate) const WRONG_TYPE: u32 = 212;
 const SEEK_ERROR: u32 = 219;
-const NO_MORE_ENTRIES: u32 = 232;
 // Open's modes.
 const READ_WRITE: u32 = 1004;
 const NEW_FILE: u32 = 1006;
-const FILE_INFO_BYTES: u32 = 260;
+pub(crate) const FILE_INFO_BYTES: u32 = 260;
 
 /// A handle or lock is a BPTR to one of these. The system's own fields come first, and are zero.
 const HANDLE_BYTES: u32 = 64;
@@ -82,8 +81,13 @@ pub(crate) fn dos(call: &mut Call, function: Dos) -> Result<Answer> {
         Dos::WaitForChar | Dos::CheckSignal => 0,
         Dos::IoErr => call.memory.long(PROCESS + process::IO_ERROR),
         Dos::SetIoErr => exchange(call, process::IO_ERROR, d1),
-        Dos::Delay => return Ok(call.go_to(Routine::Delay)),
-        Dos::Exit => return shell::command_returned(call, d1 as i32).map(Answer::from),
+        // A tick is a fiftieth of a second.
+        Dos::Delay => {
+            let ticks = u64::from((d1 as i32).max(0) as u32);
+            let frames = (ticks * u64::from(devices::frames_a_second(call))).div_ceil(50);
+            return Ok(call.wait_frames(frames.min(1 << 30) as u32));
+        }
+        Dos::Exit => return shell::command_returned(call, d1 as i32).map(|()| Answer::Set),
         Dos::DeviceProc => FILE_SYSTEM_PORT.0,
         Dos::Cli => CLI.0,
         Dos::GetArgStr => ARGUMENTS.0,
@@ -93,10 +97,11 @@ pub(crate) fn dos(call: &mut Call, function: Dos) -> Result<Answer> {
         }
         // Day 0, with the time since the start.
         Dos::DateStamp => {
-            let frame = call.memory.chips.position().frame as u32;
+            let ticks = (call.memory.chips.position().frame * 50
+                / u64::from(devices::frames_a_second(call))) as u32;
             call.store(
                 Address(d1),
-                [0, frame / 3000, frame % 3000].map(u32::to_be_bytes).as_flattened(),
+                [0, ticks / 3000, ticks % 3000].map(u32::to_be_bytes).as_flattened(),
             )?;
             d1
         }
@@ -105,63 +110,17 @@ pub(crate) fn dos(call: &mut Call, function: Dos) -> Result<Answer> {
         }
         Dos::FreeDosObject => return Ok(memory_calls::free_vec(call, Address(d2)).into()),
         Dos::UnLoadSeg => return Ok(loader::unload(call, d1).into()),
-        _ => return folder_call(call, function),
+        _ => return folders::folder_call(call, function),
     }))
 }
 
-fn folder_call(call: &mut Call, function: Dos) -> Result<Answer> {
-    let (d1, d2) = (call.d(1), call.d(2));
-    let named = path(call, &call.text(Address(d1)));
-    Ok(Answer::Value(match function {
-        Dos::Lock => lock(call, named)?,
-        Dos::DupLock => lock(call, Some(path_of(call, d1)))?,
-        Dos::ParentDir => {
-            lock(call, path_of(call, d1).split_last().map(|(_, parent)| parent.into()))?
-        }
-        Dos::CurrentDir => exchange(call, process::CURRENT_DIR, d1),
-        Dos::GetProgramDir => call.memory.long(PROCESS + process::HOME_DIR),
-        Dos::Examine | Dos::ExamineFH => examine(call, &path_of(call, d1), Address(d2), 0)?,
-        Dos::ExNext => {
-            let (mut path, done) = (path_of(call, d1), call.memory.long(Address(d2)));
-            let entries = node(call, d1).and_then(|node| node.names.as_ref());
-            match entries.and_then(|names| names.get(done as usize)) {
-                Some(name) => path.push(name.clone()),
-                None => return Ok(Answer::Value(fail(call, NO_MORE_ENTRIES, 0))),
-            }
-            examine(call, &path, Address(d2), done + 1)?
-        }
-        Dos::CreateDir => {
-            named.clone().map(|path| call.os.files.create(path, true)).transpose()?;
-            lock(call, named)?
-        }
-        Dos::DeleteFile => {
-            match find_node(call, named)?.and_then(|place| call.os.files.node_mut(place)) {
-                Some(node) => {
-                    node.deleted = true;
-                    TRUE
-                }
-                None => fail(call, NOT_FOUND, 0),
-            }
-        }
-        Dos::LoadSeg => {
-            if let Some(program) = executable(call, named.as_deref().unwrap_or_default())? {
-                loader::load(call, program).unwrap_or_else(|_| fail(call, NO_MEMORY, 0))
-            } else {
-                call.miss_file(&call.text(Address(d1)));
-                fail(call, NOT_FOUND, 0)
-            }
-        }
-        _ => return Ok(Answer::Lacking),
-    }))
-}
-
-fn exchange(call: &mut Call, field: u32, new: u32) -> u32 {
+pub(crate) fn exchange(call: &mut Call, field: u32, new: u32) -> u32 {
     let old = call.memory.long(PROCESS + field);
     call.memory.set_long(PROCESS + field, new);
     old
 }
 
-fn fail(call: &mut Call, error: u32, result: u32) -> u32 {
+pub(crate) fn fail(call: &mut Call, error: u32, result: u32) -> u32 {
     exchange(call, process::IO_ERROR, error);
     result
 }
@@ -173,13 +132,13 @@ fn kind_of(call: &Call, handle: u32) -> Option<Kind> {
     [Kind::Console, Kind::Nil, Kind::Node].into_iter().find(|&it| is_ours && it as u32 == kind)
 }
 
-fn node<'a>(call: &'a Call, handle: u32) -> Option<&'a Node> {
+pub(crate) fn node<'a>(call: &'a Call, handle: u32) -> Option<&'a Node> {
     let place = call.memory.long(address(handle) + NODE);
     call.os.files.node(place).filter(|_| kind_of(call, handle) == Some(Kind::Node))
 }
 
 /// A lock of 0 is the root's.
-fn path_of(call: &Call, lock: u32) -> Vec<String> {
+pub(crate) fn path_of(call: &Call, lock: u32) -> Vec<String> {
     node(call, lock).map(|node| node.path.clone()).unwrap_or_default()
 }
 
@@ -189,7 +148,7 @@ pub(crate) fn path(call: &Call, name: &str) -> Option<Vec<String>> {
     call.os.files.path(name, &current, &home)
 }
 
-fn find_node(call: &mut Call, path: Option<Vec<String>>) -> Result<Option<u32>> {
+pub(crate) fn find_node(call: &mut Call, path: Option<Vec<String>>) -> Result<Option<u32>> {
     // A look at the volume is slow for the host too.
     call.spend(1 << 18);
     path.map_or(Ok(None), |path| call.os.files.find(&path))
@@ -241,7 +200,10 @@ fn open(call: &mut Call, name: &str, mode: u32) -> Result<u32> {
         (Some(place), _) if call.os.files.node(place).is_some_and(|node| node.names.is_some()) => {
             return Ok(fail(call, WRONG_TYPE, 0));
         }
-        (_, NEW_FILE) | (None, READ_WRITE) => call.os.files.create(path, false)?,
+        (_, NEW_FILE) | (None, READ_WRITE) => match call.os.files.create(path, false)? {
+            Some(place) => place,
+            None => return Ok(fail(call, NOT_FOUND, 0)),
+        },
         (Some(place), _) => place,
         (None, _) => {
             call.miss_file(name);
@@ -302,25 +264,4 @@ fn seek(call: &mut Call, handle: u32, offset: i32, from: i32) -> u32 {
     };
     move_to(call, handle, new);
     old as u32
-}
-
-/// Fills a `FileInfoBlock`, whose key counts the entries that `ExNext` has given.
-fn examine(call: &mut Call, path: &[String], block: Address, key: u32) -> Result<u32> {
-    let Some(node) =
-        find_node(call, Some(path.into()))?.and_then(|place| call.os.files.node(place))
-    else {
-        return Ok(fail(call, NOT_FOUND, 0));
-    };
-    let (kind, size) =
-        (if node.names.is_some() { 2 } else { -3i32 as u32 }, node.bytes.len() as u32);
-    let name: Vec<u8> =
-        path.last().map_or("", String::as_str).chars().take(107).map(|it| it as u8).collect();
-    call.clear(block, FILE_INFO_BYTES)?;
-    call.store(block + 8, &name)?;
-    for (offset, value) in
-        [(0, key), (4, kind), (120, kind), (124, size), (128, size.div_ceil(512))]
-    {
-        call.memory.set_long(block + offset, value);
-    }
-    Ok(TRUE)
 }

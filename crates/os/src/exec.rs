@@ -11,8 +11,10 @@ use blitbob_system::Address;
 use crate::Result;
 use crate::call::{Answer, Call, SUPERVISOR};
 use crate::heap::CLEAR;
-use crate::layout::exec_base::{DISABLE_COUNT, FORBID_COUNT};
-use crate::layout::process::{SIGNALS_ALLOCATED, SIGNALS_RECEIVED, STACK_LOWER, STACK_UPPER};
+use crate::layout::exec_base::{DISABLE_COUNT, FORBID_COUNT, PORT_LIST};
+use crate::layout::process::{
+    SIGNALS_ALLOCATED, SIGNALS_RECEIVED, STACK_LOWER, STACK_UPPER, TRAP_CODE,
+};
 use crate::layout::{DOS_RESIDENT, FILE_SYSTEM_PORT, PROCESS, node, port, request};
 use crate::libraries::Library;
 use crate::rom::Routine;
@@ -36,7 +38,10 @@ pub(crate) fn exec(call: &mut Call, function: Exec) -> Result<Answer> {
             call.memory.chips.write(Reg::INTENA, if enables { 0xC000 } else { 0x4000 });
             Answer::Done
         }
-        Exec::FindTask => (a1.0 == 0).then_some(PROCESS).into(),
+        Exec::FindTask => (a1.0 == 0
+            || call.text(a1) == call.text(call.memory.pointer(PROCESS + node::NAME)))
+        .then_some(PROCESS)
+        .into(),
         Exec::SetTaskPri => {
             let old = call.memory.byte(a1 + node::PRIORITY) as i8;
             call.memory.set_byte(a1 + node::PRIORITY, call.d(0) as u8);
@@ -50,10 +55,9 @@ pub(crate) fn exec(call: &mut Call, function: Exec) -> Result<Answer> {
         | Exec::ReleaseSemaphore
         | Exec::CacheClearU
         | Exec::CacheClearE
-        | Exec::RemPort
         | Exec::RawIOInit => Answer::Done,
         Exec::AttemptSemaphore | Exec::AttemptSemaphoreShared => Answer::Value(1),
-        Exec::CacheControl | Exec::FindPort | Exec::FindSemaphore => NONE,
+        Exec::CacheControl | Exec::FindSemaphore => NONE,
         Exec::GetCC => Answer::Value(u32::from(call.cpu.sr & 0xFF)),
         Exec::RawMayGetChar => Answer::Value(u32::MAX),
         Exec::RawPutChar => call.print(&[call.d(0) as u8]).into(),
@@ -95,13 +99,13 @@ fn open_library(call: &mut Call, version: u32) -> Result<Option<Address>> {
             name.escape_debug()
         )));
     }
-    // Programs probe for resources that only some Amigas have, and the usual boot block for
-    // expansion.library.
-    if known.is_none() && !name.ends_with(".resource") && name != "expansion.library" {
+    // Programs probe for resources that only some Amigas have.
+    if known.is_none() && !name.ends_with(".resource") {
         call.miss("library", &name);
     }
     let granted = known.filter(|&library| versions::grants(call, library, version));
-    if granted != known {
+    // The usual boot block asks for a later expansion.library, and does without.
+    if granted != known && known != Some(Library::EXPANSION) {
         call.miss("library", &if version > 0 { format!("{name} {version}") } else { name });
     }
     Ok(granted.map(Library::base))
@@ -146,7 +150,7 @@ fn processor_call(call: &mut Call, function: Exec) -> Result<Answer> {
         }
         _ => return Ok(Answer::Lacking),
     }
-    Ok(Answer::Done)
+    Ok(if function == Exec::SetSR { Answer::Set } else { Answer::Done })
 }
 
 /// Changes bits of one of the task's sets of signals, and gives the set as it was.
@@ -164,9 +168,9 @@ fn allocate_signal(call: &mut Call, wanted: i8) -> Option<u32> {
     Some(bit as u32)
 }
 
-#[expect(clippy::unnecessary_wraps, reason = "it is called like the other parts")]
 fn message_call(call: &mut Call, function: Exec) -> Result<Answer> {
     let (d0, a0, a1) = (call.d(0), call.a(0), call.a(1));
+    let ports = Library::EXEC.base() + PORT_LIST;
     Ok(match function {
         Exec::AllocSignal => Answer::Value(allocate_signal(call, d0 as i8).unwrap_or(u32::MAX)),
         Exec::FreeSignal => {
@@ -175,8 +179,11 @@ fn message_call(call: &mut Call, function: Exec) -> Result<Answer> {
         Exec::SetSignal => Answer::Value(set_signals(call, SIGNALS_RECEIVED, d0, call.d(1))),
         Exec::Signal => Answer::Value(set_signals(call, SIGNALS_RECEIVED, d0, d0)),
         Exec::Wait => match set_signals(call, SIGNALS_RECEIVED, 0, d0) & d0 {
-            0 => Answer::Wait,
-            received => Answer::Value(received),
+            0 => wait(call),
+            received => {
+                stop_waiting(call);
+                Answer::Value(received)
+            }
         },
         Exec::CreateMsgPort => {
             let made =
@@ -187,20 +194,69 @@ fn message_call(call: &mut Call, function: Exec) -> Result<Answer> {
             set_signals(call, SIGNALS_ALLOCATED, 0, signal_of(call, a0));
             memory_calls::free_vec(call, a0).into()
         }
-        Exec::DeleteMsgPort => Answer::Done,
-        Exec::AddPort => lists::new_list(call, a1 + port::LIST).into(),
+        Exec::AddPort => {
+            call.memory.set_byte(a1 + node::TYPE, node::PORT);
+            lists::new_list(call, a1 + port::LIST);
+            if !lists::has(call, ports, a1)? {
+                lists::enqueue(call, ports, a1)?;
+            }
+            Answer::Done
+        }
+        Exec::RemPort if lists::has(call, ports, a1)? => lists::remove(call, a1).into(),
+        Exec::RemPort | Exec::DeleteMsgPort => Answer::Done,
+        Exec::FindPort => lists::find_name(call, ports, a1)?.into(),
         Exec::PutMsg if a0 == FILE_SYSTEM_PORT => answer_packet(call, a1),
-        Exec::PutMsg => put_message(call, a0, a1).into(),
+        Exec::PutMsg => {
+            call.memory.set_byte(a1 + node::TYPE, node::MESSAGE);
+            put_message(call, a0, a1).into()
+        }
         Exec::ReplyMsg => reply(call, a1).into(),
         Exec::GetMsg => lists::first(call, a0 + port::LIST)
             .inspect(|&message| lists::remove(call, message))
             .into(),
-        Exec::WaitPort => lists::first(call, a0 + port::LIST).map_or(Answer::Wait, Answer::from),
+        Exec::WaitPort => match lists::first(call, a0 + port::LIST) {
+            Some(message) => {
+                stop_waiting(call);
+                message.into()
+            }
+            None => wait(call),
+        },
         _ => Answer::Lacking,
     })
 }
 
+fn is_disabled(call: &Call) -> bool {
+    call.memory.byte(Library::EXEC.base() + DISABLE_COUNT) as i8 >= 0
+}
+
+/// A task that waits gives up its Disable, until it [goes on](stop_waiting).
+pub(crate) fn wait(call: &mut Call) -> Answer {
+    if is_disabled(call) {
+        call.memory.chips.write(Reg::INTENA, 0xC000);
+    }
+    Answer::Wait
+}
+
+pub(crate) fn stop_waiting(call: &mut Call) {
+    if is_disabled(call) {
+        call.memory.chips.write(Reg::INTENA, 0x4000);
+    }
+}
+
+/// Goes to the task's own handler of an exception that has no vector, if it has one. The handler
+/// finds the exception's number on the stack, and then its frame.
+pub(crate) fn catch(call: &mut Call, vector: u32) -> bool {
+    let handler = call.memory.pointer(PROCESS + TRAP_CODE);
+    let is_caught = handler.0 != 0 && !(24..32).contains(&vector);
+    if is_caught {
+        call.push(vector);
+        call.jump(handler);
+    }
+    is_caught
+}
+
 pub(crate) fn new_port(call: &mut Call, port: Address, signal: u8) {
+    call.memory.set_byte(port + node::TYPE, node::PORT);
     call.memory.set_byte(port + port::SIGNAL_BIT, signal);
     call.memory.set_pointer(port + port::TASK, PROCESS);
     lists::new_list(call, port + port::LIST);
@@ -213,13 +269,13 @@ fn signal_of(call: &Call, port: Address) -> u32 {
 fn put_message(call: &mut Call, port: Address, message: Address) {
     if port.0 != 0 {
         lists::add_tail(call, port + port::LIST, message);
-        set_signals(call, SIGNALS_RECEIVED, !0, signal_of(call, port));
+        let signals = call.memory.byte(port + port::FLAGS).trailing_zeros() >= 2;
+        set_signals(call, SIGNALS_RECEIVED, !0, if signals { signal_of(call, port) } else { 0 });
     }
 }
 
 pub(crate) fn reply(call: &mut Call, message: Address) {
-    const REPLY_MESSAGE: u8 = 7;
-    call.memory.set_byte(message + node::TYPE, REPLY_MESSAGE);
+    call.memory.set_byte(message + node::TYPE, node::REPLY);
     put_message(call, call.memory.pointer(message + request::REPLY_PORT), message);
 }
 

@@ -133,8 +133,10 @@ tables! {
         SPFix SPFlt SPCmp SPTst SPAbs SPNeg SPAdd SPSub SPMul SPDiv SPFloor SPCeil
     }
     MathTrans from 30 {
-        SPAtan SPSin SPCos SPTan SPSincos SPSinh SPCosh SPTanh SPExp SPLog SPPow SPSqrt
+        SPAtan SPSin SPCos SPTan SPSincos SPSinh SPCosh SPTanh SPExp SPLog SPPow SPSqrt SPTieee SPFieee SPAsin SPAcos SPLog10
     }
+    Console from 30 { BeginIO AbortIO CDInputHandler RawKeyConvert }
+    Expansion from 72 { FindConfigDev }
     DiskFont from 30 {
         OpenDiskFont AvailFonts
     }
@@ -149,5 +151,36 @@ tables! {
     }
     IffParse from 30 {
         AllocIFF OpenIFF ParseIFF
+    }
+}
+
+impl Function {
+    /// Whether a program that calls it draws through the operating system.
+    pub fn draws(self) -> bool {
+        use Graphics as G;
+        use Intuition as I;
+        match self {
+            Self::Graphics(function) => !matches!(
+                function,
+                G::AskFont
+                    | G::AddFont
+                    | G::RemFont
+                    | G::QBlit
+                    | G::QBSBlit
+                    | G::GfxNew
+                    | G::GfxFree
+                    | G::GfxAssociate
+                    | G::GfxLookUp
+                    | G::ScalerDiv
+                    | G::Private1
+                    | G::Private2
+            ),
+            Self::Intuition(function) => !matches!(
+                function,
+                I::Intuition | I::DoubleClick | I::SetPrefs | I::AlohaWorkbench | I::Private1
+            ),
+            Self::Layers(_) | Self::GadTools(_) => true,
+            _ => false,
+        }
     }
 }

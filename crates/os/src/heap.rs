@@ -51,6 +51,15 @@ pub fn allocations(memory: Peek) -> impl Iterator<Item = Range<Address>> {
     blocks(memory).filter(move |_| has_shell).map(|block| Address(block.start)..Address(block.end))
 }
 
+/// What a request with these flags is for, in words.
+pub(crate) fn kind_of(flags: u32) -> &'static str {
+    match flags & (CHIP | FAST) {
+        0 => "RAM",
+        FAST => "fast RAM",
+        _ => "chip RAM",
+    }
+}
+
 /// Each RAM with its flags, in the order in which they are tried.
 pub(crate) fn regions(memory: &Memory) -> [(Range<u32>, u32); 3] {
     let bank = |bank| {

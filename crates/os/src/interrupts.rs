@@ -4,11 +4,11 @@ use crate::functions::Cia;
 use crate::functions::Exec;
 use crate::lists;
 use blitbob_blitter::Reg;
-use blitbob_system::Address;
+use blitbob_system::{Address, NO_HANDLER};
 
 use crate::Result;
 use crate::call::{Answer, Call};
-use crate::layout::{SERVER_CHAINS, cia_base, exec_base, interrupt, node};
+use crate::layout::{BLANK_SERVER, SERVER_CHAINS, cia_base, exec_base, interrupt, node};
 use crate::libraries::Library;
 use crate::rom::Routine;
 
@@ -30,6 +30,10 @@ fn chain(bit: u32) -> Address {
 }
 
 pub(crate) fn set_up_interrupts(call: &mut Call) -> Result {
+    // From the bus error's to the last TRAP's.
+    for vector in 2..48 {
+        call.memory.set_pointer(Address(4 * vector), NO_HANDLER);
+    }
     for level in 0..6 {
         let handler = call.memory.long(Routine::Level1.entry() + 4 * level);
         call.memory.set_long(LEVEL_1_VECTOR + 4 * level, handler);
@@ -53,6 +57,9 @@ pub(crate) fn set_up_interrupts(call: &mut Call) -> Result {
         call.memory.set_pointer(server + interrupt::CODE, Routine::Cia.address(&call.memory));
         lists::enqueue(call, chain(bit), server)?;
     }
+    call.memory.set_byte(BLANK_SERVER + node::PRIORITY, 10);
+    call.memory.set_pointer(BLANK_SERVER + interrupt::CODE, Routine::Blank.address(&call.memory));
+    lists::enqueue(call, chain(VERTB), BLANK_SERVER)?;
     // The keyboard's.
     set_cia_mask(call, 0, SET | 8);
     Ok(())

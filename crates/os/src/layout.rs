@@ -20,7 +20,21 @@ pub(crate) const SYSTEM_VIEW: Address = system(0x4C0);
 pub(crate) const MEMORY_HEADERS: Address = system(0x500);
 /// The next line of the startup-sequence, counted from 1; 0 without a disk.
 pub(crate) const SCRIPT_LINE: Address = system(0x580);
+/// How many of the script's `if`s are being passed over.
+pub(crate) const SCRIPT_SKIPS: Address = system(0x584);
 pub(crate) const STACK_BOTTOM: Address = system(0x588);
+/// What the script's last program has given.
+pub(crate) const LAST_RESULT: Address = system(0x58C);
+/// The number of the video frame. `rom.s` has it too, and the next.
+pub(crate) const FRAMES: Address = system(0x590);
+/// The list of input.device's handlers.
+pub(crate) const INPUT_HANDLERS: Address = system(0x5A0);
+/// The `InputEvent` of the latest key.
+pub(crate) const INPUT_EVENT: Address = system(0x5B0);
+/// An `Interrupt`.
+pub(crate) const BLANK_SERVER: Address = system(0x5D0);
+/// The list of timer.device's requests that wait.
+pub(crate) const TIMER_REQUESTS: Address = system(0x5F0);
 /// A list and then its bit, for each of the sixteen interrupts.
 pub(crate) const SERVER_CHAINS: Address = system(0x600);
 pub(crate) const ARGUMENTS: Address = system(0x1000);
@@ -31,6 +45,8 @@ pub(crate) const SUPERVISOR_STACK: Address = system(0xF000);
 pub(crate) const DEBUGGER: Address = system(0xFF60);
 /// Each has 4 KiB, with its base in the middle.
 pub(crate) const LIBRARIES: Address = system(0x1_0000);
+/// A `TextFont`, with its name and its tables.
+pub(crate) const FONT: Address = system(0x3_E000);
 pub(crate) const HEAP_TABLE: Address = system(0x4_0000);
 
 pub(crate) mod node {
@@ -39,6 +55,10 @@ pub(crate) mod node {
     pub const TYPE: u32 = 8;
     pub const PRIORITY: u32 = 9;
     pub const NAME: u32 = 10;
+    // Some types.
+    pub const PORT: u8 = 4;
+    pub const MESSAGE: u8 = 5;
+    pub const REPLY: u8 = 7;
 }
 
 pub(crate) mod library {
@@ -49,6 +69,7 @@ pub(crate) mod library {
 
 pub(crate) mod exec_base {
     pub const CHIP_TOP: u32 = 62;
+    pub const SLOW_TOP: u32 = 78;
     /// Sixteen of data, code and node.
     pub const INT_VECTORS: u32 = 84;
     pub const THIS_TASK: u32 = 276;
@@ -58,8 +79,9 @@ pub(crate) mod exec_base {
     pub const RESOURCE_LIST: u32 = 336;
     pub const DEVICE_LIST: u32 = 350;
     pub const LIBRARY_LIST: u32 = 378;
-    /// Those of interrupts, ports, ready tasks and waiting tasks.
-    pub const OTHER_LISTS: [u32; 4] = [364, 392, 406, 420];
+    pub const PORT_LIST: u32 = 392;
+    /// Those of interrupts, ready tasks, waiting tasks and semaphores.
+    pub const OTHER_LISTS: [u32; 4] = [364, 406, 420, 532];
     pub const VBLANK_FREQUENCY: u32 = 530;
     pub const E_CLOCK: u32 = 568;
 }
@@ -69,7 +91,11 @@ pub(crate) mod gfx_base {
     pub const COPINIT: u32 = 38;
     pub const LONG_FRAME_LIST: u32 = 50;
     pub const SHORT_FRAME_LIST: u32 = 54;
+    pub const FONT_LIST: u32 = 140;
+    pub const DEFAULT_FONT: u32 = 154;
     pub const DISPLAY_FLAGS: u32 = 206;
+    /// The last row and column, and then those of a normal display.
+    pub const DISPLAY_SIZES: u32 = 212;
     pub const CHIP_REVISION: u32 = 236;
 }
 
@@ -83,7 +109,18 @@ pub(crate) mod cia_base {
     pub const OWNERS: u32 = 72;
 }
 
+/// Our own fields in a device's base.
+pub(crate) mod device_base {
+    /// trackdisk's: its motor is on.
+    pub const MOTOR: u32 = 40;
+    /// audio's: the request that locks its channels.
+    pub const LOCK: u32 = 40;
+    /// keyboard's: a bit for each key that is down, where the ROM's has it too.
+    pub const KEY_MATRIX: u32 = 0x136;
+}
+
 pub(crate) mod process {
+    pub const TRAP_CODE: u32 = 50;
     pub const SIGNALS_ALLOCATED: u32 = 18;
     pub const SIGNALS_RECEIVED: u32 = 26;
     pub const STACK_LOWER: u32 = 58;
@@ -121,6 +158,7 @@ pub(crate) mod interrupt {
 }
 
 pub(crate) mod port {
+    pub const FLAGS: u32 = 14;
     pub const SIGNAL_BIT: u32 = 15;
     pub const TASK: u32 = 16;
     pub const LIST: u32 = 20;
@@ -130,7 +168,9 @@ pub(crate) mod port {
 pub(crate) mod request {
     pub const REPLY_PORT: u32 = 14;
     pub const DEVICE: u32 = 20;
+    pub const UNIT: u32 = 24;
     pub const COMMAND: u32 = 28;
+    pub const FLAGS: u32 = 30;
     pub const ERROR: u32 = 31;
     pub const ACTUAL: u32 = 32;
     pub const LENGTH: u32 = 36;

@@ -18,11 +18,16 @@ mod dos;
 mod event;
 mod exec;
 mod files;
+mod floats;
+mod folders;
+mod font;
 mod format;
 mod functions;
 mod graphics;
 mod heap;
 mod interrupts;
+mod intuition;
+mod keys;
 mod layout;
 mod libraries;
 mod lists;
@@ -31,6 +36,8 @@ mod loans;
 mod memory_calls;
 mod printed;
 mod rom;
+mod scratch;
+mod script;
 mod shell;
 mod versions;
 mod volume;
@@ -153,6 +160,32 @@ impl Os {
         let mut call = Call { address, callers, ..Call::new(self, memory, cpu) };
         dispatch::dispatch(&mut call)?;
         Ok(call.cpu)
+    }
+
+    /// Follows each run of the machine, which may have ended a video frame.
+    #[inline]
+    pub fn follow_frame(&mut self, mut memory: Memory) {
+        let frame = memory.chips.position().frame as u32;
+        if memory.long(layout::FRAMES) != frame {
+            memory.set_long(layout::FRAMES, frame);
+            devices::run_timer(&mut Call::new(self, memory, Context::default()));
+        }
+    }
+
+    /// Gives the registers with which the task's own handler takes an exception that has no vector.
+    pub fn catch(&mut self, memory: Memory, cpu: Context, vector: u32) -> Option<Context> {
+        let mut call = Call::new(self, memory, cpu);
+        exec::catch(&mut call, vector).then_some(call.cpu)
+    }
+
+    /// Adds what the stand-in has gained since an older release took a snapshot.
+    pub fn upgrade(&mut self, memory: Memory) {
+        let mut call = Call::new(self, memory, Context::default());
+        if rom::upgrade(&mut call.memory) {
+            boot::set_up_additions(&mut call);
+        }
+        let frame = call.memory.chips.position().frame as u32;
+        call.memory.set_long(layout::FRAMES, frame);
     }
 
     /// Gives a program that runs from a folder that folder again, after a snapshot.

@@ -4,8 +4,8 @@
 //! at the call, by name, rather than giving up without a word.
 
 use crate::functions::{
-    Cia, Device, Disk, DiskFont, Dos, Exec, Function, GadTools, Graphics, Icon, IffParse,
-    Intuition, Keymap, Layers, MathFfp, MathTrans, Misc, Potgo, Utility,
+    Cia, Console, Device, Disk, DiskFont, Dos, Exec, Expansion, Function, GadTools, Graphics, Icon,
+    IffParse, Intuition, Keymap, Layers, MathFfp, MathTrans, Misc, Potgo, Utility,
 };
 use crate::layout::LIBRARIES;
 use blitbob_system::Address;
@@ -17,7 +17,7 @@ pub(crate) const TABLE_BYTES: u32 = ROOM / 2;
 type Table = fn(u32) -> Option<Function>;
 
 /// Snapshots hold the bases, so new ones go at the end.
-const ALL: [(&str, Table); 30] = [
+const ALL: [(&str, Table); 31] = [
     ("exec.library", Exec::at),
     ("graphics.library", Graphics::at),
     ("dos.library", Dos::at),
@@ -34,7 +34,7 @@ const ALL: [(&str, Table); 30] = [
     ("timer.device", Device::at),
     ("keyboard.device", Device::at),
     ("gameport.device", Device::at),
-    ("console.device", Device::at),
+    ("console.device", Console::at),
     ("layers.library", Layers::at),
     ("mathffp.library", MathFfp::at),
     ("mathtrans.library", MathTrans::at),
@@ -48,6 +48,7 @@ const ALL: [(&str, Table); 30] = [
     ("keymap.library", Keymap::at),
     ("asl.library", |_| None),
     ("iffparse.library", IffParse::at),
+    ("expansion.library", Expansion::at),
 ];
 
 /// A library, a resource or a device.
@@ -60,18 +61,19 @@ impl Library {
     pub const DOS: Self = Self(2);
     pub const CIAS: [Self; 2] = [Self(3), Self(4)];
     pub const TRACKDISK: Self = Self(5);
-    const INTUITION: Self = Self(6);
     pub const AUDIO: Self = Self(9);
     pub const INPUT: Self = Self(10);
-    const LAYERS: Self = Self(17);
-    const DISKFONT: Self = Self(24);
+    pub const TIMER: Self = Self(13);
+    pub const KEYBOARD: Self = Self(14);
+    pub const GAMEPORT: Self = Self(15);
+    pub const EXPANSION: Self = Self(30);
 
     pub fn all() -> impl Iterator<Item = Self> {
         (0..ALL.len()).map(Self)
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::all().find(|library| library.name().eq_ignore_ascii_case(name))
+        Self::all().find(|library| library.name() == name)
     }
 
     /// The one whose base or table holds an address.
@@ -105,11 +107,6 @@ impl Library {
             "mathieeesingtrans",
         ];
         self.name().strip_suffix(".library").is_some_and(|name| later.contains(&name))
-    }
-
-    /// Whether a program that uses it draws through the operating system.
-    pub fn draws(self) -> bool {
-        [Self::GRAPHICS, Self::INTUITION, Self::LAYERS, Self::DISKFONT].contains(&self)
     }
 }
 

@@ -24,12 +24,7 @@ pub(crate) fn list_call(call: &mut Call, function: Exec) -> Result<Answer> {
             tail.inspect(|&node| remove(call, node)).into()
         }
         Exec::Enqueue => enqueue(call, list, node)?.into(),
-        Exec::FindName => {
-            let name = call.text(node);
-            let found =
-                find(call, list, |call, node| call.text(call.memory.pointer(node + NAME)) == name)?;
-            Some(found).filter(|&node| call.memory.long(node + NEXT) != 0).into()
-        }
+        Exec::FindName => find_name(call, list, node)?.into(),
         _ => Answer::Lacking,
     })
 }
@@ -73,6 +68,17 @@ pub(crate) fn enqueue(call: &mut Call, list: Address, node: Address) -> Result {
     let after = find(call, list, |call, other| priority(call, other) < priority(call, node))?;
     insert(call, node, call.memory.pointer(after + PREVIOUS));
     Ok(())
+}
+
+pub(crate) fn has(call: &mut Call, list: Address, node: Address) -> Result<bool> {
+    Ok(find(call, list, |_, other| other == node)? == node)
+}
+
+/// The first node that has the name at an address.
+pub(crate) fn find_name(call: &mut Call, list: Address, name: Address) -> Result<Option<Address>> {
+    let name = call.text(name);
+    let found = find(call, list, |call, node| call.text(call.memory.pointer(node + NAME)) == name)?;
+    Ok(Some(found).filter(|&node| call.memory.long(node + NEXT) != 0))
 }
 
 /// The first node that is `wanted`, or else the list's tail.

@@ -9,7 +9,7 @@ use blitbob_program::{Executable, Hunk, Wants};
 use blitbob_system::Address;
 
 use crate::call::Call;
-use crate::heap::{CHIP, CLEAR, Heap, LARGEST};
+use crate::heap::{self, CHIP, CLEAR, FAST, Heap, LARGEST};
 use crate::{Error, Result};
 
 const HEADER: u32 = 8;
@@ -20,8 +20,11 @@ const MOST_SEGMENTS: usize = 1 << 12;
 pub(crate) fn load(call: &mut Call, mut program: Executable) -> Result<u32> {
     let mut addresses: Vec<Address> = Vec::new();
     for (number, hunk) in program.hunks.iter().enumerate() {
-        // A hunk that asks for fast RAM gets the best that there is.
-        let flags = if hunk.wants == Wants::Chip { CHIP } else { 0 };
+        let flags = match hunk.wants {
+            Wants::Any => 0,
+            Wants::Chip => CHIP,
+            Wants::Fast => FAST,
+        };
         let Some(block) =
             memory_calls::allocate_for(call, Holder::Hunk, hunk.size + HEADER, flags | CLEAR)
         else {
@@ -41,6 +44,10 @@ pub(crate) fn load(call: &mut Call, mut program: Executable) -> Result<u32> {
             call.memory
                 .set_pointer(start + offset, addresses[target] + call.memory.long(start + offset));
         }
+        for &(offset, target) in &hunk.distances {
+            let at = start + offset;
+            call.memory.set_pointer(at, addresses[target] + call.memory.long(at) - at.0);
+        }
     }
     if let Some(elf) = &call.os.elf {
         elf.describe(&mut program);
@@ -51,7 +58,7 @@ pub(crate) fn load(call: &mut Call, mut program: Executable) -> Result<u32> {
 
 fn too_large(call: &Call, number: usize, hunk: &Hunk, flags: u32) -> Error {
     let (size, largest) = (hunk.size, Heap::load(&call.memory).available(flags | LARGEST));
-    let kind = if flags == CHIP { "chip RAM" } else { "RAM" };
+    let kind = heap::kind_of(flags);
     Error(format!(
         "the program is too large: hunk {number} needs {size} bytes of {kind}, and the largest free block has \
          {largest}; more RAM, slow or fast, may make room"

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::call::{Answer, Call};
 use crate::functions::Exec;
-use crate::heap::{self, CHIP, CLEAR, FAST, Heap};
+use crate::heap::{self, CHIP, CLEAR, Heap};
 use crate::layout::memory_header::{FIRST, FREE};
 use crate::rom::Routine;
 use crate::{Allocation, Event, Holder, Refusal};
@@ -87,9 +87,7 @@ fn allocate_in(
 ) -> Option<Address> {
     let Some(block) = change_heap(call, |heap| heap.allocate(size, flags, pool)) else {
         if let Holder::Call(caller) = holder {
-            let kind =
-                [(CHIP, "chip RAM"), (FAST, "fast RAM")].into_iter().find(|it| flags & it.0 != 0);
-            let kind = kind.map_or("RAM", |(_, name)| name);
+            let kind = heap::kind_of(flags);
             call.os.events.push(Event::Refused(Refusal { caller, bytes: size, kind }));
         }
         return None;

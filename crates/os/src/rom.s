@@ -3,9 +3,9 @@
 
 CUSTOM	equ	$dff000
 DMACONR	equ	$002
-VPOSR	equ	$004
 INTENAR	equ	$01c
 INTREQR	equ	$01e
+COP2LC	equ	$084
 INTREQ	equ	$09c
 * These are in layout.rs too.
 EXECBASE equ	$f10800
@@ -14,12 +14,16 @@ CIA_ICR	equ	64
 CIA_MASK equ	68
 CIA_PENDING equ	69
 CIA_OWNERS equ	72
+GFXBASE	equ	$f11800
+LOFLIST	equ	50
+FRAMES	equ	$f00590
+HANDLERS equ	$f005a0
 CHAIN_BIT equ	14
 
 * Where each routine is, in the order of `Routine` in rom.rs.
 	dc.l	level1,level2,level3,level4,level5,level6
-	dc.l	servers,cia,again,return,waitblit,waittof,delay,emit
-	dc.l	booted,exited,debugger,formatted,copy
+	dc.l	servers,cia,again,return,waitblit,0,delay,emit
+	dc.l	booted,exited,debugger,formatted,copy,blank,key
 
 * An interrupt runs the vector of each of its bits that is pending, the highest first.
 level1:	movem.l	d0-d3/a0-a2/a5-a6,-(sp)
@@ -107,9 +111,13 @@ cia:	movem.l	d2-d3/a2,-(sp)
 	eor.b	d2,CIA_PENDING(a2)
 	btst	#3,d2
 	beq.s	flags
-* The keyboard waits for an answer.
+* A key goes to input.device, unless the program has taken the flag. The keyboard waits for an answer.
+	move.b	-$100(a0),d0
 	bset	#6,$100(a0)
 	bclr	#6,$100(a0)
+	tst.l	CIA_OWNERS+12(a2)
+	bne.s	flags
+	bsr.s	input
 flags:	lea	CIA_OWNERS(a2),a2
 flag:	move.l	(a2)+,d0
 	lsr.b	#1,d2
@@ -127,6 +135,30 @@ unset:	tst.b	d2
 	moveq	#0,d0
 	rts
 
+* Hands the key in D0 to each input handler, until one gives back no event. The trap makes the event, in D0.
+input:	move.l	a2,-(sp)
+key:	dc.w	$a000
+	move.l	HANDLERS,a2
+handler:
+	tst.l	d0
+	beq.s	handed
+	move.l	(a2),-(sp)
+	beq.s	lasthandler
+	move.l	d0,a0
+	movem.l	14(a2),a1/a2
+	jsr	(a2)
+	move.l	(sp)+,a2
+	bra.s	handler
+lasthandler:
+	addq.l	#4,sp
+handed:	move.l	(sp)+,a2
+	rts
+
+* The vertical blank's server for graphics.library, whose Copper list ends with a jump to the second.
+blank:	move.l	GFXBASE+LOFLIST,COP2LC(a0)
+	moveq	#0,d0
+	rts
+
 * A call that must wait returns here and so to itself, which lets interrupts in.
 again:	nop
 return:	rts
@@ -138,18 +170,11 @@ blitting:
 	bne.s	blitting
 	rts
 
-* It watches the beam, since programs call it with interrupts off.
-waittof:
-	moveq	#1,d1
-delay:	tst.l	d1
-	ble.s	delayed
-upper:	btst	#0,CUSTOM+VPOSR+1
-	beq.s	upper
-lower:	btst	#0,CUSTOM+VPOSR+1
-	bne.s	lower
-	subq.l	#1,d1
-	bra.s	delay
-delayed:
+* Waits for D1 frames. The host counts them, since programs wait with interrupts off.
+delay:	add.l	FRAMES,d1
+delaying:
+	cmp.l	FRAMES,d1
+	bgt.s	delaying
 	rts
 
 * RawDoFmt's second half: gives the D1 bytes at A0 to the routine at A2, and returns D0.

@@ -1,5 +1,7 @@
 //! Starting programs and seeing them end: the boot block, the startup-sequence and each command.
 
+use crate::layout::LAST_RESULT;
+use crate::script::{self, Line};
 use crate::{Event, Holder, boot};
 use crate::{dos, loader, memory_calls};
 use blitbob_program::{Disk, Executable};
@@ -21,44 +23,7 @@ const CMD_READ: u16 = 2;
 /// A script stops at a command whose result is this or more, until `failat` says otherwise.
 const FAIL_LEVEL: i32 = 10;
 
-/// Commands that only tune a real system, whether or not the disk has them.
-const PASSED_OVER: [&str; 17] = [
-    "add21k",
-    "add36k",
-    "add44k",
-    "addbuffers",
-    "cls",
-    "cpu",
-    "endcli",
-    "fastmemfirst",
-    "makedir",
-    "nofastmem",
-    "path",
-    "setclock",
-    "setmap",
-    "setpatch",
-    "stack",
-    "uaequit",
-    "wait",
-];
-
-/// The first word of a line, which may be in quotes, and the rest.
-fn first_word(line: &str) -> (&str, &str) {
-    let line = line.trim();
-    let quoted = line.strip_prefix('"').and_then(|rest| rest.split_once('"'));
-    let (word, rest) = quoted.or_else(|| line.split_once([' ', '\t'])).unwrap_or((line, ""));
-    (word, rest.trim())
-}
-
-/// Redirections come straight after a command.
-fn without_redirections(mut rest: &str) -> &str {
-    while let Some(target) = rest.strip_prefix(['<', '>']) {
-        rest = first_word(target).1;
-    }
-    rest
-}
-
-fn latin(text: &str) -> Vec<u8> {
+pub(crate) fn latin(text: &str) -> Vec<u8> {
     text.chars().map(|it| u8::try_from(it).unwrap_or(b'?')).collect()
 }
 
@@ -90,6 +55,8 @@ pub(crate) fn start_boot_block(call: &mut Call) -> Result {
     call.memory.set_word(BOOT_REQUEST + request::COMMAND, CMD_READ);
     enter(call, address + 12, Routine::Booted);
     call.set_a(1, BOOT_REQUEST);
+    // Nothing promises it, but Kickstart 1.2 and 1.3 leave it so, and some blocks count on that.
+    call.set_a(4, address);
     call.set_a(6, Library::EXEC.base());
     Ok(())
 }
@@ -103,12 +70,30 @@ pub(crate) fn boot_block_returned(call: &mut Call) -> Result {
         )));
     }
     call.memory.set_long(SCRIPT_LINE, 1);
+    boot::open_screen(call);
     if call.os.habits.is_stock {
         boot::keep_booted_memory(call);
     }
     enter(call, call.a(0), Routine::Exited);
     call.set_a(6, Library::EXEC.base());
     Ok(())
+}
+
+/// A boot block that draws through the system is a virus checker's or a greeting, if the disk has a
+/// script too. Says whether one is running, which is then left for that script.
+pub(crate) fn pass_over_boot_block(call: &mut Call) -> Result<bool> {
+    let is_booting =
+        call.memory.long(SCRIPT_LINE) == 0 && call.memory.long(CLI + cli::SEGLIST) == 0;
+    if !is_booting || !dos::file_exists(call, "s:startup-sequence") {
+        return Ok(false);
+    }
+    call.remark(
+        "the boot block draws through the operating system, so the rest of it is passed over"
+            .into(),
+    );
+    call.cpu.registers[0] = 0;
+    call.set_a(0, Routine::Exited.address(&call.memory));
+    boot_block_returned(call).map(|()| true)
 }
 
 /// Goes on with the startup-sequence, if there is more of it and the command has not failed,
@@ -124,6 +109,7 @@ pub(crate) fn command_returned(call: &mut Call, result: i32) -> Result {
     if has_failed {
         call.memory.set_long(CLI + cli::RETURN_CODE, result as u32);
     }
+    call.memory.set_long(LAST_RESULT, if next == 1 { 0 } else { result as u32 });
     // A script does not wait for what it has `run`, so that cannot stop it.
     if next > 0 && (!has_failed || call.memory.long(CLI + cli::BACKGROUND) != 0) {
         let script =
@@ -134,8 +120,10 @@ pub(crate) fn command_returned(call: &mut Call, result: i32) -> Result {
         for (number, line) in (1..).zip(script.lines()).skip(next as usize - 1) {
             call.memory.set_long(SCRIPT_LINE, number + 1);
             let in_script = |Error(why)| Error(format!("s/startup-sequence:{number}: {why}"));
-            if run_line(call, line.split(';').next().unwrap_or_default()).map_err(in_script)? {
-                return Ok(());
+            match script::run_line(call, line).map_err(in_script)? {
+                Line::Done => {}
+                Line::Started => return Ok(()),
+                Line::Ended => break,
             }
         }
         if next == 1 {
@@ -145,49 +133,6 @@ pub(crate) fn command_returned(call: &mut Call, result: i32) -> Result {
     let failure = Some(call.memory.long(CLI + cli::RETURN_CODE) as i32).filter(|&it| it != 0);
     call.os.exit = failure.or(Some(result));
     Ok(())
-}
-
-/// Says whether that started a program.
-fn run_line(call: &mut Call, mut line: &str) -> Result<bool> {
-    call.memory.set_long(CLI + cli::BACKGROUND, 0);
-    let (word, rest, command) = loop {
-        let (word, rest) = first_word(line);
-        let command = word.rsplit([':', '/']).next().unwrap_or(word).to_lowercase();
-        line = without_redirections(rest);
-        if !["run", "endrun"].contains(&command.as_str()) {
-            break (word, line, command);
-        }
-        call.memory.set_long(CLI + cli::BACKGROUND, u32::MAX);
-    };
-    match command.as_str() {
-        command if word.is_empty() || PASSED_OVER.contains(&command) => {}
-        "echo" => call.print(&latin(&format!("{}\n", rest.trim_matches('"')))),
-        "failat" => {
-            if let Ok(limit) = first_word(rest).0.parse() {
-                call.memory.set_long(CLI + cli::FAIL_LEVEL, limit);
-            }
-        }
-        "cd" => {
-            let lock = dos::lock(call, dos::path(call, first_word(rest).0))?;
-            call.memory.set_long(PROCESS + process::CURRENT_DIR, lock);
-        }
-        "assign" => {
-            let (name, target) = first_word(rest);
-            let path = dos::path(call, first_word(target).0).unwrap_or_default();
-            call.os.files.assigns.insert(name.trim_end_matches(':').to_lowercase(), path);
-        }
-        _ => {
-            for path in
-                [dos::path(call, word), dos::path(call, &format!("c:{word}"))].into_iter().flatten()
-            {
-                if let Some(program) = dos::executable(call, &path)? {
-                    return start_command(call, &path, program, rest).map(|()| true);
-                }
-            }
-            return Err(Error(format!("the disk has no command `{}`", word.escape_debug())));
-        }
-    }
-    Ok(false)
 }
 
 pub(crate) fn start_command(

@@ -1,6 +1,8 @@
 //! Disk images (ADF): the boot block, and the files of OFS and FFS.
 
 use affs_read::{AffsError, AffsReader, BlockDevice};
+use flate2::read::GzDecoder;
+use std::io::Read;
 
 use crate::{Error, Result};
 
@@ -24,6 +26,13 @@ pub enum Entry {
 impl BlockDevice for Disk {
     fn read_block(&self, block: u32, buffer: &mut [u8; 512]) -> std::result::Result<(), ()> {
         *buffer = *self.0.as_chunks().0.get(block as usize).ok_or(())?;
+        if block == 0 {
+            // The reader takes the root's place from bytes in which a disk may have anything, and
+            // does not know that a disk with directory caches hashes names the international way.
+            // With no code in the block, it leaves the checksum alone.
+            buffer[8..].fill(0);
+            buffer[3] = if buffer[3] & 4 == 0 { buffer[3] } else { buffer[3] & 1 | 2 };
+        }
         Ok(())
     }
 }
@@ -67,9 +76,27 @@ impl Disk {
         Ok(Self(bytes))
     }
 
+    /// Takes an image that has been packed with gzip, which is an ADZ.
+    pub fn unpack(packed: &[u8]) -> Result<Self> {
+        let mut bytes = Vec::new();
+        let read = GzDecoder::new(packed).take(2 * Self::BYTES as u64 + 1).read_to_end(&mut bytes);
+        read.map_err(|why| Error::new(format!("the gzip file is damaged: {why}")))?;
+        if !bytes.starts_with(b"DOS") {
+            return Err(Error::new(
+                "the gzip file holds no disk image with a boot block; unpack it first",
+            ));
+        }
+        Self::parse(bytes)
+    }
+
     /// All its sectors.
     pub fn bytes(&self) -> &[u8] {
         &self.0
+    }
+
+    /// The name of its volume, which is empty if it has no file system.
+    pub fn name(&self) -> String {
+        AffsReader::new(self).map(|reader| crate::text(reader.disk_name())).unwrap_or_default()
     }
 
     /// What is at a path from the root, in any letter case.

@@ -2,11 +2,15 @@
 //!
 //! Each section that takes memory became one hunk, in order.
 
+use flate2::read::ZlibDecoder;
+use object::CompressionFormat;
 use object::SymbolSection;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::io::Read;
 
 use blitbob_snapshot::{program as form, stored};
-use gimli::{BigEndian, Dwarf, EndianSlice};
+use gimli::{BigEndian, Dwarf, DwarfSections, EndianSlice};
 use object::read::elf::ElfFile32;
 use object::{Endianness, Object, ObjectSection, ObjectSymbol, SectionFlags, SymbolKind};
 
@@ -41,6 +45,20 @@ fn checksum(bytes: &[u8]) -> u32 {
     crc32fast::hash(&bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)])
 }
 
+/// A section's bytes, which `-gz` packs. One that is not packed with zlib is left out.
+fn unpacked<'a>(section: &impl ObjectSection<'a>) -> Result<Cow<'a, [u8]>> {
+    const LARGEST: u64 = 64 << 20;
+    let (packed, mut bytes) = (section.compressed_data().map_err(damaged)?, Vec::new());
+    match packed.format {
+        CompressionFormat::None => return Ok(packed.data.into()),
+        CompressionFormat::Zlib => {
+            ZlibDecoder::new(packed.data).take(LARGEST).read_to_end(&mut bytes).map_err(damaged)?
+        }
+        _ => 0,
+    };
+    Ok(bytes.into())
+}
+
 impl Elf {
     /// Reads a whole file.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
@@ -72,12 +90,10 @@ impl Elf {
                 elf.offsets.push((name.into(), symbol.address() as u32));
             }
         }
-        let dwarf = Dwarf::load(|id| {
-            let data =
-                file.section_by_name(id.name()).map_or(Ok(&[][..]), |section| section.data());
-            data.map(|data| EndianSlice::new(data, BigEndian))
-        });
-        let dwarf = dwarf.map_err(damaged)?;
+        let sections = DwarfSections::load(|id| {
+            file.section_by_name(id.name()).map_or(Ok(Cow::default()), |it| unpacked(&it))
+        })?;
+        let dwarf = sections.borrow(|data| EndianSlice::new(data, BigEndian));
         elf.read_lines(&dwarf).map_err(damaged)?;
         elf.offsets.extend(crate::members::offsets(&dwarf).map_err(damaged)?);
         Ok(elf)
@@ -170,7 +186,15 @@ impl Elf {
             let symbols = self.symbols.iter().filter(|symbol| symbol.0 == number);
             let symbols: Vec<_> = symbols
                 .map(|(_, address, name, size)| {
-                    (address.wrapping_sub(start), name.clone(), Some(*size).filter(|&it| it > 0))
+                    let offset = address.wrapping_sub(start);
+                    // The converter has made the names of C++ readable.
+                    let readable =
+                        hunk.symbols.iter().find(|own| name.starts_with("_Z") && own.0 == offset);
+                    (
+                        offset,
+                        readable.map_or(name, |own| &own.1).clone(),
+                        Some(*size).filter(|&it| it > 0),
+                    )
                 })
                 .collect();
             if !symbols.is_empty() {

@@ -15,6 +15,8 @@ const OVERLAY: u32 = 0x3F5;
 /// In an executable this means the same as `RELOC32SHORT`, and vasm writes it by default.
 const DREL32: u32 = 0x3F7;
 const RELOC32SHORT: u32 = 0x3FC;
+/// Distances to other hunks, in words as in `RELOC32SHORT`.
+const RELRELOC32: u32 = 0x3FD;
 /// A block that a loader may pass over if it does not know it.
 const ADVISORY: u32 = 1 << 29;
 /// The bits of a type or a size that are not memory flags.
@@ -56,6 +58,8 @@ pub struct Hunk {
     pub data: Vec<u8>,
     /// The offset of each long to which a hunk's address is added, and that hunk's number.
     pub relocations: Vec<(u32, usize)>,
+    /// Likewise, of each long from which its own address is then taken.
+    pub distances: Vec<(u32, usize)>,
     /// Offset, name and, where known, size.
     pub(crate) symbols: Vec<(u32, String, Option<u32>)>,
     /// Offset, place in [`Executable::files`], and line. Line 0 ends what is known.
@@ -72,9 +76,9 @@ pub struct Executable {
     pub(crate) offsets: Vec<(String, u32)>,
 }
 
-struct Reader<'a> {
-    bytes: &'a [u8],
-    at: usize,
+pub(crate) struct Reader<'a> {
+    pub bytes: &'a [u8],
+    pub at: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -82,7 +86,7 @@ impl<'a> Reader<'a> {
         Err(Error { at: Some(self.at.saturating_sub(4)), cause: cause.into() })
     }
 
-    fn take(&mut self, len: usize) -> Result<&'a [u8]> {
+    pub fn take(&mut self, len: usize) -> Result<&'a [u8]> {
         let Some(taken) = self.bytes[self.at..].get(..len) else {
             let missing = len - (self.bytes.len() - self.at);
             return self.refuse(format!(
@@ -93,16 +97,16 @@ impl<'a> Reader<'a> {
         Ok(taken)
     }
 
-    fn number(&mut self, bytes: usize) -> Result<u32> {
+    pub fn number(&mut self, bytes: usize) -> Result<u32> {
         self.take(bytes).map(big_endian)
     }
 
-    fn long(&mut self) -> Result<u32> {
+    pub fn long(&mut self) -> Result<u32> {
         self.number(4)
     }
 
     /// A count of longs, and then those.
-    fn counted(&mut self) -> Result<&'a [u8]> {
+    pub fn counted(&mut self) -> Result<&'a [u8]> {
         let longs = self.long()? & PLAIN;
         self.take(4 * longs as usize)
     }
@@ -112,7 +116,7 @@ fn big_endian(bytes: &[u8]) -> u32 {
     bytes.iter().fold(0, |value, &byte| value << 8 | u32::from(byte))
 }
 
-fn padded_text(bytes: &[u8]) -> String {
+pub(crate) fn padded_text(bytes: &[u8]) -> String {
     text(bytes.split(|&byte| byte == 0).next().unwrap_or_default())
 }
 
@@ -135,15 +139,22 @@ impl Executable {
                     ended = false;
                 }
                 END => ended = true,
-                RELOC32 | DREL32 | RELOC32SHORT if begun > 0 => {
+                RELOC32 | DREL32 | RELOC32SHORT | RELRELOC32 if begun > 0 => {
                     let width = if block == RELOC32 { 4 } else { 2 };
-                    read_relocations(&mut reader, width, &mut program.hunks[begun - 1], count)?;
+                    let hunk = &mut program.hunks[begun - 1];
+                    let found = read_relocations(&mut reader, width, hunk, count)?;
+                    let list = if block == RELRELOC32 {
+                        &mut hunk.distances
+                    } else {
+                        &mut hunk.relocations
+                    };
+                    list.extend(found);
                 }
                 SYMBOL if begun > 0 => read_symbols(&mut reader, &mut program.hunks[begun - 1])?,
                 DEBUG => {
                     // Before the first hunk, lines can only be its own.
                     let block = reader.counted()?;
-                    program.read_lines(block, begun.saturating_sub(1));
+                    crate::lines::read(&mut program, block, begun.saturating_sub(1));
                 }
                 _ if block == NAME || block & ADVISORY != 0 => drop(reader.counted()?),
                 _ => {
@@ -156,19 +167,9 @@ impl Executable {
         Ok(program)
     }
 
-    /// Takes in a debug block, if it is of the kind that begins with a base and `LINE`.
-    fn read_lines(&mut self, block: &[u8], hunk: usize) {
-        let mut reader = Reader { bytes: block, at: 0 };
-        let (Ok(base), Ok(b"LINE"), Ok(name)) = (reader.long(), reader.take(4), reader.counted())
-        else {
-            return;
-        };
-        let file = self.files.len() as u32;
-        self.files.push(padded_text(name));
-        while let (Ok(line), Ok(offset)) = (reader.long(), reader.long()) {
-            // SAS/C keeps flags in the top byte.
-            self.hunks[hunk].lines.push((base.wrapping_add(offset), file, line & 0xFF_FFFF));
-        }
+    /// Whether a file is meant to be one, whole or not.
+    pub fn begins(bytes: &[u8]) -> bool {
+        bytes.starts_with(&HEADER.to_be_bytes())
     }
 }
 
@@ -220,9 +221,10 @@ fn read_contents(reader: &mut Reader, block: u32, hunk: &mut Hunk) -> Result<()>
 fn read_relocations(
     reader: &mut Reader,
     width: usize,
-    hunk: &mut Hunk,
+    hunk: &Hunk,
     hunks: usize,
-) -> Result<()> {
+) -> Result<Vec<(u32, usize)>> {
+    let mut found = Vec::new();
     while let count @ 1.. = reader.number(width)? {
         let target = reader.number(width)? as usize;
         if target >= hunks {
@@ -237,10 +239,10 @@ fn read_relocations(
                     hunk.size
                 ));
             }
-            hunk.relocations.push((offset, target));
+            found.push((offset, target));
         }
     }
-    reader.take(reader.at % 4).map(drop)
+    reader.take(reader.at % 4).map(|_| found)
 }
 
 fn read_symbols(reader: &mut Reader, hunk: &mut Hunk) -> Result<()> {

@@ -8,6 +8,7 @@ mod disk;
 mod elf;
 mod for_gdb;
 mod hunks;
+mod lines;
 mod members;
 mod symbols;
 mod write;
@@ -75,13 +76,14 @@ impl Program {
         let cause = match bytes[..] {
             [0, 0, 3, 0xF3, ..] => return Executable::parse(&bytes).map(Self::Executable),
             [b'D', b'O', b'S', 0..8, ..] => return Disk::parse(bytes).map(Self::Disk),
+            [0x1F, 0x8B, 8, ..] => return Disk::unpack(&bytes).map(Self::Disk),
             [] => "it is empty",
             [0, 0, 3, 0xE7 | 0xFA, ..] => "it is an object file, which still needs linking",
             [0x7F, b'E', b'L', b'F', ..] => {
                 "it is an ELF file; run the hunk executable that elf2hunk makes of it, or link it \
                  with `ld --oformat=binary`"
             }
-            [b'U', b'A', b'E', b'-', ..] | [b'D', b'M', b'S', b'!', ..] | [0x1F, 0x8B, 8, ..] => {
+            [b'U', b'A', b'E', b'-', ..] | [b'D', b'M', b'S', b'!', ..] => {
                 "it is a packed or extended disk image; convert it to a plain ADF"
             }
             [_, _, b'-', b'l', b'h', _, b'-', ..] => "it is an LhA archive; unpack it first",

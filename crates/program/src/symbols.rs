@@ -183,7 +183,7 @@ impl Symbols {
         self.names.iter().map(|symbol| symbol.name.as_str())
     }
 
-    /// The address of a symbol, if there is one of this name. A C compiler's leading underscore
+    /// The address of a symbol, if there is one of this name. A C compiler's leading _ or @
     /// may be left out. Of several with one name, `name#2` is the second by address.
     pub fn find(&self, name: &str) -> Result<Option<Address>, Ambiguous> {
         let nth =
@@ -206,7 +206,8 @@ impl Symbols {
             let is_it = |symbol: &&Symbol| symbol.name.strip_prefix(prefix) == Some(name);
             self.names.iter().filter(is_it).map(|symbol| symbol.address).collect::<Vec<_>>()
         };
-        let mut all = Some(named("")).filter(|it| !it.is_empty()).unwrap_or_else(|| named("_"));
+        let mut all =
+            ["", "_", "@"].into_iter().map(named).find(|it| !it.is_empty()).unwrap_or_default();
         all.dedup();
         all
     }

@@ -70,6 +70,7 @@ forms! {
         held: Vec<u8>,
         waiting: Vec<u8>,
         ready: u64,
+        is_locked: bool,
     }
 
     struct Drive {

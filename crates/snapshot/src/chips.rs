@@ -163,6 +163,8 @@ forms! {
         seeking_sync: bool,
         place: u64,
         due: u64,
+        sync_due: u64,
+        byte_taken: u64,
     }
 
     struct Denise {

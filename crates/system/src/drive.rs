@@ -51,7 +51,7 @@ impl Drive {
         let empty = self.sectors.is_empty();
         when(!empty && self.spinning.is_some_and(|from| from <= now), READY)
             | when(self.cylinder == 0, AT_CYLINDER_0)
-            | when(true, PROTECTED)
+            | when(empty, PROTECTED)
             | when(empty, REMOVED)
     }
 

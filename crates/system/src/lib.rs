@@ -29,7 +29,7 @@ pub use cpu::{Context, Cpu, CpuError, LaterInstruction, Subroutine};
 pub use devices::Devices;
 pub use input::{Button, Input, Switch};
 pub use keyboard::Key;
-pub use map::{Bank, MemoryMap, STAND_IN};
+pub use map::{Bank, MemoryMap, NO_HANDLER, STAND_IN};
 pub use memory::{Memory, Peek};
 pub use probe::{Access, Instruction, InstructionKind, Probe};
 pub use waits::{Awaited, LoopBody};

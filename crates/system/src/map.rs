@@ -12,6 +12,10 @@ const PAGES: usize = 256;
 /// The addresses of the stand-in's own data and code.
 pub const STAND_IN: Range<Address> = Bank::System.start()..Address(1 << 24);
 
+/// Where the stand-in aims the vectors that it has no use for. It is in the ROM, as on an Amiga,
+/// so that a pointer which is read through a null one does no harm.
+pub const NO_HANDLER: Address = Address(0xF8_0800);
+
 /// A kind of memory, at its own address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bank {

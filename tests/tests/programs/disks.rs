@@ -126,6 +126,28 @@ fn a_startup_sequence_stops_at_a_command_that_fails() {
 }
 
 #[test]
+fn the_small_commands_of_workbench_are_built_in() {
+    let script = "SetPatch >NIL:\ntype data/level.txt\nmakedir RAM:d\ncopy data to RAM:d all\n\
+        if exists RAM:d/level.txt\necho \"a*Nb\" noline\nelse\necho never\nendif\n\
+        delete RAM:d/level.txt\nif not exists data/level.txt\necho lost\nendif\ncalls one two\nendcli\necho late";
+    let folder = Folder::with(&[("disk.adf", &dos_disk(false, script))]);
+    let scene = folder.scene("program.file = 'disk.adf'");
+    let level = String::from_utf8_lossy(LEVEL);
+    assert_eq!(finish(&mut scene.start().unwrap()).unwrap(), format!("{level}a\nb{CALLS_OUTPUT}"));
+}
+
+#[test]
+fn a_gzipped_disk_opens_unless_it_is_cut_short() {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut packer, &dos_disk(false, "calls one two")).unwrap();
+    let packed = packer.finish().unwrap();
+    let folder = Folder::with(&[("disk.adz", &packed)]);
+    let scene = folder.scene("program.file = 'disk.adz'");
+    assert_eq!(finish(&mut scene.start().unwrap()).unwrap(), CALLS_OUTPUT);
+    assert_mentions(&refusal(&packed[..packed.len() / 2]), &["program", "gzip"]);
+}
+
+#[test]
 fn a_trackloader_reads_its_sector_at_once_or_in_real_time() {
     let image: Vec<u8> =
         (0..901_120u32).map(|n| (n.wrapping_mul(2_654_435_761) >> 13) as u8).collect();

@@ -32,14 +32,19 @@ fn the_figures_add_up_to_the_bus_trace() {
 fn assert_adds_up(file: &str, tables: &[&str]) -> u64 {
     let text = format!("frames = 12\nprogram.file = '{file}'");
     let folder = Folder::with(&[(file, &fixture(file))]);
-    let (profile, scene) = (profile_of(&folder, &text), folder.scene(&text));
+    let (profile, scene) = (profile_of(&folder, &text), folder.scene(&text.replace("12", "13")));
     let (mut play, mut slots, mut blits) = (scene.start().unwrap(), Vec::new(), 0);
     let loaded = play.machine().chips().cpu_ready();
     play.machine_mut().set_detail(Detail::Slots);
-    while play.run_frame().unwrap() {
+    for _ in 0..12 {
+        play.run_frame().unwrap();
         slots.extend_from_slice(&play.machine().frame().slots);
         blits += play.machine().frame().blits.len() as u64;
     }
+    // The last instruction runs on into the next frame.
+    let end = play.machine().chips().now();
+    play.run_frame().unwrap();
+    slots.extend(play.machine().frame().slots.iter().filter(|slot| slot.at < end));
     let transfers = slots.iter().filter(|it| matches!(it.blitter, Activity::Transfer(_)));
     let lost =
         slots.iter().filter(|it| it.signals.working && matches!(it.owner, Owner::Bitplane(_)));
@@ -52,7 +57,7 @@ fn assert_adds_up(file: &str, tables: &[&str]) -> u64 {
     let kinds = ["cpu_working", "cpu_waiting_for_blitter", "cpu_waiting_for_bus", "cpu_idle"];
     let cpu: u64 = kinds.iter().map(|key| sum(&profile["routines"], key)).sum();
     // The last instruction may run past the end.
-    assert!(cpu.abs_diff((play.machine().chips().now() - loaded).0) < 50, "{cpu}");
+    assert!(cpu.abs_diff((end - loaded).0) < 50, "{cpu}");
     counted[2]
 }
 

@@ -86,7 +86,8 @@ pub(super) fn of_blit(blit: &Blit, ledger: &Ledger) -> Option<(Certainty, Subjec
 /// A cookie cut through a mask of which some is unwritten. Its last column may be a spare one.
 pub(super) fn of_mask(blit: &Blit, ledger: &Ledger) -> Option<(Certainty, Subject, Fault)> {
     let (registers, mask) = (&blit.registers, blit.mask_channel());
-    blit.is_cookie_cut().then_some(())?;
+    // With other minterms, either source may be the mask.
+    (blit.is_cookie_cut() && matches!(registers.con0 as u8, 0xCA | 0xE2)).then_some(())?;
     let block = ledger.block(Address(blit.pointer(mask))).filter(|block| block.has_unwritten)?;
     let width = u32::from(registers.width);
     let drawn = (0..width * u32::from(registers.height))

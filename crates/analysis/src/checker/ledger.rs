@@ -18,6 +18,9 @@ pub(super) const EDGE: u8 = 1 << 4;
 /// Its block would be in other RAM on a machine that has some.
 pub(super) const NOT_CHIP: u8 = 1 << 5;
 
+/// It has been written, but with a value that was unset.
+pub(super) const COPIED: u8 = 1 << 6;
+
 pub(super) const EXEC_POINTER: Range<Address> = Address(4)..Address(8);
 const PAGE_WORDS: usize = 1 << 15;
 const PAGES: usize = 256;
@@ -169,7 +172,7 @@ impl Ledger {
 
     /// Marks bytes of a word that have been given a value that is itself unset.
     pub fn unwrite(&mut self, word: Address, bytes: u8) {
-        self.set_flags(word, self.flags(word) | bytes);
+        self.set_flags(word, self.flags(word) | bytes | COPIED);
         if let Some((_, block)) = self.blocks.range_mut(..=word).next_back() {
             block.has_unwritten = true;
         }

@@ -13,15 +13,20 @@ use crate::{Certainty, Origin};
 /// One instruction must change so many words on either side of the Copper, in so many frames.
 const WORDS: usize = 4;
 const FRAMES: u32 = 8;
+/// After such a pause, an instruction's writes are for another picture.
+const PAUSE: Slots = Slots(24 * LINE.0);
 const MOST_KEPT: usize = 1 << 10;
 
 /// What one instruction has changed in a frame.
 #[derive(Clone, Debug, Default)]
 struct Changes {
-    /// For each word that the Copper had passed, when it did.
-    behind: Vec<Slots>,
-    /// The others, each with the time of the write.
-    ahead: Vec<(usize, Slots)>,
+    /// For each word that the Copper had passed, when it did, and the write's burst.
+    behind: Vec<(Slots, u32)>,
+    /// The others, each with the time of the write and its burst.
+    ahead: Vec<(usize, Slots, u32)>,
+    /// The latest write, and how many pauses have come before it.
+    latest: Slots,
+    burst: u32,
     /// How many frames it has spoilt.
     frames: u32,
 }
@@ -55,10 +60,11 @@ impl Lists {
             && (self.changes.len() < MOST_KEPT || self.changes.contains_key(&by))
         {
             let changes = self.changes.entry(by).or_default();
+            changes.burst += u32::from(due - std::mem::replace(&mut changes.latest, due) > PAUSE);
             if at >= self.frame_start {
-                changes.behind.push(at);
+                changes.behind.push((at, changes.burst));
             } else {
-                changes.ahead.push((place, due));
+                changes.ahead.push((place, due, changes.burst));
             }
         }
     }
@@ -71,15 +77,17 @@ impl Lists {
         let is_shown =
             |at: Slots| at < end && (window.start + 1..window.end).contains(&line_of(at));
         for (&by, changes) in &mut self.changes {
-            let behind: Vec<_> = changes.behind.drain(..).filter(|&at| is_shown(at)).collect();
-            let is_run_later = |&(place, written): &(usize, Slots)| {
+            let is_run_later = |&(place, written, _): &(usize, Slots, u32)| {
                 self.run.get(&place).is_some_and(|&(_, at)| at > written && is_shown(at))
             };
-            let ahead = changes.ahead.drain(..).filter(is_run_later).count();
-            if behind.len() >= WORDS && ahead >= WORDS {
+            let ahead: Vec<_> = changes.ahead.drain(..).filter(is_run_later).collect();
+            let is_midway =
+                |&(at, burst): &(Slots, u32)| is_shown(at) && ahead.iter().any(|it| it.2 == burst);
+            let behind: Vec<_> = changes.behind.drain(..).filter(is_midway).collect();
+            if behind.len() >= WORDS && ahead.len() >= WORDS {
                 changes.frames += 1;
                 if changes.frames >= FRAMES {
-                    let fault = Fault::ListRewritten { line: line_of(behind[0]) };
+                    let fault = Fault::ListRewritten { line: line_of(behind[0].0) };
                     notes.add_of(
                         Origin::Cpu(by),
                         Certainty::Warning,

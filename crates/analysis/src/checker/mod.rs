@@ -268,7 +268,8 @@ impl Checker {
     /// Whether a word is one that a Copper list could be made of.
     #[inline]
     pub fn is_written(&self, word: ChipAddr) -> bool {
-        self.ledger.flags(word.into()) & (UNWRITTEN | UNOWNED) == 0
+        let flags = self.ledger.flags(word.into());
+        flags & (UNWRITTEN | UNOWNED) == 0 || flags & ledger::COPIED != 0
     }
 }
 

@@ -303,9 +303,9 @@ pub struct RunOptions {
 pub struct InitOptions {
     /// A hunk executable, an ADF or raw code
     pub program: PathBuf,
-    /// How many frames the scene runs, unless the program exits sooner
-    #[arg(long, value_name = "N", default_value_t = 500)]
-    pub frames: u64,
+    /// How many frames the scene runs, unless the program exits sooner [default: 500, after any time that it takes to unpack]
+    #[arg(long, value_name = "N")]
+    pub frames: Option<u64>,
     /// Count the game's own passes, which each reach this symbol once, instead of video frames
     #[arg(long, value_name = "SYMBOL")]
     pub step: Option<String>,

@@ -7,6 +7,24 @@ use blitbob::{Error, Scene};
 use crate::arguments::InitOptions;
 use crate::{Result, Status, complain, say};
 
+const USUAL_FRAMES: u64 = 500;
+/// A program may take so many frames to unpack, and is looked at once in so many.
+const LONGEST_PREPARATION: u64 = 20_000;
+const LOOK_EVERY: u64 = 50;
+
+/// How many frames the program works for before it shows anything.
+fn preparation(scene: &Scene) -> std::result::Result<u64, Error> {
+    let scene = scene.clone().with_frames(LONGEST_PREPARATION)?;
+    let (mut play, mut frames) = (scene.start()?, 0);
+    // The trial that follows tells of a crash.
+    while (0..LOOK_EVERY).all(|_| play.run_frame().is_ok_and(|goes_on| goes_on))
+        && play.machine().preparing().is_some()
+    {
+        frames += LOOK_EVERY;
+    }
+    Ok(frames)
+}
+
 /// Looks for the first picture that has more than one colour.
 #[derive(Default)]
 struct FirstPicture(Option<u64>);
@@ -39,6 +57,11 @@ fn ending(play: &Play, has_shown: bool) -> std::result::Result<Option<String>, S
             );
             Ok(Some(format!("exit = {result}")))
         }
+        (None, None) if let Some(place) = machine.preparing().filter(|_| !has_shown) => {
+            Err(format!(
+                "after {frame} frames the program is still unpacking or calculating, at {place}"
+            ))
+        }
         (None, Some(hang)) if !hang.is_closing_loop() => Err(hang.to_string()),
         (None, Some(hang)) if !machine.runs_raw_code() => {
             complain!("warning: {hang}; the scene asserts that");
@@ -56,7 +79,9 @@ pub fn run(options: &InitOptions) -> Result {
     }
     let mut fitted = ProgramOptions::default();
     fitted.step.clone_from(step);
-    let trial = machine.fit(Scene::of_program(program, &fitted)?.with_frames(frames)?)?;
+    let trial = machine.fit(Scene::of_program(program, &fitted)?)?;
+    let blank = if frames.is_none() && step.is_none() { preparation(&trial)? } else { 0 };
+    let trial = trial.with_frames(frames.unwrap_or(blank + USUAL_FRAMES))?;
     let (mut play, mut first) = (trial.start()?, FirstPicture::default());
     play.run(&mut first)?;
     let ending = match play.unmet_need() {
@@ -69,7 +94,9 @@ pub fn run(options: &InitOptions) -> Result {
     })?;
 
     let last = play.machine().frame().number;
-    let mut pictured = [last / 4, last / 2, last * 3 / 4].map(|frame| frame.max(1)).to_vec();
+    let mut pictured = [1, 2, 3]
+        .map(|quarters| (blank + last.saturating_sub(blank) * quarters / 4).clamp(1, last.max(1)))
+        .to_vec();
     pictured.dedup();
     // A JSON string is also a TOML one.
     let name = serde_json::json!(program.file_name().unwrap_or_default().to_string_lossy());

@@ -121,5 +121,9 @@ fn summarise(scene: &Scene, play: &Play, Tally { overruns, longest, .. }: Tally)
         say!("{name}: the program exited with result {result} in frame {frames}");
     } else if let Some(waiting) = machine.waiting() {
         say!("{name}: {waiting}");
+    } else if let Some(place) = machine.preparing() {
+        say!(
+            "{name}: the program shows no picture yet: it is still unpacking or calculating, at {place}. Give it more --frames."
+        );
     }
 }

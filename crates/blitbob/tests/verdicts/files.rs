@@ -92,7 +92,8 @@ fn blessing_holds_no_more_than_the_files() {
 
 #[test]
 fn a_name_from_the_program_stays_text() {
-    let text = Shell::new().says(2, "blitbob exec fixtures/verdicts/needs/escape.exe", &["[2J"]);
+    let text =
+        Shell::new().says(0, "blitbob exec fixtures/verdicts/needs/escape.exe --hints", &["[2J"]);
     assert!(!text.contains('\x1b') && !text.contains("\n1 passed"), "{text}");
 }
 

@@ -53,7 +53,10 @@ impl<'w, P: ChipProbe + ?Sized> RegisterPage<'_, 'w, P> {
             POTINP => self.chips.ports.read_buttons(),
             CLXDAT => self.chips.denise.read_collisions(),
             ADKCONR => self.chips.adkcon,
-            DSKBYTR => self.chips.disk.read_byte(self.chips.now(), self.chips.dma_on(DSKEN)),
+            DSKBYTR => {
+                let (now, dma_on) = (self.chips.now(), self.chips.dma_on(DSKEN));
+                self.chips.disk.read_byte(now, dma_on)
+            }
             DENISEID if self.chips.config.agnus == Agnus::Ecs => 0xFFFC,
             DENISEID => 0xFFFF,
             POT0DAT | POT1DAT => {
@@ -183,7 +186,10 @@ impl<'w, P: ChipProbe + ?Sized> RegisterPage<'_, 'w, P> {
         let ecs = self.chips.config.agnus == Agnus::Ecs;
         match reg {
             DSKPTH | DSKPTL => set_half(&mut self.chips.disk.pointer, reg, value),
-            DSKSYNC => self.chips.disk.sync = value,
+            DSKSYNC => {
+                self.chips.disk.sync = value;
+                self.chips.disk.look_for_sync(self.chips.slots.now());
+            }
             DSKLEN => {
                 self.chips.disk.write_length(value, self.chips.adkcon & WORDSYNC != 0);
                 self.chips.disk.resume(self.chips.slots.beam(), self.chips.dma_on(DSKEN));

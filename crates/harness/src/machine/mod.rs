@@ -565,6 +565,11 @@ impl Machine {
         waiting::of(self)
     }
 
+    /// Where the program is, if it shows no picture because it is unpacking or calculating.
+    pub fn preparing(&self) -> Option<String> {
+        waiting::preparing(self)
+    }
+
     pub(crate) fn names(&self) -> Names<'_> {
         Names(self.os.as_ref().map(|os| &os.symbols))
     }

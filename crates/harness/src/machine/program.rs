@@ -8,7 +8,7 @@ use blitbob_chipset::NEVER;
 use blitbob_files::Folder;
 use blitbob_os::Os;
 use blitbob_program::{Disk, Executable};
-use blitbob_system::{Address, Bank, Context, Memory, Stop};
+use blitbob_system::{Address, Bank, Context, CpuError, Memory, Stop};
 
 use super::{Machine, crash};
 use crate::Result;
@@ -99,6 +99,9 @@ pub(super) fn run(machine: &mut Machine, until: Slots) -> Result<Stop> {
     let Machine { amiga, probes, os, .. } = machine;
     let stop =
         if has_exited { probes.run_without_cpu(amiga, until) } else { probes.run(amiga, until) };
+    if let Some(os) = os {
+        os.follow_frame(amiga.memory(probes));
+    }
     match (stop, os, amiga.cpu()) {
         (Stop::Trap(address), Some(os), Some(cpu)) => {
             let (context, callers) = (cpu.context(), probes.callers());
@@ -108,6 +111,14 @@ pub(super) fn run(machine: &mut Machine, until: Slots) -> Result<Stop> {
             amiga.start_cpu(&context?);
         }
         (Stop::Breakpoint(address), ..) => emulated::stop_at(machine, address)?,
+        (Stop::Fault(error @ CpuError::NoHandler { pc, vector }), Some(os), Some(cpu)) => {
+            let context = cpu.context();
+            let Some(context) = os.catch(amiga.memory(probes), context, vector) else {
+                return Err(crash::explain_crash(machine, error));
+            };
+            amiga.start_cpu(&context);
+            return Ok(Stop::Trap(pc));
+        }
         (Stop::Fault(error), ..) => return Err(crash::explain_crash(machine, error)),
         _ => {}
     }

@@ -50,6 +50,9 @@ pub(super) fn restore(form: form::Machine) -> Option<Machine> {
     machine.handler.next_blank = form.next_blank;
     machine.handler.emulated = code.map(|code| Emulated::at(&machine, code));
     is_possible(&machine).then_some(())?;
+    if let Some(os) = &mut machine.os {
+        os.upgrade(machine.amiga.memory(&mut ()));
+    }
     if machine.cpu().is_some() {
         super::program::start_checks(&mut machine);
     }

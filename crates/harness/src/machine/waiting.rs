@@ -150,6 +150,32 @@ pub(super) fn copy_for_trial(machine: &Machine) -> Option<Machine> {
     Some(copy)
 }
 
+/// Where a program is, if it shows nothing and works on without looking at the machine.
+pub(super) fn preparing(machine: &Machine) -> Option<String> {
+    let mut copy = copy_for_trial(machine).filter(|_| !machine.runs_raw_code())?;
+    copy.chips_mut().set_scan_out(true);
+    copy.probes.take_instructions();
+    let (mut watch, mut place) = (LoopWatch::default(), None);
+    let end = copy.chips().position().frame + 3;
+    while copy.chips().position().frame < end {
+        let until = copy.chips().cpu_ready() + GLANCE;
+        program::run(&mut copy, until).ok().filter(|_| copy.exit().is_none())?;
+        for ran in copy.probes.take_instructions().iter().filter(|ran| ran.depth == 0) {
+            watch.feed(ran, copy.amiga.peek());
+            place = Some(ran.instruction.address).filter(|at| !STAND_IN.contains(at)).or(place);
+            // A packer may look at a button, but never at the beam.
+            if matches!(ran.instruction.polls, Some(Awaited::Beam | Awaited::Request)) {
+                return None;
+            }
+        }
+    }
+    let pixels = &copy.chips().screen()?.pixels;
+    // Packers flash the background.
+    let is_blank = machine.found_bitmaps().is_empty() || pixels.iter().all(|it| *it == pixels[0]);
+    let is_at_work = watch.wait().is_none();
+    place.filter(|_| is_blank && is_at_work).map(|place| machine.names().place(place).to_string())
+}
+
 pub(super) fn of(machine: &Machine) -> Option<Waiting> {
     let mut trial = Trial { machine: copy_for_trial(machine)?, watch: LoopWatch::default() };
     trial.machine.probes.take_instructions();

@@ -23,7 +23,7 @@ pub use self::context::Context;
 pub use self::error::CpuError;
 pub use self::later::LaterInstruction;
 use self::skip::Loops;
-use crate::{Address, Instruction, InstructionKind, Probe, STAND_IN, Stop};
+use crate::{Address, Instruction, InstructionKind, NO_HANDLER, Probe, STAND_IN, Stop};
 
 /// From a change of the pins to the start of a stopped 68000's interrupt sequence.
 const WAKE_UP: Slots = Slots(2);
@@ -291,7 +291,9 @@ impl Cpu {
         let target = self.pc().on_bus();
         match self.core.last_exception_vector.take() {
             _ if self.core.is_halted() => Err(CpuError::Halted { pc }),
-            Some(vector) if target.0 == 0 => Err(CpuError::NoHandler { pc, vector }),
+            Some(vector) if target.0 == 0 || target == NO_HANDLER => {
+                Err(CpuError::NoHandler { pc, vector })
+            }
             _ if !bus.is_memory(target.0) => Err(CpuError::LeftRam { pc, target }),
             _ => Ok(()),
         }

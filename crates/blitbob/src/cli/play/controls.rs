@@ -18,7 +18,7 @@ pub enum Order {
 }
 
 /// The host's keys whose names are not the Amiga's.
-const RENAMED: [(Key, &str); 24] = [
+const RENAMED: [(Key, &str); 28] = [
     (Key::Apostrophe, "'"),
     (Key::Backquote, "`"),
     (Key::Backslash, "\\"),
@@ -42,6 +42,10 @@ const RENAMED: [(Key, &str); 24] = [
     (Key::LeftSuper, "left_amiga"),
     (Key::RightSuper, "right_amiga"),
     (Key::NumPadDot, "keypad_point"),
+    (Key::NumPadMinus, "keypad_minus"),
+    (Key::NumPadPlus, "keypad_plus"),
+    (Key::NumPadSlash, "keypad_slash"),
+    (Key::NumPadAsterisk, "keypad_star"),
     (Key::NumPadEnter, "enter"),
 ];
 
