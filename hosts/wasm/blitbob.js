@@ -45,6 +45,24 @@ const MOST_RAM = 2 << 20;
 // Where each thing is, in the page that comes before chip RAM.
 const [STORAGE, RAM, ACTIVITY, NUMBER, SCRATCH] = [0, 512, 528, 536, 1024];
 const MOST_SLOTS = 8 * (PAGE - SCRATCH);
+// A lookahead has the page before that.
+const [AHEAD, CONTENDER] = [-PAGE, 1024 - PAGE];
+const NEVER = -1;
+
+/**
+ * @typedef {object} Lookahead The blitter with its timing ahead of its words. Signals leave out `ZERO`.
+ * @property {(free: boolean) => number} slot Runs one slot, and gives the signals, with `TOOK_BUS`.
+ * @property {() => number} quietSlots The free slots that can pass before a signal changes, or `Infinity`.
+ * @property {(free: Uint8Array, start: number, end: number) => number} pass As `Blitter.run`.
+ * @property {(pauses: number[], patience: number) => void} contend Sets up the CPU for `share`. With BLTPRI, `patience` is `Infinity`.
+ * @property {(free: Uint8Array, start: number, end: number) => {ran: number, accesses: number, dueIn: number, waited: number}} share `pass`, with that CPU contending.
+ * @property {(register: number, value: number, writer?: "cpu" | "copper") => number} write Gives the signals after the write.
+ * @property {() => number} outputs The signals. It moves no words.
+ * @property {() => number} signals With `ZERO`, for a read of DMACONR.
+ * @property {(address: number) => void} beforeRead Comes before anyone else reads chip RAM.
+ * @property {(address: number) => void} beforeWrite Comes before anyone else writes it.
+ * @property {() => void} close Moves the words that are owed, and hands the state back to the `Blitter`.
+ */
 
 /** One blitter, with its chip RAM. It owns no clock. */
 export class Blitter {
@@ -69,7 +87,7 @@ export class Blitter {
       throw new RangeError(`ramBytes is ${ramBytes}; it must be even, and at most ${MOST_RAM}`);
     }
     const memory = /** @type {WebAssembly.Memory} */ (exports.memory);
-    const base = PAGE * memory.grow(1 + Math.ceil(ramBytes / PAGE));
+    const base = PAGE * (1 + memory.grow(2 + Math.ceil(ramBytes / PAGE)));
     this.#functions = /** @type {Record<string, (...values: number[]) => number>} */ (exports);
     this.#base = base;
     this.#page = new DataView(memory.buffer, base, PAGE);
@@ -143,13 +161,68 @@ export class Blitter {
    * @param {number} end
    */
   run(free, start, end) {
+    const base = this.#base;
+    this.#check(this.#functions.blitbob_run_in(base, base + RAM, this.#put(free, end), start, end, base + NUMBER));
+    return this.#page.getUint32(NUMBER, true);
+  }
+
+  /**
+   * Copies the bits of the slots before `end` to where the module can see them.
+   * @param {Uint8Array} free
+   * @param {number} end
+   */
+  #put(free, end) {
     if (!(end >= 0 && end <= Math.min(8 * free.length, MOST_SLOTS))) {
       throw new RangeError(`end is ${end}, past the bits that are given or the limit of ${MOST_SLOTS}`);
     }
-    const [base, length] = [this.#base, Math.ceil(end / 8)];
+    const length = Math.ceil(end / 8);
     this.#scratch(length).set(free.subarray(0, length));
-    this.#check(this.#functions.blitbob_run_in(base, base + RAM, base + SCRATCH, start, end, base + NUMBER));
-    return this.#page.getUint32(NUMBER, true);
+    return this.#base + SCRATCH;
+  }
+
+  /**
+   * Goes on from the present state on the fast exact path. Until that is closed, use only the RAM of this.
+   * @returns {Lookahead}
+   */
+  lookahead() {
+    const [functions, base] = [this.#functions, this.#base];
+    const [ahead, cpu] = [base + AHEAD, base + CONTENDER];
+    /** @type {(cpu: number, free: Uint8Array, start: number, end: number) => number} */
+    const pass = (cpu, free, start, end) => {
+      this.#check(functions.blitbob_lookahead_pass(ahead, cpu, this.#put(free, end), start, end, base + NUMBER));
+      return this.#page.getUint32(NUMBER, true);
+    };
+    this.#check(functions.blitbob_lookahead_init(ahead, base, base + RAM));
+    return {
+      slot: (free) => functions.blitbob_lookahead_tick(ahead, Number(free)),
+      quietSlots: () => {
+        const slots = functions.blitbob_lookahead_quiet_slots(ahead);
+        return slots === NEVER ? Infinity : slots;
+      },
+      pass: (free, start, end) => pass(0, free, start, end),
+      contend: (pauses, patience) => {
+        this.#scratch(pauses.length).set(pauses);
+        this.#check(functions.blitbob_contender_init(cpu, base + SCRATCH, pauses.length, patience === Infinity ? NEVER : patience));
+      },
+      share: (free, start, end) => {
+        const ran = pass(cpu, free, start, end);
+        const [low, high, dueIn, waited] = new Uint32Array(this.#page.buffer, cpu, 4);
+        return { ran, accesses: high * 2 ** 32 + low, dueIn, waited };
+      },
+      write: (register, value, writer = "cpu") => {
+        this.#check(functions.blitbob_lookahead_write(ahead, register & 0xffff, value & 0xffff, Number(writer === "copper")));
+        return functions.blitbob_lookahead_outputs(ahead);
+      },
+      outputs: () => functions.blitbob_lookahead_outputs(ahead),
+      signals: () => functions.blitbob_lookahead_signals(ahead),
+      beforeRead: (address) => this.#check(functions.blitbob_lookahead_announce(ahead, address, 0)),
+      beforeWrite: (address) => this.#check(functions.blitbob_lookahead_announce(ahead, address, 1)),
+      close: () => {
+        this.#check(functions.blitbob_lookahead_blitter(ahead, base + NUMBER));
+        this.#check(functions.blitbob_snapshot(this.#page.getUint32(NUMBER, true), base + SCRATCH, SNAPSHOT_LEN));
+        this.#check(functions.blitbob_restore(base, base + SCRATCH, SNAPSHOT_LEN));
+      },
+    };
   }
 
   /** Runs the blit to its end with no time passing, and says whether one ended. */

@@ -5,8 +5,8 @@
 
 use crate::control::Con1;
 use crate::sequencer::{P1, P2, P3, P4};
-use crate::state::{Course, State};
-use crate::{Blitter, Slots};
+use crate::state::{A, Course, State};
+use crate::{Blitter, Channel, Slots};
 
 /// Patterns of two, three and four steps all repeat after this many.
 const PERIOD: u64 = 12;
@@ -45,19 +45,20 @@ impl Forecast {
     #[inline]
     pub fn skip(&mut self, steps: Slots) {
         self.steps = self.steps.saturating_sub(steps.0);
-        // Only the first word can differ from the pattern, so whole periods after it change nothing.
-        let mut left = if steps.0 < 2 * PERIOD { steps.0 } else { PERIOD + steps.0 % PERIOD };
-        while left > 0 {
-            let now = left.min(PERIOD);
-            self.takes = self.takes >> now | self.takes >> (64 - PERIOD) << (64 - now);
-            left -= now;
-        }
+        // Only a long forecast lasts for 64 steps, and its last 48 bits are four whole periods.
+        let periods = self.takes >> 16;
+        let later = u128::from(periods | periods << 48);
+        self.takes = if steps.0 < 64 {
+            ((later << 64 | u128::from(self.takes)) >> steps.0) as u64
+        } else {
+            ((later << 60 | later & !0 >> 68) >> ((steps.0 - 64) % PERIOD)) as u64
+        };
     }
 }
 
 impl Blitter {
     /// The coming steps, as far as they do not depend on data. That is none during start-up and
-    /// the last step, after a write in mid-blit, and in lines with SING or an unusual set-up.
+    /// the last step, after a write in mid-blit, and in lines of an unusual set-up.
     pub fn forecast(&self) -> Forecast {
         let state = &self.0;
         let (first, rest) = match state.course {
@@ -65,9 +66,13 @@ impl Blitter {
                 let d_due = state.d_due || state.d_pipeline && state.word_ended.is_coming();
                 (state.word_pattern(state.markers, d_due), state.word_pattern(P1, state.d_pipeline))
             }
-            Course::OrdinaryLine
-                if state.markers == P1 && state.column == 0 && !state.con1.has(Con1::SING) =>
-            {
+            Course::OrdinaryLine if state.markers == P1 && state.column == 0 => {
+                if state.con1.has(Con1::SING) {
+                    return Forecast {
+                        takes: state.dot_pattern(),
+                        steps: state.steps_left().min(64) - 1,
+                    };
+                }
                 ((0b10, 2), (0b10, 2))
             }
             _ => return Forecast::default(),
@@ -82,6 +87,24 @@ impl Blitter {
 }
 
 impl State {
+    /// A bit for each step of the next 16 pixels of a line that has one dot in a row. Which of them
+    /// are written follows from the error term alone.
+    fn dot_pattern(&self) -> u64 {
+        let (mut error, mut is_negative) = (self.pointers[A].0 as u16, self.con1.has(Con1::SIGN));
+        let (mut takes, mut row_drawn) = (0x2222_2222_2222_2222, self.pen.row_drawn);
+        for pixel in 0..16 {
+            takes |= u64::from(!row_drawn) << (4 * pixel + 3);
+            row_drawn = self.con1.move_along(false, is_negative) == 0;
+            error = error.wrapping_add(self.line_modulo(if is_negative {
+                Channel::B
+            } else {
+                Channel::A
+            }) as u16);
+            is_negative = error & 0x8000 != 0;
+        }
+        takes
+    }
+
     /// A bit for each step from `marker` to the end of the word, and how many steps that is.
     fn word_pattern(&self, marker: u8, mut d_due: bool) -> (u64, u32) {
         let (mut takes, mut len) = (0, 0);

@@ -99,6 +99,14 @@ impl<'a> FreeSlots<'a> {
         })
     }
 
+    /// The bits of its slots up to the end of their word, and how many those are.
+    #[inline]
+    pub(crate) fn first_word(self) -> (u64, u32) {
+        let len = (64 - self.start % 64).min(self.end - self.start) as u32;
+        let word = self.bits.get(self.start / 64).map_or(0, |word| word >> (self.start % 64));
+        (word & u64::MAX.unbounded_shr(64 - len), len)
+    }
+
     /// Takes the first slot off, and says whether it is free.
     #[inline]
     pub(crate) fn pop(&mut self) -> Option<bool> {

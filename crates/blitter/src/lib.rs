@@ -79,6 +79,7 @@ mod area;
 mod batch;
 mod bus;
 mod chip;
+mod contender;
 mod control;
 mod datapath;
 mod forecast;
@@ -104,6 +105,7 @@ mod writes;
 
 pub use bus::{Activity, Channel, Memory, Transfer};
 pub use chip::{Agnus, Blitter, Engine, Signals, Writer};
+pub use contender::Contender;
 pub use forecast::Forecast;
 pub use free_slots::FreeSlots;
 pub use inspect::Registers;

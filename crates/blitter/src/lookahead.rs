@@ -2,8 +2,8 @@
 
 use crate::state::Course;
 use crate::{
-    Activity, Blitter, ChipAddr, Forecast, FreeSlots, Memory, Ram, Reach, Reg, Signals, Slots,
-    Word, Writer,
+    Activity, Blitter, ChipAddr, Contender, Forecast, FreeSlots, Memory, Ram, Reach, Reg, Signals,
+    Slots, Word, Writer,
 };
 
 /// A [`Blitter`] that is driven slot by slot, as by [`tick`](Blitter::tick) and with the same
@@ -13,6 +13,9 @@ use crate::{
 /// words are moved later, many at a time. For that the host must announce every other use of chip
 /// RAM, by [`before_read`](Self::before_read) or [`before_write`](Self::before_write), and must
 /// give the same RAM to every call.
+///
+/// An event-driven host sleeps for the [`quiet_slots`](Self::quiet_slots), and then gives all the slots
+/// since to [`pass`](Self::pass) or [`share`](Self::share).
 ///
 /// A host that keeps a map of its free slots need not call `slot` at all. It counts the steps off
 /// the [`forecast`](Self::foresee) itself, and [`replay`](Self::replay)s the map when it needs the
@@ -56,10 +59,78 @@ impl Lookahead {
     #[inline]
     pub fn slot<W: Word>(&mut self, ram: &mut Ram<'_, W>, free: bool) -> bool {
         if self.forecast.steps() == Slots(0) {
-            return self.tick(ram, free);
+            return self.tick(ram, free).took_bus();
         }
-        self.recent = self.recent << 2 | 2 | u32::from(free);
+        self.note_slot(free);
         free && self.forecast.step()
+    }
+
+    /// How many free slots can pass before any signal but BZERO changes, unless a register is
+    /// written. With 0, one may change in the very next slot, free or not. With `None`, none ever will.
+    #[inline]
+    pub fn quiet_slots(&self) -> Option<Slots> {
+        // The count of a blitter at rest starts from the top.
+        Some(self.forecast.steps()).filter(|steps| steps.0 < u64::MAX / 2)
+    }
+
+    /// Runs many slots in which no CPU wants the bus, as [`slot`](Self::slot) would. It gives how many
+    /// it ran, and stops early after one in which a signal but BZERO has changed.
+    ///
+    /// ```
+    /// # use blitbob_blitter::{Agnus, Blitter, FreeSlots, Lookahead, Ram, Reg, Slots, Writer};
+    /// # let mut words = [0u16; 256];
+    /// # let (ram, mut chip) = (&mut Ram::words(&mut words), Lookahead::new(Blitter::new(Agnus::Ocs)));
+    /// for (reg, value) in [(Reg::DMACON, 0x8240), (Reg::BLTCON0, 0x0100), (Reg::BLTSIZE, 10 << 6 | 4)] {
+    ///     chip.write(ram, reg, value, Writer::Cpu);
+    /// }
+    /// // BBUSY falls after three slots of start-up, and two for each word.
+    /// assert_eq!(chip.pass(ram, FreeSlots::new(&[!0; 4], Slots(227))), Slots(3 + 2 * 40));
+    /// assert!(!chip.signals().busy);
+    /// ```
+    #[inline]
+    pub fn pass<W: Word>(&mut self, ram: &mut Ram<'_, W>, slots: FreeSlots<'_>) -> Slots {
+        let (before, mut rest) = (self.signals(), slots);
+        loop {
+            let (steps, time) = rest.first_free(self.forecast.steps());
+            rest.last_two_of(time).into_iter().flatten().for_each(|free| self.note_slot(free));
+            self.forecast.skip(steps);
+            rest = rest.skip(time);
+            let Some(free) = rest.pop() else { return slots.len() };
+            self.tick(ram, free);
+            if self.signals() != before {
+                return slots.len() - rest.len();
+            }
+        }
+    }
+
+    /// [`pass`](Self::pass) with a CPU that contends for the bus. `cpu` counts the slots that it gets.
+    /// It must not touch the words that the blit does.
+    #[inline]
+    pub fn share<W: Word>(
+        &mut self,
+        ram: &mut Ram<'_, W>,
+        slots: FreeSlots<'_>,
+        cpu: &mut Contender,
+    ) -> Slots {
+        let (before, mut rest) = (self.signals(), slots);
+        while !rest.is_empty() {
+            let (free, len) = rest.first_word();
+            if let Some(round) = cpu.round(free, len, self.forecast) {
+                self.forecast.skip(Slots(round.steps.into()));
+                self.recent = round.last_two.into();
+                rest = rest.skip(Slots(len.into()));
+                continue;
+            }
+            for is_free in (0..len).map(|slot| free >> slot & 1 != 0) {
+                let is_foreseen = self.forecast.steps() > Slots(0);
+                cpu.slot(is_free, |is_free| self.slot(ram, is_free));
+                rest = rest.skip(Slots(1));
+                if !is_foreseen && self.signals() != before {
+                    return slots.len() - rest.len();
+                }
+            }
+        }
+        slots.len()
     }
 
     /// The outputs after the latest slot, all but `zero`, for which there is [`zero`](Self::zero).
@@ -80,7 +151,7 @@ impl Lookahead {
     /// Comes before a read of chip RAM by anyone else. The address is within the RAM's own length.
     #[inline]
     pub fn before_read<W: Word>(&mut self, ram: &mut Ram<'_, W>, address: ChipAddr) {
-        if self.reach.writes(address) {
+        if self.reach.writes(address) && self.owed(ram).writes(address) {
             self.catch_up(ram);
         }
     }
@@ -88,7 +159,7 @@ impl Lookahead {
     /// Comes before a write to chip RAM by anyone else.
     #[inline]
     pub fn before_write<W: Word>(&mut self, ram: &mut Ram<'_, W>, address: ChipAddr) {
-        if self.reach.touches(address) {
+        if self.reach.touches(address) && self.owed(ram).touches(address) {
             self.catch_up(ram);
         }
     }
@@ -162,10 +233,12 @@ impl Lookahead {
         self.blitter.write_if_at_rest(reg, value)
     }
 
+    /// A dearer [`slot`](Self::slot), which says what the blitter did. A host needs that for the word
+    /// that is left on the bus, just before its CPU reads a write-only register.
     #[inline(never)]
-    fn tick<W: Word>(&mut self, ram: &mut Ram<'_, W>, free: bool) -> bool {
+    pub fn tick<W: Word>(&mut self, ram: &mut Ram<'_, W>, free: bool) -> Activity {
         self.catch_up(ram);
-        let took_bus = self.blitter.tick(ram, free).took_bus();
+        let activity = self.blitter.tick(ram, free);
         let state = &self.blitter.0;
         if state.ignores_slots() && state.zero_seen == state.zero {
             self.forecast = Forecast::NOTHING;
@@ -176,6 +249,20 @@ impl Lookahead {
                 self.find_reach(2 * ram.words.len());
             }
         }
-        took_bus
+        activity
+    }
+
+    #[inline]
+    fn note_slot(&mut self, free: bool) {
+        self.recent = self.recent << 2 | 2 | u32::from(free);
+    }
+
+    /// The addresses of the words that have been counted, but not moved.
+    #[inline(never)]
+    fn owed<W: Word>(&self, ram: &Ram<'_, W>) -> Reach {
+        if self.recent == 0 {
+            return Reach::default();
+        }
+        self.blitter.reach_in(self.foreseen - self.forecast.steps()).within(2 * ram.words.len())
     }
 }

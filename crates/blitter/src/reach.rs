@@ -5,7 +5,7 @@ use core::ops::Range;
 use crate::control::Con1;
 use crate::sequencer::P1;
 use crate::state::{C, Course, D, Pulse, Stage, State};
-use crate::{Blitter, Channel, ChipAddr};
+use crate::{Blitter, Channel, ChipAddr, Slots};
 
 /// For each channel, a range that holds all that it has yet to read or write.
 ///
@@ -61,6 +61,12 @@ fn holds((start, len): (u32, u32), address: ChipAddr) -> bool {
 impl Blitter {
     /// The addresses that the present blit has yet to read and write.
     pub fn reach(&self) -> Reach {
+        self.reach_in(Slots(u64::MAX))
+    }
+
+    /// Those of them that it may reach in so many more `steps`.
+    #[inline]
+    pub(crate) fn reach_in(&self, steps: Slots) -> Reach {
         let state = &self.0;
         if !state.is_working() {
             Reach::default()
@@ -69,7 +75,10 @@ impl Blitter {
         } else if state.con1.has(Con1::LINE) {
             state.line_reach()
         } else {
-            Reach { spans: Channel::ALL.map(|channel| state.area_span(channel)) }
+            // A word has at least two steps, and the first and the last may each be in a row of their own.
+            let rows = u32::try_from(steps.0 / 2)
+                .map_or(u32::MAX, |words| words / u32::from(state.late.now().width) + 2);
+            Reach { spans: Channel::ALL.map(|channel| state.area_span(channel, rows)) }
         }
     }
 }
@@ -97,7 +106,7 @@ impl State {
         if wraps { ALL } else { (low as u32, (high - low) as u32) }
     }
 
-    fn area_span(&self, channel: Channel) -> (u32, u32) {
+    fn area_span(&self, channel: Channel, most_rows: u32) -> (u32, u32) {
         if !self.con0.uses(channel) {
             return (0, 0);
         }
@@ -109,7 +118,8 @@ impl State {
         } else {
             (late.height - self.row, row)
         };
-        let to_last_row = i64::from(more_rows) * (row + i64::from(late.modulos[channel as usize]));
+        let to_last_row = i64::from(most_rows.min(more_rows.into()))
+            * (row + i64::from(late.modulos[channel as usize]));
         let back = to_last_row.min(0) - behind;
         let on = to_last_row.max(0) + row;
         let pointer = i64::from(self.pointers[channel as usize].0);

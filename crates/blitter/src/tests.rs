@@ -4,7 +4,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::kernel::Kernels;
-use crate::{Activity, Agnus, Blitter, Channel, ChipAddr, FreeSlots, Lookahead, Memory, Ram};
+use crate::{
+    Activity, Agnus, Blitter, Channel, ChipAddr, Contender, FreeSlots, Lookahead, Memory, Ram,
+};
 use crate::{Reg, Signals, Slots, Writer};
 
 type Writes = Vec<(Reg, u16)>;
@@ -268,6 +270,55 @@ proptest! {
                     2 => prop_assert_eq!(ahead.zero(ram), stepped.signals().zero),
                     _ => {}
                 }
+            }
+            if let Some((reg, value, writer)) = span.write {
+                stepped.write(reg, value, writer);
+                ahead.write(ram, reg, value, writer);
+            }
+        }
+        prop_assert_eq!(&*ahead.blitter(ram), &stepped);
+        prop_assert!(bytes == stepped_ram, "RAM differs");
+    }
+
+    #[test]
+    fn a_host_that_sleeps_equals_one_that_steps(
+        agnus in any_agnus(), blit in any_blit(), mut bytes in any_ram(), spans in any_spans(),
+        pauses in prop::collection::vec(0..4u8, 0..7), patience in prop::option::of(0..5u8),
+    ) {
+        let (mut stepped, mut stepped_ram) = (started(agnus, &blit), bytes.clone());
+        let (mut ahead, mut cpu) = (Lookahead::new(stepped.clone()), Contender::new(&pauses, patience));
+        let (ram, mut accesses, mut waited) = (&mut Ram::bytes(&mut bytes), 0, 0);
+        let mut due_in = pauses.first().map_or(u32::MAX, |&pause| pause.into());
+        for span in &spans {
+            let mut bits = vec![0; span.len as usize / 64 + 1];
+            (0..span.len).for_each(|slot| bits[slot as usize / 64] |= u64::from(span.is_free(slot)) << (slot % 64));
+            let mut done = 0;
+            while done < span.len {
+                let (rest, before) = (FreeSlots::new(&bits, Slots(span.len as _)).skip(Slots(done as _)), timing(&stepped));
+                let mut quiet = ahead.quiet_slots().map_or(u64::MAX, |slots| slots.0);
+                let ran = match &mut cpu {
+                    Some(cpu) => ahead.share(ram, rest, cpu),
+                    None => ahead.pass(ram, rest),
+                };
+                for _ in 0..ran.0 {
+                    prop_assert_eq!(timing(&stepped), before, "it has run past a change");
+                    let yields = due_in == 0 && patience.is_some_and(|patience| waited >= u32::from(patience));
+                    let is_taken = stepped.tick(&mut stepped_ram[..], span.is_free(done) && !yields).took_bus();
+                    prop_assert!(quiet == 0 || timing(&stepped) == before);
+                    quiet = quiet.saturating_sub(span.is_free(done).into());
+                    if due_in > 0 {
+                        due_in -= 1;
+                    } else if is_taken || !span.is_free(done) {
+                        waited += 1;
+                    } else {
+                        accesses += 1;
+                        (due_in, waited) = (pauses[accesses % pauses.len()].into(), 0);
+                    }
+                    done += 1;
+                }
+                prop_assert_eq!(ahead.signals(), timing(&stepped));
+                prop_assert!(done == span.len || timing(&stepped) != before);
+                prop_assert_eq!(cpu.as_ref().map_or(0, Contender::accesses), accesses as u64);
             }
             if let Some((reg, value, writer)) = span.write {
                 stepped.write(reg, value, writer);

@@ -282,6 +282,21 @@ typedef struct BlitbobLookahead {
   uint64_t opaque[48];
 } BlitbobLookahead;
 
+// A CPU that goes round a loop of accesses, as one does that waits for a blit. It remembers how each
+// pattern of free slots has turned out, so keep one for each loop. It may be copied.
+typedef struct BlitbobContender {
+  // How many slots it has had since its start.
+  uint64_t accesses;
+  // The slots until its next access is due.
+  uint32_t due_in;
+  // The slots for which that access has already waited.
+  uint32_t waited;
+  // For the library alone.
+  uint64_t ready;
+  // For the library alone.
+  uint64_t opaque[1032];
+} BlitbobContender;
+
 // The call succeeded.
 #define BLITBOB_OK 0
 
@@ -545,6 +560,49 @@ uint32_t blitbob_lookahead_signals(struct BlitbobLookahead *ahead);
 BlitbobStatus blitbob_lookahead_blitter(struct BlitbobLookahead *ahead,
                                         struct BlitbobBlitter **blitter);
 
+// Gives a copy of a lookahead other RAM, which holds what its own did when it was copied.
+BlitbobStatus blitbob_lookahead_set_ram(struct BlitbobLookahead *ahead,
+                                        const struct BlitbobRam *ram);
+
+// Comes before anyone else reads or `writes` a word of chip RAM. It is `blitbob_lookahead_before_read`
+// and `blitbob_lookahead_before_write` as an ordinary function.
+BlitbobStatus blitbob_lookahead_announce(struct BlitbobLookahead *ahead,
+                                         uint32_t address,
+                                         bool writes);
+
+// A dearer `blitbob_lookahead_slot`, which says what the blitter did. A host needs that for the word
+// that is left on the bus, just before its CPU reads a write-only register.
+BlitbobStatus blitbob_lookahead_step(struct BlitbobLookahead *ahead,
+                                     bool is_free,
+                                     struct BlitbobActivity *activity);
+
+// The `BLITBOB_SIGNAL_` bits, all but `ZERO`, after the latest slot, run or register write. It moves no words.
+uint32_t blitbob_lookahead_outputs(const struct BlitbobLookahead *ahead);
+
+// How many free slots can pass before any signal but `ZERO` changes, unless a register is written. With 0,
+// one may change in the very next slot, free or not. With `UINT32_MAX`, none ever will.
+uint32_t blitbob_lookahead_quiet_slots(const struct BlitbobLookahead *ahead);
+
+// Sets up a CPU that lets `pauses[n]` slots pass before access n, of `len` from 1 to 16. The blitter gives
+// way once it has waited for `patience` slots: 3 for a 68000. With BLTPRI it never does, so give `UINT32_MAX`.
+BlitbobStatus blitbob_contender_init(struct BlitbobContender *cpu,
+                                     const uint8_t *pauses,
+                                     size_t len,
+                                     uint32_t patience);
+
+// Puts a CPU at the start of its loop again.
+BlitbobStatus blitbob_contender_restart(struct BlitbobContender *cpu);
+
+// Runs many slots at once, as `blitbob_lookahead_slot` would. They are given, and it stops early, as for
+// `blitbob_run`. `cpu` contends for them, and must not touch the words that the blit does; it is null if
+// no CPU wants the bus.
+BlitbobStatus blitbob_lookahead_pass(struct BlitbobLookahead *ahead,
+                                     struct BlitbobContender *cpu,
+                                     const uint64_t *free_slots,
+                                     uint32_t start,
+                                     uint32_t end,
+                                     uint32_t *ran);
+
 // What a status means, in English. The text is never null and never has to be freed.
 const char *blitbob_status_message(BlitbobStatus status);
 
@@ -573,13 +631,16 @@ static inline uint32_t blitbob_lookahead_slot(BlitbobLookahead *ahead, bool is_f
 
 // Comes before a read of chip RAM by anyone else. The address is less than the RAM's `len`.
 static inline void blitbob_lookahead_before_read(BlitbobLookahead *ahead, uint32_t address) {
-    if (ahead && address - ahead->reach.start[3] < ahead->reach.len[3]) blitbob_lookahead_catch_up(ahead);
+    if (ahead && address - ahead->reach.start[3] < ahead->reach.len[3]) blitbob_lookahead_announce(ahead, address, false);
 }
 
 // The same before a write.
 static inline void blitbob_lookahead_before_write(BlitbobLookahead *ahead, uint32_t address) {
     for (int n = 0; ahead && n < 4; n++) {
-        if (address - ahead->reach.start[n] < ahead->reach.len[n]) blitbob_lookahead_catch_up(ahead);
+        if (address - ahead->reach.start[n] < ahead->reach.len[n]) {
+            blitbob_lookahead_announce(ahead, address, true);
+            return;
+        }
     }
 }
 

@@ -195,7 +195,12 @@ pub unsafe extern "C" fn blitbob_finish(
 
 /// Safety: as for `array`.
 #[inline]
-unsafe fn span<'a>(bits: *const u64, start: u32, end: u32, ran: *mut u32) -> Result<FreeSlots<'a>> {
+pub(crate) unsafe fn span<'a>(
+    bits: *const u64,
+    start: u32,
+    end: u32,
+    ran: *mut u32,
+) -> Result<FreeSlots<'a>> {
     if ran.is_null() {
         return Err(BLITBOB_ERROR_NULL);
     } else if start > end {

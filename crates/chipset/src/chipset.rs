@@ -191,6 +191,11 @@ impl Chipset {
         self.denise.screen()
     }
 
+    /// The CRC-32 of that picture's pixels.
+    pub fn screen_crc(&self) -> Option<u32> {
+        self.denise.screen_crc()
+    }
+
     /// Makes the next register access wait this much longer, as a 68000's internal work does.
     #[inline]
     pub fn delay(&mut self, time: Slots) {

@@ -24,7 +24,7 @@
 //! | `shared_ram/` | How the blitter and the display run late and are never seen to |
 //! | `registers/` | Where each read and write of a custom register goes |
 //! | `copper.rs`, `sprites.rs`, `audio.rs`, `disk.rs`, `denise/` | One unit each |
-//! | `watched.rs`, `cpu_port.rs`, `pins.rs` | The ways in: for native code, a 68000 and devices |
+//! | `watched.rs`, `cpu_port/`, `pins.rs` | The ways in: for native code, a 68000 and devices |
 //! | `probe.rs` | The way out: what an observer is told |
 #![forbid(unsafe_code)]
 
@@ -51,10 +51,12 @@ mod sprites;
 mod watched;
 
 pub use arbiter::beam::{LINE, NEVER, Position};
-pub use arbiter::turns::{BUS_CYCLE, BusStep, E_CLOCK, TurnCache, TurnPattern, e_clock_slot};
+pub use arbiter::turns::{
+    BUS_CYCLE, BusStep, E_CLOCK, LONGEST_TURN, TurnCache, TurnPattern, TurnTimes, e_clock_slot,
+};
 pub use chipset::Chipset;
 pub use config::{Config, RamSize, Video};
-pub use cpu_port::{CpuPort, POLLED_REGISTERS, Room};
+pub use cpu_port::{CpuPort, POLLED_REGISTERS, Past, Room};
 pub use denise::{LineRecord, Painted, Screen};
 pub use lacking::Lacking;
 pub use pins::Pins;

@@ -5,7 +5,7 @@
 
 use std::ops::{BitOr, Range};
 
-use blitbob_blitter::{Blitter, ChipAddr, Reg, Slots, Writer};
+use blitbob_blitter::{Blitter, ChipAddr, Reg, Slots, Transfer, Writer};
 
 use crate::slot::SlotNotes;
 use crate::{ChipRam, FetchedLine, Lacking, LineRecord, Position, SlotRecord};
@@ -19,11 +19,15 @@ impl Interest {
     pub const NONE: Self = Self(0);
     /// Every [slot](ChipProbe::slot). The blitter and the 68000 are stepped.
     pub const SLOTS: Self = Self(1);
-    /// Every instruction of the 68000, and every [read](ChipProbe::word_read) that it makes.
+    /// Every instruction of the 68000, of which none is skipped.
     pub const INSTRUCTIONS: Self = Self(2);
     /// What is behind each pixel: every [word shown](ChipProbe::plane_word) and
     /// [line drawn](ChipProbe::line_drawn).
     pub const PIXELS: Self = Self(4);
+    /// The time of each instruction of the 68000, with the turns of waiting loops told in bulk.
+    pub const TIMES: Self = Self(8);
+    /// Every word that the blitter [moves](ChipProbe::transferred), by the end of its line.
+    pub const TRANSFERS: Self = Self(16);
 
     /// Whether it includes any of `other`.
     #[inline]
@@ -144,6 +148,9 @@ pub trait ChipProbe {
     /// A blit is started.
     fn blit_started(&mut self, _: &BlitStart) {}
 
+    /// With [`Interest::TRANSFERS`], the blitter has moved a word. If it wrote, it `replaced` another.
+    fn transferred(&mut self, _: Transfer, _replaced: u16) {}
+
     /// The last word of a blit was written in this slot.
     fn blit_ended(&mut self, _at: Slots) {}
 
@@ -153,7 +160,7 @@ pub trait ChipProbe {
     /// The 68000 writes a word that the running blit, which has caught up, may read or write.
     fn write_in_blit(&mut self, _: ChipAddr, _: &Blitter) {}
 
-    /// A word is read by anyone but the blitter and the display.
+    /// A word is read by DMA other than the blitter's and the display's, or by the 68000 during a blit.
     fn word_read(&mut self, _: ChipAddr) {}
 
     /// A word is written by the 68000.
@@ -174,8 +181,8 @@ pub trait ChipProbe {
     /// The Copper has fetched a whole instruction, in this slot.
     fn copper_ran(&mut self, _: ChipAddr, _words: [u16; 2], _at: Slots) {}
 
-    /// DMA fetches a word for one of a sprite's registers.
-    fn sprite_fetched(&mut self, _: Reg, _: ChipAddr, _word: u16) {}
+    /// DMA fetches a word for one of a sprite's registers, in this slot.
+    fn sprite_fetched(&mut self, _: Reg, _: ChipAddr, _word: u16, _at: Slots) {}
 
     /// The display has made all of a line's fetches.
     fn line_fetched(&mut self, _: &FetchedLine) {}

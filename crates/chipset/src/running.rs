@@ -68,6 +68,24 @@ impl<'a, P: ChipProbe + ?Sized> Running<'a, P> {
         }
     }
 
+    /// [`advance`](Self::advance), but no further than the slot after which the chips are not `as_before`.
+    /// Says whether they still are.
+    #[inline]
+    pub fn advance_while(&mut self, time: Slots, as_before: impl Fn(&Chipset) -> bool) -> bool {
+        while self.now() < time {
+            if self.now() < self.chips.due {
+                self.pass(time.min(self.chips.due).min(self.chips.slots.beam().line_end()));
+                continue;
+            }
+            self.give_out_slot();
+            self.pass(self.now() + Slots(1));
+            if !as_before(self.chips) {
+                return false;
+            }
+        }
+        true
+    }
+
     /// Lets each unit that has something due in the present slot do it, in order of priority.
     #[inline(never)]
     fn give_out_slot(&mut self) {
@@ -137,7 +155,7 @@ impl<'a, P: ChipProbe + ?Sized> Running<'a, P> {
             let (address, reg) = chips.sprites.fetch(chips.slots.beam());
             self.take_slot(Owner::Sprite);
             let word = self.ram().read(address);
-            self.watch.probe.sprite_fetched(reg, address, word);
+            self.watch.probe.sprite_fetched(reg, address, word, self.chips.slots.now());
             self.registers(Master::Host).write_sprite(reg, word);
         }
         self.chips.sprites.schedule(self.chips.slots.beam(), slot + 1);

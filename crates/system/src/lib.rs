@@ -31,5 +31,5 @@ pub use input::{Button, Input, Switch};
 pub use keyboard::Key;
 pub use map::{Bank, MemoryMap, NO_HANDLER, STAND_IN};
 pub use memory::{Memory, Peek};
-pub use probe::{Access, Instruction, InstructionKind, Probe};
+pub use probe::{Access, Instruction, InstructionKind, Probe, Turns};
 pub use waits::{Awaited, LoopBody};

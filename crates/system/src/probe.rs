@@ -54,6 +54,16 @@ pub struct Instruction {
     pub state: u32,
 }
 
+/// Whole turns of a waiting loop, which were skipped. The turn before them has been told.
+pub struct Turns<'a> {
+    /// The loop's first instruction, as they began.
+    pub first: Instruction,
+    /// What it waits for.
+    pub awaited: Awaited,
+    /// Each instruction of a turn, with its time in all of them.
+    pub instructions: &'a mut dyn Iterator<Item = (Address, Slots)>,
+}
+
 /// An observer of the whole Amiga. `()` is the one that looks away.
 ///
 /// The turns of a waiting loop are skipped, and so are not told, unless the probe wants
@@ -87,8 +97,11 @@ pub trait Probe: ChipProbe {
     /// An RTE has taken its frame from `stack`.
     fn left_exception(&mut self, _stack: Address) {}
 
-    /// If every instruction is wanted, one has run.
+    /// If instructions or their times are wanted, one has run.
     fn ran(&mut self, _: &Instruction) {}
+
+    /// If only their times are wanted, turns have been skipped.
+    fn skipped(&mut self, _: Turns) {}
 }
 
 impl Probe for () {}

@@ -88,6 +88,28 @@ fn assert_all_equal_stepping(scene: &Scene, frames: usize, ways: &[Way]) {
     }
 }
 
+/// The rows of a profile.
+fn profile(scene: &Scene, engine: Engine) -> serde_json::Value {
+    let scene = scene.clone().with_engine(engine);
+    let mut play = scene.start().unwrap();
+    play.machine_mut().start_profile();
+    // A crash ends both runs alike.
+    let _ = play.run(&mut ());
+    serde_json::from_str(&play.machine().profile().unwrap().to_json()).unwrap()
+}
+
+#[test]
+fn a_profile_is_the_same_whether_waits_are_skipped_or_stepped() {
+    for path in ["game", "verdicts/paces"]
+        .into_iter()
+        .flat_map(|folder| files(&format!("fixtures/{folder}"), "exe"))
+    {
+        let scene =
+            Scene::of_program(&path, &ProgramOptions::default()).unwrap().with_frames(20).unwrap();
+        assert_eq!(profile(&scene, Engine::Batched), profile(&scene, Engine::Stepped), "{path:?}");
+    }
+}
+
 #[test]
 fn a_wait_meets_bitplanes_that_begin_early() {
     assert_all_equal_stepping(&random::wait_that_meets_early_bitplanes(), FRAMES, &[SCANNED]);

@@ -66,38 +66,71 @@ fn moves(writes: &[(u16, u16)]) -> Words {
 
 /// A loop of the instructions that waits are made of, with any condition, and then the flags to D1.
 fn any_wait() -> impl Strategy<Value = Words> {
-    // D5, D6, reg(a6), a word that the handler counts up, and one in the arena.
+    // D5, D6, reg(a6), a word that the handler counts up, one in the arena, and the stack.
     let source = prop_oneof![
         one_of(&[5, 6]).prop_map(|register| vec![register]),
         one_of(&[0x002, 0x004, 0x004, 0x006, 0x01E, 0x016]).prop_map(|reg| vec![0x2E, reg]),
         one_of(&[0x100, ARENA]).prop_map(|address| vec![0x38, address]),
+        one_of(&[0xFFF0, 0xFFF2]).prop_map(|offset| vec![0x2F, offset]),
     ];
     let instruction =
-        (0..9, source, 0..3u16, any::<u16>()).prop_map(|(kind, source, size, number)| {
+        (0..22, source, 0..3u16, any::<u16>()).prop_map(|(kind, source, size, number)| {
             let (mode, rest) = (source[0], &source[1..]);
             let (bits, immediate) =
                 (size << 6, [number >> 9, number][usize::from(size < 2)..].to_vec());
+            let choose = |opcodes: &[u16]| opcodes[usize::from(number) % opcodes.len()];
             let head = match kind {
-                // move, cmp and `and` to D5, tst, cmpi, andi to D5, btst and lsr D5.
-                0 | 1 => vec![[0x1A00, 0x3A00, 0x2A00][usize::from(size)] | mode],
-                2 => vec![0xBA00 | bits | mode],
-                3 => vec![0xCA00 | bits | mode],
-                4 => vec![0x4A00 | bits | mode],
-                5 => [vec![0x0C00 | bits | mode], immediate].concat(),
-                6 => return [vec![0x0205 | bits], immediate].concat(),
-                7 => vec![0x0800 | mode, number % 32],
-                _ => return vec![0xE00D | number & 0x0E00 | bits],
+                // move to D5; or, sub, cmp, `and` and add to D5; tst; cmpi; btst.
+                0..4 => vec![[0x1A00, 0x3A00, 0x2A00][usize::from(size)] | mode],
+                4..8 => vec![choose(&[0x8A00, 0x9A00, 0xBA00, 0xCA00, 0xDA00]) | bits | mode],
+                8 => vec![0x4A00 | bits | mode],
+                9 => [vec![0x0C00 | bits | mode], immediate].concat(),
+                10 => vec![0x0800 | mode, number % 32],
+                11 => vec![0x0D00 | mode],
+                // ori, andi, subi, addi and eori to D5.
+                12 | 13 => {
+                    return [
+                        vec![choose(&[0x005, 0x205, 0x205, 0x405, 0x605, 0xA05]) | bits],
+                        immediate,
+                    ]
+                    .concat();
+                }
+                // asr, lsr, lsl, ror, rol, addq and subq on D5.
+                14 | 15 => {
+                    return vec![
+                        choose(&[0xE005, 0xE00D, 0xE10D, 0xE01D, 0xE11D, 0x5005, 0x5105])
+                            | number & 0x0E00
+                            | bits,
+                    ];
+                }
+                // clr, not and eor D6 on D5.
+                16 => return vec![choose(&[0x4205, 0x4605, 0xBD05]) | bits],
+                // swap, ext, moveq and nop.
+                17 => return vec![choose(&[0x4845, 0x4885, 0x48C5, 0x7A00 | number >> 8, 0x4E71])],
+                // move.w or move.l to -16(sp).
+                18 | 19 => return [&[choose(&[0x3F40, 0x2F40]) | mode], rest, &[0xFFF0]].concat(),
+                // bsr.s over; bra.s on; over: move.w SOURCE,d5; rts
+                20 => {
+                    return [
+                        &[0x6102, 0x6004 + 2 * rest.len() as u16, 0x3A00 | mode],
+                        rest,
+                        &[0x4E75],
+                    ]
+                    .concat();
+                }
+                // lea 4(a6),a1; move.w (a1)+,d5; a branch past a nop.
+                _ => return vec![0x43EE, 4, 0x3A19, 0x6202 + (number % 14 << 8), 0x4E71],
             };
             [&head[..], rest].concat()
         });
-    (prop::collection::vec(instruction, 1..4), 2..16u16, 0..4u16).prop_map(|(body, stay, bit)| {
+    (prop::collection::vec(instruction, 1..6), 2..16u16, 0..6u16).prop_map(|(body, stay, bit)| {
         // btst #n,6(a6) and a branch out, so that it ends; then the body, and a branch back.
         let body = body.concat();
         let length = 2 * body.len() as u16;
         let exit = [0x082E, bit, 6, 0x6600 | (length + 2)];
         let back = 0x6000 | stay << 8 | (length + 10).wrapping_neg() & 0xFF;
-        // move.w sr,d7; add.w d7,d1; add.l d5,d6
-        [&exit[..], &body, &[back, 0x40C7, 0xD247, 0xDC85]].concat()
+        // move.w sr,d7; add.w d7,d1; add.l d5,d6; add.l -16(sp),d6
+        [&exit[..], &body, &[back, 0x40C7, 0xD247, 0xDC85, 0xDCAF, 0xFFF0]].concat()
     })
 }
 
@@ -163,16 +196,18 @@ fn scene_of(code: &[Words], list: Words, noise: &[u16], place: u32, machine: &st
     let start =
         [(0x02E, noise[0] & 2), (0x082, LIST), (0x088, 0), (0x096, 0x83E0), (0x09A, 0xC1F4)];
     let (body, set_up) = (code.concat(), [moves(&display), moves(&start)].concat());
-    // lea $dff000,a6, and at the end a branch back to the body.
+    // The stack is where the planes are, or beside the code.
+    let stack = if noise[1] % 3 == 0 { u32::from(ARENA) + 0x400 } else { place + 0x8000 };
+    // lea $dff000,a6; lea stack,sp; and at the end a branch back to the body.
     let code = [
-        &[0x4DF9, 0x00DF, 0xF000],
+        &[0x4DF9, 0x00DF, 0xF000, 0x4FF9, (stack >> 16) as u16, stack as u16],
         &set_up[..],
         &body,
         &[0x6000, (-2 - 2 * body.len() as i16) as u16],
     ];
     let bytes: Vec<u8> = code.concat().into_iter().flat_map(u16::to_be_bytes).collect();
-    // add.w 6(a6),d3; add.w d3,d4; addq.w #1,$100; move.w #$3fff,$9c(a6); rte
-    let handler = [0xD66E, 6, 0xD843, 0x5278, 0x100, 0x3D7C, 0x3FFF, 0x9C, 0x4E73];
+    // add.w 6(a6),d3; add.w d3,d4; add.l d5,d4; addq.w #1,$100; move.w #$3fff,$9c(a6); rte
+    let handler = [0xD66E, 6, 0xD843, 0xD885, 0x5278, 0x100, 0x3D7C, 0x3FFF, 0x9C, 0x4E73];
     let text = format!(
         "frames = {FRAMES}
             program = {{ file = 'code', address = {place} }}

@@ -6,12 +6,12 @@ use crate::record::{CopperStep, SpriteWord};
 use blitbob_system::Access;
 use std::ops::Range;
 
-use blitbob_blitter::{Blitter, Channel, ChipAddr, Reg, Slots};
+use blitbob_blitter::{Blitter, Channel, ChipAddr, Reg, Slots, Transfer};
 use blitbob_chipset::{
     BlitStart, ChipProbe, CopperEnd, FetchedLine, Interest, Lacking, LineRecord, Master, NEVER,
     PlaneWord, RegisterWrite, SlotRecord,
 };
-use blitbob_system::{Address, Callers, Instruction, Probe};
+use blitbob_system::{Address, Callers, Instruction, Probe, Turns};
 
 use super::bands::Band;
 use super::early::channel_ahead;
@@ -81,7 +81,14 @@ impl ChipProbe for Probes {
         if self.records_blits() {
             self.recorder.end_blit(at);
             self.rules.blit_ended(at);
-            self.profiler.iter_mut().for_each(crate::Profiler::blit_ended);
+            self.profiler.iter_mut().for_each(|profiler| profiler.blit_ended(at));
+        }
+    }
+
+    #[inline]
+    fn transferred(&mut self, transfer: Transfer, replaced: u16) {
+        if let Some(profiler) = &mut self.profiler {
+            profiler.words.transferred(transfer, replaced);
         }
     }
 
@@ -101,7 +108,7 @@ impl ChipProbe for Probes {
     #[inline]
     fn word_read(&mut self, address: ChipAddr) {
         if let Some(profiler) = &mut self.profiler {
-            profiler.read(address);
+            profiler.words.read(address, 2);
         }
     }
 
@@ -157,7 +164,8 @@ impl ChipProbe for Probes {
     }
 
     #[inline]
-    fn sprite_fetched(&mut self, reg: Reg, address: ChipAddr, word: u16) {
+    fn sprite_fetched(&mut self, reg: Reg, address: ChipAddr, word: u16, at: Slots) {
+        self.profiler.iter_mut().for_each(|profiler| profiler.words.sprite_fetched(at));
         self.checker.sprite_fetched(reg, address);
         self.passes.iter_mut().for_each(|passes| passes.list_fetched(address, word));
         if self.asked == Detail::Slots && !self.recorder.open.is_partial {
@@ -171,6 +179,7 @@ impl ChipProbe for Probes {
     #[inline]
     fn line_fetched(&mut self, line: &FetchedLine) {
         self.passes.iter_mut().for_each(|passes| passes.line_fetched(line));
+        self.profiler.iter_mut().for_each(|profiler| profiler.line_fetched(line));
         if self.records_blits() && !self.band.grow(line) {
             begin_band(self, line);
         }
@@ -213,16 +222,13 @@ impl ChipProbe for Probes {
         if self.asked == Detail::Slots {
             self.recorder.slot(slot);
         }
-        if let Some(profiler) = &mut self.profiler {
-            profiler.slot(slot);
-        }
     }
 }
 
 impl Probe for Probes {
     #[inline]
     fn access(&mut self, access: Access) {
-        if self.passes.is_some() || self.checker.minds(access) {
+        if self.follows_every_access || self.checker.minds(access) {
             follow_access(self, access);
         }
     }
@@ -271,10 +277,17 @@ impl Probe for Probes {
     fn left_exception(&mut self, stack: Address) {
         let depth = self.calls.interrupts();
         self.calls.leave_interrupt(stack);
-        self.has_left_interrupt =
-            self.calls.interrupts() < depth && self.wants.has(Interest::INSTRUCTIONS);
+        self.has_left_interrupt = self.calls.interrupts() < depth
+            && self.wants.has(Interest::INSTRUCTIONS | Interest::TIMES);
     }
 
+    fn skipped(&mut self, turns: Turns) {
+        if let Some(profiler) = &mut self.profiler {
+            profiler.skipped(turns, self.calls.interrupts());
+        }
+    }
+
+    #[inline]
     fn ran(&mut self, &instruction: &Instruction) {
         let depth =
             self.calls.interrupts() + u8::from(std::mem::take(&mut self.has_left_interrupt));
@@ -288,6 +301,9 @@ impl Probe for Probes {
 fn follow_access(probes: &mut Probes, access: Access) {
     if let Some(passes) = &mut probes.passes {
         passes.access(access, probes.calls.interrupts());
+    }
+    if let Some(profiler) = probes.profiler.as_mut().filter(|_| access.lanes == 0) {
+        profiler.cpu_read(access.address, 2);
     }
     if probes.checker.minds(access) {
         probes
@@ -318,7 +334,7 @@ fn follow_write(probes: &mut Probes, write: &RegisterWrite) {
     }
     if matches!(reg, Reg::COP1LCH | Reg::COP1LCL) && probes.firsts.take_over.is_none() {
         probes.firsts.take_over = Some(probes.video_frame);
-        probes.profiler.iter_mut().for_each(crate::Profiler::taken_over);
+        probes.profiler.iter_mut().for_each(|profiler| profiler.taken_over());
     }
     probes
         .rules
@@ -408,7 +424,7 @@ fn begin_band(probes: &mut Probes, line: &FetchedLine) {
     probes.end_band();
     probes.band = Band::of(line);
     // A close look needs each line, in its place among the slots.
-    if probes.wants.has(Interest::SLOTS | Interest::INSTRUCTIONS) {
+    if probes.wants.has(Interest::SLOTS) {
         probes.end_band();
     }
 }

@@ -92,6 +92,7 @@ pub struct Probes {
     asked: Detail,
     detail: Detail,
     wants: Interest,
+    follows_every_access: bool,
     video_frame: u64,
     /// The 68000's present instruction.
     pc: Address,
@@ -116,7 +117,7 @@ pub struct Probes {
     label: Option<Label>,
     recorder: Recorder,
     rules: Rules,
-    profiler: Option<Profiler>,
+    profiler: Option<Box<Profiler>>,
     /// The instructions since they were last taken, while they are listed.
     listing: Option<Vec<Ran>>,
     lacks: Vec<Lack>,
@@ -229,12 +230,24 @@ impl Probes {
         }
     }
 
-    /// Keeps a profile from the run's `frame` on. Only with [`Detail::Slots`] does it count the
-    /// blits' words and slots.
-    pub fn start_profile(&mut self, chips: &Chipset, frame: u64, detail: Detail) {
-        let profiler = self.profiler.get_or_insert_with(|| Profiler::new(chips, frame));
-        profiler.detail = profiler.detail.max(detail);
+    /// Keeps the part of a profile that gives the loads, from the run's `frame` on.
+    pub fn start_loads(&mut self, chips: &Chipset, frame: u64) {
+        self.profiler.get_or_insert_with(|| Box::new(Profiler::new(chips, frame)));
         self.find_interest();
+    }
+
+    /// Keeps a whole profile, which also counts the blits' words and slots.
+    pub fn start_profile(&mut self, chips: &Chipset, frame: u64) {
+        self.start_loads(chips, frame);
+        self.profiler.iter_mut().for_each(|profiler| profiler.words.start(chips));
+        self.find_interest();
+    }
+
+    /// Takes the profile away, or puts one back, so that a copy can do without it.
+    pub fn swap_profiler(&mut self, other: Option<Box<Profiler>>) -> Option<Box<Profiler>> {
+        let own = std::mem::replace(&mut self.profiler, other);
+        self.find_interest();
+        own
     }
 
     /// Gives the instructions since the last call. The first call starts the listing of them.
@@ -245,9 +258,14 @@ impl Probes {
     }
 
     fn find_interest(&mut self) {
-        self.detail = self.asked.max(self.profiler.as_ref().map_or(Detail::Off, |it| it.detail));
+        let counts_words = self.profiler.as_ref().is_some_and(|it| it.words.are_counted());
+        self.detail =
+            self.asked.max(if self.profiler.is_some() { Detail::Blits } else { Detail::Off });
+        self.follows_every_access = self.passes.is_some() || counts_words;
         self.wants = Interest::SLOTS.when(self.detail == Detail::Slots)
-            | Interest::INSTRUCTIONS.when(self.profiler.is_some() || self.listing.is_some())
+            | Interest::INSTRUCTIONS.when(self.listing.is_some())
+            | Interest::TIMES.when(self.profiler.is_some())
+            | Interest::TRANSFERS.when(counts_words)
             | Interest::PIXELS.when(self.provenance.is_some());
     }
 
@@ -287,12 +305,14 @@ impl Probes {
     /// Ends a frame at the slot `end`. Its record takes the place of `finished`.
     pub fn end_frame(&mut self, end: Slots, chips: &Chipset, finished: &mut Record) {
         self.recorder.end_blit(chips.now());
+        self.profiler.iter_mut().for_each(|profiler| profiler.words.count_until(chips.now()));
         self.recorder.finish(end, finished, chips);
     }
 
     /// Keeps what [`shown_passes`](Self::shown_passes) needs from now on.
     pub fn stamp_passes(&mut self, chips: &Chipset) {
         self.passes = Some(Box::new(PassStamps::new(chips.ram().len())));
+        self.find_interest();
     }
 
     /// A game's pass begins, which is the run's `frame`.
@@ -384,12 +404,12 @@ impl Probes {
 
     /// The profile, if one was [started](Self::start_profile).
     pub fn profiler(&self) -> Option<&Profiler> {
-        self.profiler.as_ref()
+        self.profiler.as_deref()
     }
 
     /// The profile, to tell it where frames end.
     pub fn profiler_mut(&mut self) -> Option<&mut Profiler> {
-        self.profiler.as_mut()
+        self.profiler.as_deref_mut()
     }
 
     #[inline]
@@ -416,7 +436,6 @@ impl Probes {
         let band = std::mem::take(&mut self.band);
         for strip in band.strips() {
             self.rules.display.fetched(strip);
-            self.profiler.iter_mut().for_each(|profiler| profiler.fetched(&strip));
             if self.asked == Detail::Slots && !self.recorder.open.is_partial {
                 self.recorder.open.fetches.push(Fetched {
                     at: strip.at,

@@ -1,5 +1,6 @@
 //! Where the time goes: by instruction, by sprite and by frame.
 
+mod blits;
 mod loads;
 mod pace;
 mod swaps;
@@ -8,17 +9,21 @@ mod waits;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use blitbob_blitter::{Activity, Channel, ChipAddr, Registers, Slots};
-use blitbob_chipset::{Chipset, Owner, SlotRecord};
-use blitbob_system::{Address, InstructionKind};
+use blitbob_blitter::Slots;
+use blitbob_chipset::{Chipset, FetchedLine};
+use blitbob_system::{Address, Instruction, InstructionKind, Turns};
 
+use self::blits::BlitCosts;
 pub use self::loads::{OwnFrame, OwnFrames};
 use self::pace::Pace;
 use self::swaps::Swaps;
 pub use self::waits::Doing;
-use self::waits::{Judged, Waits};
-use crate::display::Strip;
-use crate::{Blit, Detail, Ran, is_cookie_cut};
+use self::waits::Waits;
+use crate::{Blit, Ran};
+
+const RECENT: usize = 1 << 12;
+/// An instruction has read at least so many bytes from its address on.
+const PREFETCHED: u32 = 6;
 
 /// To whom a cost is charged.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,22 +91,19 @@ costs! {
 pub struct Profiler {
     /// The 68000's waits, since this was last cleared.
     pub waited: Vec<(Doing, Range<Slots>)>,
-    /// Blits' words and slots are counted only with every slot.
-    pub(crate) detail: Detail,
+    pub(crate) words: BlitCosts,
     pace: Pace,
-    places: BTreeMap<Payer, u32>,
+    /// The costs of the 68000's instructions.
+    instructions: BTreeMap<Payer, u32>,
     costs: Vec<Costs>,
-    /// Who pays for the latest blit, and the channels that it ignores.
-    blit: (u32, [bool; 4]),
+    /// Spares most instructions the search for their place among those.
+    recent: Vec<(Address, u32)>,
     is_blitting: bool,
-    /// For each word of chip RAM, who blitted it, if nothing has read it since.
-    unread: Vec<Option<u32>>,
     waits: Waits,
     swaps: Swaps,
     ran_until: Option<Slots>,
     /// How many interrupts the 68000 is in.
     depth: u8,
-    judged: Vec<Judged>,
     /// The end of the last instruction whose kind is known.
     judged_until: Slots,
     /// When the 68000 last left an idle loop.
@@ -113,18 +115,16 @@ impl Profiler {
     pub(crate) fn new(chips: &Chipset, frame: u64) -> Self {
         Self {
             waited: Vec::new(),
-            detail: Detail::Blits,
+            words: BlitCosts::default(),
             pace: Pace::new(frame, chips.frame_start()..chips.next_vertical_blank()),
-            places: BTreeMap::from([(Payer::Host, 0)]),
-            costs: vec![Costs::default()],
-            blit: (0, [false; 4]),
+            instructions: BTreeMap::new(),
+            costs: Vec::new(),
+            recent: vec![(Address(!0), 0); RECENT],
             is_blitting: false,
-            unread: vec![None; chips.ram().len() / 2],
             waits: Waits::default(),
             swaps: Swaps::default(),
             ran_until: None,
             depth: 0,
-            judged: Vec::new(),
             judged_until: chips.now(),
             woke: chips.now(),
         }
@@ -132,31 +132,33 @@ impl Profiler {
 
     /// All that has been charged, in order of payer.
     pub fn costs(&self) -> impl Iterator<Item = (&Payer, Costs)> {
-        let all = self.places.iter().map(|(payer, &place)| (payer, self.costs[place as usize]));
-        all.filter(|(_, costs)| *costs != Costs::default())
+        let of_cpu =
+            self.instructions.iter().map(|(payer, &place)| (payer, self.costs[place as usize]));
+        of_cpu.chain(self.words.costs()).filter(|(_, costs)| *costs != Costs::default())
     }
 
-    fn place_of(&mut self, payer: Payer) -> u32 {
-        *self.places.entry(payer).or_insert_with(|| {
-            self.costs.push(Costs::default());
-            self.costs.len() as u32 - 1
-        })
+    #[inline]
+    fn costs_of(&mut self, instruction: Address) -> &mut Costs {
+        let recent = &mut self.recent[instruction.0 as usize / 2 % RECENT];
+        if recent.0 != instruction {
+            let place = *self
+                .instructions
+                .entry(Payer::Instruction(instruction))
+                .or_insert(self.costs.len() as u32);
+            self.costs.resize(self.instructions.len(), Costs::default());
+            *recent = (instruction, place);
+        }
+        &mut self.costs[recent.1 as usize]
     }
 
     pub(crate) fn blit_started(&mut self, blit: &Blit) {
-        let place = self.place_of(match (blit.origin.address(), &blit.sprite) {
-            (Some(at), _) => Payer::Blit { at, caller: blit.callers.first().unwrap_or_default() },
-            (_, Some(name)) => Payer::Sprite(name.clone()),
-            _ => Payer::Host,
-        });
-        self.blit = (place, Channel::ALL.map(|channel| ignores(&blit.registers, channel)));
+        self.words.blit_started(blit);
         self.is_blitting = true;
         self.pace.totals.blits += 1;
-        self.costs[place as usize].blits += 1;
-        self.costs[place as usize].words_spare += spare_words(&blit.registers);
     }
 
-    pub(crate) fn blit_ended(&mut self) {
+    pub(crate) fn blit_ended(&mut self, at: Slots) {
+        self.words.blit_ended(at);
         self.is_blitting = false;
     }
 
@@ -165,21 +167,25 @@ impl Profiler {
         self.pace.begin_again();
     }
 
-    /// The display has fetched one line of a plane.
-    pub(crate) fn fetched(&mut self, &Strip { at, line, plane, start, bytes, .. }: &Strip) {
-        let since = self.swaps.fetched(at, line, plane, ChipAddr(start));
+    pub(crate) fn line_fetched(&mut self, line: &FetchedLine) {
+        let at = line.time();
+        let since = self.swaps.fetched(at, line.number(), line.start(0));
         // Between two swaps with no idle wait, the swaps are all there is to go by.
         if since.is_some_and(|since| self.woke < since) && self.is_never_idle() {
             self.pace.swapped(at);
         }
-        (start..start + bytes).step_by(2).for_each(|address| self.read(ChipAddr(address)));
+        self.words.line_fetched(line);
+    }
+
+    /// The chips tell of the reads during a blit, each in its place among the blit's words.
+    #[inline]
+    pub(crate) fn cpu_read(&mut self, address: Address, bytes: u32) {
+        if let Some(address) = address.in_chip_ram().filter(|_| !self.is_blitting) {
+            self.words.read(address, bytes);
+        }
     }
 
     #[inline]
-    pub(crate) fn read(&mut self, address: ChipAddr) {
-        *self.word(address) = None;
-    }
-
     pub(crate) fn ran(&mut self, mut ran: Ran) {
         let instruction = &mut ran.instruction;
         // The time that the stand-in takes for a call counts as the next instruction's.
@@ -187,44 +193,42 @@ impl Profiler {
         instruction.unhindered += instruction.start - start;
         instruction.start = start;
         self.depth = ran.depth;
-        self.waits.feed(ran, &mut self.judged);
-        self.charge_judged();
+        self.cpu_read(instruction.address, PREFETCHED);
+        if let Some(doing) = self.waits.ends_turn(&ran) {
+            self.charge_turn(doing);
+        }
+        self.waits.turn.push(ran);
+    }
+
+    /// Charges many turns as one, whose instructions each take the time of all theirs.
+    pub(crate) fn skipped(&mut self, Turns { first, awaited, instructions }: Turns, depth: u8) {
+        if let Some(doing) = self.waits.ends_turn(&Ran { instruction: first, depth }) {
+            self.charge_turn(doing);
+        }
+        let mut end = first.start;
+        for (address, time) in instructions {
+            let start = end;
+            end += time;
+            self.waits
+                .turn
+                .push(Ran { instruction: Instruction { address, start, end, ..first }, depth });
+        }
+        self.ran_until = Some(end);
+        self.charge_turn(Doing::waiting_for(awaited));
     }
 
     fn is_never_idle(&self) -> bool {
         self.ran_until.is_some() && !self.pace.has_passes() && !self.waits.is_idling()
     }
 
-    fn word(&mut self, address: ChipAddr) -> &mut Option<u32> {
-        let index = address.0 as usize / 2 % self.unread.len();
-        &mut self.unread[index]
-    }
-
-    pub(crate) fn slot(&mut self, slot: &SlotRecord) {
-        let (place, ignored) = self.blit;
-        let costs = &mut self.costs[place as usize];
-        if slot.signals.working || slot.blitter != Activity::None {
-            costs.blitter_slots += 1;
-            costs.lost_to_display +=
-                u64::from(matches!(slot.owner, Owner::Bitplane(_) | Owner::Sprite));
-        }
-        let Activity::Transfer(transfer) = slot.blitter else { return };
-        let writes = transfer.channel == Channel::D;
-        costs.transfers += 1;
-        costs.words_ignored += u64::from(ignored[transfer.channel as usize]);
-        costs.words_unchanged += u64::from(writes && slot.replaced == transfer.word);
-        let earlier = std::mem::replace(self.word(transfer.address), writes.then_some(place));
-        if let Some(earlier) = earlier.filter(|_| writes) {
-            self.costs[earlier as usize].words_unseen += 1;
-        }
-    }
-
-    fn charge_judged(&mut self) {
-        let mut judged = std::mem::take(&mut self.judged);
-        for Judged { ran: Ran { instruction, depth }, doing, ends_idling } in judged.drain(..) {
+    /// Charges the instructions since the last branch back, now that their kind is known.
+    #[inline(never)]
+    fn charge_turn(&mut self, doing: Doing) {
+        let mut turn = self.waits.take_turn(doing);
+        for ran @ &Ran { ref instruction, depth } in &turn {
             let (start, end) = (instruction.start, instruction.end);
             self.judged_until = end;
-            if ends_idling {
+            if self.waits.ends_idling(ran) {
                 self.woke = start;
                 self.pace.wakes(start);
             } else if instruction.kind == InstructionKind::Interrupt
@@ -232,14 +236,13 @@ impl Profiler {
             {
                 self.pace.interrupted(start);
             }
-            let (place, slots) =
-                (self.place_of(Payer::Instruction(instruction.address)), end - start);
-            let costs = &mut self.costs[place as usize];
+            let slots = end - start;
+            if doing == Doing::Work && depth == 0 {
+                self.pace.totals.main_work += slots;
+            }
+            let costs = self.costs_of(instruction.address);
             match doing {
                 Doing::Work => {
-                    if depth == 0 {
-                        self.pace.totals.main_work += slots;
-                    }
                     costs.cpu_working += instruction.unhindered.min(slots).0;
                     costs.cpu_waiting_for_bus += (slots - instruction.unhindered).0;
                     continue;
@@ -258,7 +261,8 @@ impl Profiler {
                 _ => self.waited.push((doing, start..end)),
             }
         }
-        self.judged = judged;
+        turn.clear();
+        self.waits.turn = turn;
     }
 
     /// Ends a frame of a program.
@@ -284,25 +288,6 @@ impl Profiler {
 
     /// Charges the last few instructions, of which it is too early to tell, as work.
     pub fn settle(&mut self) {
-        self.waits.end_turn(Doing::Work, &mut self.judged);
-        self.charge_judged();
+        self.charge_turn(Doing::Work);
     }
-}
-
-fn ignores(registers: &Registers, channel: Channel) -> bool {
-    let (minterm, line) = (registers.con0 as u8, registers.is_line());
-    let differs = |shift: u8, half: u8| (minterm ^ minterm >> shift) & half != 0;
-    match channel {
-        Channel::A => !line && !differs(4, 0x0F),
-        Channel::B => !line && !differs(2, 0x33),
-        Channel::C => !line && !differs(1, 0x55),
-        Channel::D => false,
-    }
-}
-
-fn spare_words(registers: &Registers) -> u64 {
-    let is_unshifted = (registers.con0 | registers.con1) >> 12 == 0;
-    let has_spare = is_cookie_cut(registers) && registers.last_mask == 0 && registers.width > 1;
-    let channels = (registers.con0 >> 8 & 15).count_ones();
-    u64::from(has_spare && is_unshifted) * u64::from(channels) * u64::from(registers.height)
 }

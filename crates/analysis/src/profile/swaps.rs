@@ -16,8 +16,8 @@ pub(super) struct Swaps {
 
 impl Swaps {
     /// If this fetch is the first to show a swap, gives the time of the swap before.
-    pub fn fetched(&mut self, at: Slots, line: u16, plane: u8, address: ChipAddr) -> Option<Slots> {
-        if plane != 0 || line == self.line {
+    pub fn fetched(&mut self, at: Slots, line: u16, address: ChipAddr) -> Option<Slots> {
+        if line == self.line {
             return None;
         }
         self.in_this_frame &= line > self.line;

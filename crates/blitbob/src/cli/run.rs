@@ -57,6 +57,9 @@ pub fn play(mut scene: Scene, options: &RunOptions) -> Result {
             );
         }
     }
+    if options.report.is_some() {
+        play.keep_checkpoints();
+    }
     let mut outputs = Outputs::create(&scene, &play, options)?;
     let ran = play.run(&mut outputs);
     print_output(&mut play);

@@ -142,7 +142,45 @@ static void bad_arguments(void) {
     REFUSED(blitbob_set_registers(blitter, &registers));
 }
 
+/* The blit has three slots of start-up, and then two for each of its four words. */
+static void sleeping(void) {
+    static BlitbobContender cpu;
+    static uint16_t other_words[64];
+    static const uint8_t pauses[17] = {1};
+    const BlitbobRam other = {other_words, sizeof other_words, BLITBOB_RAM_WORDS, 256};
+    const BlitbobRam shorter = {other_words, 2, BLITBOB_RAM_WORDS, 256};
+    BlitbobLookahead ahead, copy;
+    BlitbobActivity activity;
+    uint32_t ran;
+    OK(blitbob_lookahead_init(&ahead, started(10), &ram));
+    REFUSED(blitbob_lookahead_pass(&ahead, &cpu, all_free, 0, 5, &ran));
+    NO_POINTER(blitbob_lookahead_pass(&ahead, NULL, all_free, 0, 5, NULL));
+    REFUSED(blitbob_contender_init(&cpu, pauses, 0, 3));
+    REFUSED(blitbob_contender_init(&cpu, pauses, 17, 3));
+    REFUSED(blitbob_contender_init(&cpu, pauses, 1, 256));
+    NO_POINTER(blitbob_contender_restart(NULL));
+    OK(blitbob_contender_init(&cpu, pauses, 1, UINT32_MAX));
+
+    OK(blitbob_lookahead_pass(&ahead, &cpu, all_free, 0, 6, &ran));
+    EXPECT(ran == 6 && cpu.accesses == 3 && cpu.due_in == 1 && blitbob_lookahead_quiet_slots(&ahead) == 4);
+    OK(blitbob_contender_restart(&cpu));
+    EXPECT(cpu.accesses == 0 && blitbob_lookahead_outputs(&ahead) & BLITBOB_SIGNAL_BUSY);
+
+    copy = ahead;
+    REFUSED(blitbob_lookahead_set_ram(&copy, &shorter));
+    OK(blitbob_lookahead_set_ram(&copy, &other));
+    OK(blitbob_lookahead_step(&copy, true, &activity));
+    EXPECT(activity.kind == BLITBOB_ACTIVITY_D && activity.word == 0xFFFF && other_words[5] && !words[5]);
+
+    OK(blitbob_lookahead_pass(&ahead, NULL, all_free, 6, 8, &ran));
+    OK(blitbob_lookahead_announce(&ahead, 10, false));
+    EXPECT(words[5] == 0xFFFF && words[6] == 0);
+    while (blitbob_lookahead_quiet_slots(&ahead) != UINT32_MAX) OK(blitbob_lookahead_pass(&ahead, NULL, all_free, 0, 64, &ran));
+    EXPECT(words[8] == 0xFFFF && blitbob_lookahead_outputs(&ahead) == BLITBOB_SIGNAL_IDLE);
+}
+
 int main(void) {
+    sleeping();
     values();
     engines();
     lookahead();

@@ -125,6 +125,15 @@ impl Beam {
         }
     }
 
+    /// Moves a copy of the beam on to the line that holds `time`.
+    #[inline]
+    pub fn follow(&mut self, time: Slots) {
+        while time >= self.line_end() {
+            self.now = self.line_end();
+            self.next_line();
+        }
+    }
+
     /// When the line that is this many after the present one begins.
     pub fn start_of_later(&self, lines: u64) -> Slots {
         let this_is_long = u64::from(self.line_len == LONG_LINE);

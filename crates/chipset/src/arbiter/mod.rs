@@ -8,6 +8,7 @@ pub(crate) mod contest;
 pub(crate) mod free_map;
 pub(crate) mod line_plan;
 mod planner;
+mod stretches;
 pub(crate) mod turns;
 
 use blitbob_blitter::{Agnus, FreeSlots, Reg, Slots};
@@ -185,6 +186,12 @@ impl Arbiter {
         self.free.get(self.beam.in_frame(time))
     }
 
+    /// A bit for each of the 64 slots from `time` on, set if no DMA but the blitter's has it.
+    #[inline]
+    pub fn free_from(&self, time: Slots) -> u64 {
+        self.free.window(self.beam.in_frame(time))
+    }
+
     /// Keeps a slot of this line from the blitter.
     #[inline]
     pub fn take(&mut self, time: Slots) {
@@ -236,7 +243,7 @@ impl Arbiter {
     #[inline]
     pub fn contest(&self, start: Slots, takes: Option<u64>) -> Contest {
         Contest {
-            free: self.free.window(self.beam.in_frame(start)),
+            free: self.free_from(start),
             takes: takes.unwrap_or(0),
             priority: takes.is_some() && self.priority,
             blitting: takes.is_some(),

@@ -6,12 +6,20 @@
 use blitbob_blitter::{Reg, Slots};
 
 use super::contest::Contest;
+use super::stretches::Stretches;
 
 /// A 68000's bus cycle is four clocks.
 pub const BUS_CYCLE: Slots = Slots(2);
 /// A tick of the E clock, which the CIAs go by, is so many slots.
 pub const E_CLOCK: u64 = 5;
+/// The most instructions in a turn.
+pub const LONGEST_TURN: usize = 24;
+/// Spreads the bits of a case over the top of its product.
+pub(super) const MIXER: u64 = 0x9E37_79B9_7F4A_7C15;
 const REMEMBERED: usize = 1 << 11;
+
+/// For each instruction of a turn, its slots in many turns.
+pub type TurnTimes = [u32; LONGEST_TURN];
 
 /// An access to a CIA that is due at `ready` waits for the E clock, and is made in the slot after a tick.
 #[inline]
@@ -32,6 +40,10 @@ pub enum BusStep {
     Register(Reg),
     /// A read of a CIA.
     Cia,
+    /// The access before this was a write.
+    Stored,
+    /// An instruction ends.
+    End,
 }
 
 /// The use that one turn of a waiting loop makes of the bus.
@@ -47,14 +59,18 @@ pub struct TurnPattern {
     pub keeps_zero: bool,
     /// It reads VPOSR or VHPOSR.
     pub polls_beam: bool,
+    /// How often it reads VHPOSR.
+    pub reads_of_line: u8,
+    /// It changes words of chip RAM, which the next line might show.
+    pub stays_in_line: bool,
     /// It reads a CIA.
     pub polls_cia: bool,
     /// No turn takes less time.
     pub shortest: Slots,
 }
 
-/// The pattern's number, the free slots, and the blit's pattern with the E clock's phase.
-type Case = (u32, u32, u64);
+/// The pattern's number with the modes and the E clock's phase, the blit's pattern, and the free slots.
+type Case = [u64; 3];
 
 /// The course of one turn, or of as many as a [`Contest`] can see, in slots from the start.
 #[derive(Clone, Copy, Default)]
@@ -68,17 +84,22 @@ pub(crate) struct Turn {
     pub reached: u8,
     /// Where it reads VHPOSR.
     pub reads_beam: u8,
+    /// The slots of each instruction.
+    pub times: [u8; LONGEST_TURN],
 }
 
 /// The turns that have been worked out.
 #[derive(Clone, Default)]
-pub struct TurnCache(Vec<Turn>);
+pub struct TurnCache {
+    turns: Vec<Turn>,
+    pub(crate) stretches: Stretches,
+}
 
 impl TurnCache {
     #[inline]
     pub(crate) fn prepare(&mut self) {
-        if self.0.is_empty() {
-            self.0 = vec![Turn::default(); REMEMBERED];
+        if self.turns.is_empty() {
+            self.turns = vec![Turn::default(); REMEMBERED];
         }
     }
 
@@ -91,13 +112,14 @@ impl TurnCache {
         phase: u64,
         many: bool,
     ) -> &Turn {
-        // A blit has repeated itself by its twentieth step.
-        let takes = contest.takes as u32 & 0xF_FFFF;
         let modes =
-            u32::from(many) << 2 | u32::from(contest.priority) << 1 | u32::from(contest.blitting);
-        let case = (pattern.number, takes << 8 | (phase as u32) << 3 | modes, contest.free);
-        let mixed = (case.2 ^ u64::from(case.1 ^ case.0 << 24)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let turn = &mut self.0[(mixed >> 53) as usize % REMEMBERED];
+            u64::from(many) << 2 | u64::from(contest.priority) << 1 | u64::from(contest.blitting);
+        let case =
+            [u64::from(pattern.number) << 8 | phase << 3 | modes, contest.takes, contest.free];
+        let mixed = case
+            .iter()
+            .fold(0, |mixed: u64, part| (mixed.rotate_left(29) ^ part).wrapping_mul(MIXER));
+        let turn = &mut self.turns[(mixed >> 53) as usize % REMEMBERED];
         if turn.case != case {
             *turn = Turn { case, ..work_out(pattern, contest, phase, many) };
         }
@@ -120,10 +142,18 @@ fn one_more(
     mut turn: Turn,
 ) -> Option<Turn> {
     let mut ready = u32::from(turn.len);
+    let (mut instruction, mut began) = (0, ready);
     for (place, &access) in pattern.steps.iter().enumerate() {
         let (slot, reached) = match access {
             BusStep::Wait(time) => {
                 ready += time.0 as u32;
+                continue;
+            }
+            BusStep::Stored => continue,
+            BusStep::End => {
+                turn.times[instruction] =
+                    turn.times[instruction].wrapping_add((ready - began) as u8);
+                (instruction, began) = (instruction + 1, ready);
                 continue;
             }
             // Sampling the pins brings the beam that far.

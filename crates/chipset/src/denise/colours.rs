@@ -20,6 +20,15 @@ fn expand(colour: u16) -> [u8; 4] {
     ((colour >> 8 & 15 | colour << 4 & 0xF00 | colour << 16 & 0xF_0000) * 17).to_le_bytes()
 }
 
+impl PartialEq for Palette {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.registers == other.registers
+    }
+}
+
+impl Eq for Palette {}
+
 impl Default for Palette {
     fn default() -> Self {
         Self { registers: [0; 32], parts: [[0; 64]; 3] }

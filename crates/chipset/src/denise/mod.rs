@@ -7,6 +7,7 @@
 //! and the ECS border bits.
 
 mod colours;
+mod drawn;
 mod record;
 mod screen;
 mod shifters;
@@ -19,6 +20,7 @@ use blitbob_blitter::Reg;
 use blitbob_snapshot::{chips as form, stored, stored_newtype};
 
 use self::colours::Palette;
+use self::drawn::{Outcome, WholeLine};
 pub use self::record::{LineRecord, Painted};
 pub use self::screen::Screen;
 use self::screen::{Raster, Window};
@@ -54,7 +56,7 @@ impl Mode {
 }
 
 /// The registers, as far as the line has been drawn.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Registers {
     palette: Palette,
     mode: Mode,
@@ -95,7 +97,7 @@ impl Registers {
 }
 
 /// A write, and the position from which it counts.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Write {
     x: u16,
     reg: u16,
@@ -112,6 +114,8 @@ pub(crate) struct Denise {
     data: [u16; 6],
     /// This line's loads of the holding stage.
     loads: Vec<Load>,
+    /// Or else all of them at once.
+    whole: WholeLine,
     collisions: u16,
     /// The window's sides have been met since they were written, and no sprite is armed.
     settled: bool,
@@ -141,6 +145,7 @@ impl Denise {
     /// A word for a plane's data register. One for the first plane loads the holding stage.
     #[inline]
     pub fn load(&mut self, plane: usize, slot: u16, word: u16) {
+        self.whole.move_into(&mut self.loads);
         self.data[plane] = word;
         if plane == 0 {
             self.loads.push(Load { slot, words: self.data });
@@ -150,15 +155,10 @@ impl Denise {
     /// The words of a whole line: the loads are `period` slots apart from slot `first` on.
     #[inline]
     pub fn load_line(&mut self, first: u16, period: u16, rows: [&[[u8; 2]]; 6]) {
-        let (start, words) = (self.loads.len(), self.data);
-        let slots = (0..rows[0].len() as u16).map(|n| first + n * period);
-        self.loads.extend(slots.map(|slot| Load { slot, words }));
-        for (plane, row) in rows.into_iter().enumerate().filter(|(_, row)| !row.is_empty()) {
-            for (load, word) in self.loads[start..].iter_mut().zip(row) {
-                load.words[plane] = u16::from_be_bytes(*word);
-            }
+        self.whole.set(first, period, rows, &mut self.data);
+        if !self.loads.is_empty() {
+            self.whole.move_into(&mut self.loads);
         }
-        self.data = self.loads.last().map_or(words, |load| load.words);
     }
 
     /// A write to a plane's data register.
@@ -187,17 +187,25 @@ impl Denise {
 
     /// The line that is about to be drawn. `first_fetch` is as for [`end_line`](Self::end_line).
     pub fn record(&self, first_fetch: Option<u16>) -> LineRecord {
+        let mut loads = self.loads.clone();
+        self.whole.add_to(&mut loads);
         LineRecord {
             registers: self.registers.clone(),
             writes: self.writes.clone(),
-            loads: self.loads.clone(),
+            loads,
             first_load: self.first_load(first_fetch),
         }
     }
 
     #[inline]
     fn first_load(&self, first_fetch: Option<u16>) -> Option<u16> {
-        self.loads.first().map(|load| load.slot).into_iter().chain(first_fetch).min()
+        self.loads
+            .first()
+            .map(|load| load.slot)
+            .into_iter()
+            .chain(first_fetch)
+            .chain(self.whole.first_slot())
+            .min()
     }
 
     /// The twelve-bit colour registers, with every write so far.
@@ -218,6 +226,11 @@ impl Denise {
         self.raster.as_ref()?.screen.as_ref()
     }
 
+    /// The CRC-32 of the screen's pixels, which is worked out again only when one has been drawn anew.
+    pub fn screen_crc(&self) -> Option<u32> {
+        self.raster.as_ref()?.crc()
+    }
+
     /// Makes a saved state usable, or says that it cannot be.
     pub fn resume(&mut self) -> bool {
         self.wants_planes = sprites::chooses_planes(self.registers.clxcon);
@@ -236,16 +249,61 @@ impl Denise {
     pub fn end_line(&mut self, beam: &Beam, first_fetch: Option<u16>, lines: (u16, u16)) {
         let first_load = self.first_load(first_fetch);
         let drawn = beam.line >= FIRST_LINE;
+        let shown = self.wants_planes
+            && drawn
+            && (!self.loads.is_empty() || self.whole.first_slot().is_some());
+        self.collisions |= self.draw_if_changed(beam.line, first_load, shown);
+
+        let registers = &self.registers;
+        if let Some(raster) = self.raster.as_mut().filter(|_| first_fetch.is_some() || shown) {
+            raster.include(Window::new(lines, registers.left, registers.right, beam.video));
+        }
+        let changed = !self.writes.is_empty();
+        self.settled = !changed
+            && registers.sprites.iter().all(|sprite| !sprite.shows())
+            && (self.collisions & 1 != 0 || drawn);
+        self.wants_planes = self.raster.is_some() || sprites::chooses_planes(registers.clxcon);
+        self.writes.clear();
+        self.loads.clear();
+        self.whole.clear();
+    }
+
+    /// Leaves the last frame's line in the raster, if this one is made of the same. Gives its collisions.
+    #[inline]
+    fn draw_if_changed(&mut self, line: u16, first_load: Option<u16>, shown: bool) -> u16 {
+        let Some(raster) =
+            self.raster.as_mut().filter(|_| self.loads.is_empty() && self.wants_planes)
+        else {
+            self.raster.iter_mut().for_each(|raster| raster.drawn(line).forget());
+            self.whole.move_into(&mut self.loads);
+            return self.draw(line, first_load, shown).collisions;
+        };
+        if let Some(outcome) =
+            raster.drawn(line).repeats(&self.registers, &self.writes, &self.whole, first_load)
+        {
+            raster.keep_row(line, outcome.hires);
+            self.writes.iter().for_each(|write| self.registers.set(Reg(write.reg), write.value));
+            self.registers.window_open = outcome.window_open;
+            return outcome.collisions;
+        }
+        self.whole.add_to(&mut self.loads);
+        let outcome = self.draw(line, first_load, shown);
+        self.raster.iter_mut().for_each(|raster| raster.drawn(line).outcome = Some(outcome));
+        outcome.collisions
+    }
+
+    #[inline(never)]
+    fn draw(&mut self, line: u16, first_load: Option<u16>, shown: bool) -> Outcome {
+        let drawn = line >= FIRST_LINE;
         let shifting = Shifting::new(self.registers.mode, self.registers.scroll, &self.writes);
-        let shown = self.wants_planes && drawn && !self.loads.is_empty();
         let mut planes = [0; 2 * WIDTH];
         let hires = shown && shifting.shift(&self.loads, &mut planes);
         let planes = &planes;
 
-        let mut row = self.raster.as_mut().map(|raster| raster.row(beam.line, hires));
+        let mut row = self.raster.as_mut().map(|raster| raster.row(line, hires));
         let mut sprites = SpriteLine::new(first_load.filter(|_| drawn));
         let (registers, mut writes) = (&mut self.registers, self.writes.iter().peekable());
-        let (mut x, mut held) = (0, 0);
+        let (mut x, mut held, mut collisions) = (0, 0, 0);
         while usize::from(x) < WIDTH {
             while let Some(write) = writes.next_if(|write| write.x <= x) {
                 registers.set(Reg(write.reg), write.value);
@@ -255,7 +313,7 @@ impl Denise {
             let span: Range<usize> = x.into()..end.into();
             sprites.start(&registers.sprites, &span);
             if registers.window_open && drawn {
-                self.collisions |=
+                collisions |=
                     sprites.collide(registers.clxcon, registers.mode, planes, hires, &span);
             }
             if let Some(row) = &mut row {
@@ -271,16 +329,7 @@ impl Denise {
             x = end;
         }
 
-        if let Some(raster) = self.raster.as_mut().filter(|_| first_fetch.is_some() || shown) {
-            raster.include(Window::new(lines, registers.left, registers.right, beam.video));
-        }
-        let changed = !self.writes.is_empty();
-        self.settled = !changed
-            && registers.sprites.iter().all(|sprite| !sprite.shows())
-            && (self.collisions & 1 != 0 || drawn);
-        self.wants_planes = self.raster.is_some() || sprites::chooses_planes(registers.clxcon);
-        self.writes.clear();
-        self.loads.clear();
+        Outcome { hires, window_open: registers.window_open, collisions }
     }
 
     pub fn end_frame(&mut self, lines: (u16, u16), beam: &Beam) {

@@ -1,9 +1,11 @@
 //! The lines of a frame, and the picture that is cut from them.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::WIDTH;
 use super::colours::Rgb;
+use super::drawn::Drawn;
 use crate::Video;
 use crate::arbiter::beam::Beam;
 
@@ -51,6 +53,10 @@ impl Window {
 pub(super) struct Raster {
     pixels: Vec<Rgb>,
     hires: [bool; LINES],
+    drawn: Vec<Drawn>,
+    /// The lines that have been drawn anew since the screen was cut.
+    changed: [bool; LINES],
+    crc: OnceLock<u32>,
     /// All the windows in which this frame has shown planes.
     window: Option<Window>,
     pub screen: Option<Screen>,
@@ -61,6 +67,9 @@ impl Default for Raster {
         Self {
             pixels: vec![[0; 3]; 2 * WIDTH * LINES],
             hires: [false; LINES],
+            drawn: vec![Drawn::default(); LINES],
+            changed: [true; LINES],
+            crc: OnceLock::new(),
             window: None,
             screen: None,
         }
@@ -71,7 +80,22 @@ impl Raster {
     /// A line to draw in. A lores one uses only the first half.
     pub fn row(&mut self, line: u16, hires: bool) -> &mut [Rgb] {
         self.hires[usize::from(line)] = hires;
+        self.changed[usize::from(line)] = true;
         &mut self.pixels[usize::from(line) * 2 * WIDTH..][..2 * WIDTH]
+    }
+
+    /// Follows a line that is as it was in the last frame.
+    pub fn keep_row(&mut self, line: u16, hires: bool) {
+        self.hires[usize::from(line)] = hires;
+    }
+
+    pub fn drawn(&mut self, line: u16) -> &mut Drawn {
+        &mut self.drawn[usize::from(line)]
+    }
+
+    pub fn crc(&self) -> Option<u32> {
+        let screen = self.screen.as_ref()?;
+        Some(*self.crc.get_or_init(|| crc32fast::hash(screen.pixels.as_flattened())))
     }
 
     pub fn include(&mut self, window: Window) {
@@ -89,6 +113,7 @@ impl Raster {
     pub fn end_frame(&mut self, present: Window, beam: &Beam) {
         if beam.short_frame && beam.lines() < beam.video.lines() {
             self.row(beam.lines(), false).fill([0; 3]);
+            self.drawn(beam.lines()).forget();
         }
         let bottom = if beam.video == Video::Pal { 300 } else { 244 };
         let usual = Window { lines: 44..bottom, columns: 0x81..0x1C1 };
@@ -99,24 +124,40 @@ impl Raster {
 
         let hires = self.hires.contains(&true);
         let (left, right) = (usize::from(columns.start), usize::from(columns.end));
-        let mut pixels = self.screen.take().map(|old| old.pixels).unwrap_or_default();
-        pixels.clear();
-        for line in lines.clone().map(usize::from) {
-            let row = &self.pixels[line * 2 * WIDTH..];
-            match (hires, self.hires[line]) {
-                (false, _) => pixels.extend_from_slice(&row[left..right]),
-                (true, true) => pixels.extend_from_slice(&row[2 * left..2 * right]),
-                (true, false) => pixels.extend(row[left..right].iter().flat_map(|&it| [it; 2])),
-            }
-        }
-        self.hires = [false; LINES];
-        self.screen = Some(Screen {
+        let mut screen = Screen {
             width: (columns.len() as u32) << u8::from(hires),
             height: lines.len() as u32,
             first_line: lines.start,
             first_column: columns.start,
             hires,
-            pixels,
-        });
+            pixels: Vec::new(),
+        };
+        let mut old = self.screen.take();
+        let mut pixels =
+            old.as_mut().map(|old| std::mem::take(&mut old.pixels)).unwrap_or_default();
+        if old.as_ref() != Some(&screen) {
+            self.changed = [true; LINES];
+        }
+        pixels.resize((screen.width * screen.height) as usize, [0; 3]);
+        for (line, pixels) in
+            lines.map(usize::from).zip(pixels.chunks_exact_mut(screen.width as usize))
+        {
+            let row = &self.pixels[line * 2 * WIDTH..];
+            match (hires, self.hires[line]) {
+                _ if !self.changed[line] => continue,
+                (false, _) => pixels.copy_from_slice(&row[left..right]),
+                (true, true) => pixels.copy_from_slice(&row[2 * left..2 * right]),
+                (true, false) => pixels
+                    .as_chunks_mut()
+                    .0
+                    .iter_mut()
+                    .zip(&row[left..right])
+                    .for_each(|(two, &it)| *two = [it; 2]),
+            }
+            self.crc.take();
+        }
+        (self.hires, self.changed) = ([false; LINES], [false; LINES]);
+        screen.pixels = pixels;
+        self.screen = Some(screen);
     }
 }

@@ -8,7 +8,7 @@ use blitbob_snapshot::{chips as form, stored};
 use super::colours::{Rgb, playfield};
 use super::{LAST_X, Mode, Registers, WIDTH};
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct SpriteRegisters {
     position: u16,
     control: u16,

@@ -10,8 +10,27 @@ use blitbob_blitter::{
 };
 
 use crate::arbiter::Arbiter;
-use crate::slot::SlotNotes;
-use crate::{ChipRam, NEVER};
+use crate::probe::Watch;
+use crate::{ChipProbe, ChipRam, Interest, NEVER};
+
+/// Chip RAM that keeps the last word that was written over.
+struct Noting<'a> {
+    ram: &'a mut ChipRam,
+    replaced: u16,
+}
+
+impl Memory for Noting<'_> {
+    #[inline(always)]
+    fn read_word(&mut self, address: ChipAddr) -> u16 {
+        self.ram.word(address)
+    }
+
+    #[inline(always)]
+    fn write_word(&mut self, address: ChipAddr, word: u16) {
+        self.replaced = self.ram.word(address);
+        self.ram.set_word(address, word);
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct LateBlitter {
@@ -139,29 +158,46 @@ impl LateBlitter {
         self.ahead.replay_slot(&mut **ram, is_free)
     }
 
-    /// A [`step`](Self::step) that notes what it did, and the word that it wrote over.
+    /// A [`step`](Self::step) that a probe looks at.
     #[inline(never)]
-    pub(super) fn step_noting(
+    pub(super) fn step_noting<P: ChipProbe + ?Sized>(
         &mut self,
         ram: &mut ChipRam,
         is_free: bool,
-        notes: &mut SlotNotes,
+        watch: &mut Watch<P>,
     ) -> Activity {
-        struct Noting<'a>(&'a mut ChipRam, &'a mut u16);
-        impl Memory for Noting<'_> {
-            fn read_word(&mut self, address: ChipAddr) -> u16 {
-                self.0.word(address)
-            }
-
-            fn write_word(&mut self, address: ChipAddr, word: u16) {
-                *self.1 = self.0.word(address);
-                self.0.set_word(address, word);
-            }
-        }
+        let mut memory = Noting { ram, replaced: 0 };
         self.moved_until.0 += 1;
-        let activity = self.ahead.replay_slot(&mut Noting(ram, &mut notes.replaced), is_free);
-        notes.blitter = Some((activity, self.chip().signals()));
+        let activity = self.ahead.replay_slot(&mut memory, is_free);
+        if let (Activity::Transfer(transfer), true) = (activity, watch.wants(Interest::TRANSFERS)) {
+            watch.probe.transferred(transfer, memory.replaced);
+        }
+        watch.slot.blitter = Some((activity, self.chip().signals()));
+        watch.slot.replaced = memory.replaced;
         activity
+    }
+
+    /// [`move_words`](Self::move_words) of an undisturbed blit, with each told to `probe`.
+    #[inline(always)]
+    pub(super) fn move_noted_words<P: ChipProbe + ?Sized>(
+        &mut self,
+        ram: &mut ChipRam,
+        time: Slots,
+        slots: &Arbiter,
+        probe: &mut P,
+    ) {
+        let mut memory = Noting { ram, replaced: 0 };
+        let (mut free, end) =
+            (slots.free_from(self.moved_until), time.0.min(self.moved_until.0 + 64));
+        let mut at = self.moved_until.0;
+        while at < end && self.chip().is_undisturbed() {
+            if let Activity::Transfer(transfer) = self.ahead.replay_slot(&mut memory, free & 1 != 0)
+            {
+                probe.transferred(transfer, memory.replaced);
+            }
+            (at, free) = (at + 1, free >> 1);
+        }
+        self.moved_until = Slots(at);
     }
 
     /// Follows a slot, after which there may be nothing more to do.

@@ -49,6 +49,16 @@ impl FetchedLine<'_> {
         self.slots.beam().time_of(groups.start.midpoint(groups.end))
     }
 
+    /// How many of the slots in a span of time the line's fetches have taken.
+    pub fn slots_within(&self, span: &std::ops::Range<Slots>) -> u64 {
+        let (fetches, beam) = (&self.slots.plan().fetches, self.slots.beam());
+        let before = |time: Slots| {
+            fetches
+                .partition_point(|it| beam.time_of(it.slot) < time.min(beam.line_end() - Slots(1)))
+        };
+        (before(span.end) - before(span.start)) as u64
+    }
+
     /// How it was fetched.
     #[inline]
     pub fn shape(&self) -> LineShape {

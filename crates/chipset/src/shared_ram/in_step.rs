@@ -72,6 +72,15 @@ impl<P: ChipProbe + ?Sized> InStep<'_, '_, P> {
         ram.set_word(address, ram.word(address) & !lanes | word & lanes);
     }
 
+    /// Whether neither the blit nor this line of the display can read these bytes.
+    #[inline]
+    pub fn is_unseen(&self, address: ChipAddr, bytes: u32) -> bool {
+        let (first, blitter) = (self.shared.ram.place(address), &self.shared.blitter);
+        !blitter.may_touch(first)
+            && !blitter.may_touch(first + (bytes - 2))
+            && !(self.denise.wants_planes && self.may_show(first.0, bytes))
+    }
+
     /// Brings both late users up to the present slot.
     #[inline]
     pub(super) fn level(&mut self) {
@@ -122,6 +131,8 @@ impl<P: ChipProbe + ?Sized> InStep<'_, '_, P> {
             // Only the body of a blit gains from a span; its two ends change a signal in each slot.
             if steps || !blitter.chip().signals().busy || at + Slots(1) == time {
                 self.step_blitter(self.slots.is_free(at));
+            } else if self.watch.wants(Interest::TRANSFERS) {
+                self.move_noted_words(time);
             } else {
                 blitter.move_words(ram, time, self.slots);
                 self.heed_signals(true);
@@ -133,13 +144,24 @@ impl<P: ChipProbe + ?Sized> InStep<'_, '_, P> {
     fn step_blitter(&mut self, is_free: bool) -> Activity {
         let SharedRam { ram, blitter, .. } = &mut *self.shared;
         let was_working = blitter.chip().signals().working;
-        let activity = if self.watch.wants(Interest::SLOTS) {
-            blitter.step_noting(ram, is_free, &mut self.watch.slot)
+        let activity = if self.watch.wants(Interest::SLOTS | Interest::TRANSFERS) {
+            blitter.step_noting(ram, is_free, self.watch)
         } else {
             blitter.step(ram, is_free)
         };
         self.heed_signals(was_working);
         activity
+    }
+
+    #[inline(never)]
+    fn move_noted_words(&mut self, time: Slots) {
+        let SharedRam { ram, blitter, .. } = &mut *self.shared;
+        if blitter.chip().is_undisturbed() {
+            blitter.move_noted_words(ram, time, self.slots, self.watch.probe);
+            self.heed_signals(true);
+        } else {
+            self.step_blitter(self.slots.is_free(self.shared.blitter.moved_until()));
+        }
     }
 
     /// Acts on the signals of the slot that the blitter saw last.
@@ -392,6 +414,9 @@ impl<P: ChipProbe + ?Sized> InStep<'_, '_, P> {
     pub fn end_line(&mut self) {
         let plan = self.slots.plan();
         if !plan.fetches.is_empty() {
+            if self.watch.wants(Interest::TRANSFERS) {
+                self.catch_up(self.slots.now());
+            }
             if self.denise.wants_planes || self.shared.planes.fetched > 0 {
                 self.fetch_planes(u16::MAX);
             } else {

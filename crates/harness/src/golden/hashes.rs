@@ -36,9 +36,11 @@ impl FrameHash {
 
     pub(crate) fn of(machine: &Machine, source: &Source) -> Result<Self> {
         let hash = match machine.chips().screen().filter(|_| *source == Source::Screen) {
-            Some(screen) => {
-                Self::of_pixels(&screen.pixels, [screen.width as usize, screen.height as usize])
-            }
+            Some(screen) => Self {
+                frame: 0,
+                crc: machine.chips().screen_crc().unwrap_or_default(),
+                size: [screen.width as usize, screen.height as usize],
+            },
             None => Self::of_picture(&machine.picture(source)?),
         };
         Ok(hash.of_frame(machine.frame().number))

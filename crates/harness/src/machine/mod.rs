@@ -271,12 +271,19 @@ impl Machine {
 
     /// Keeps a [`profile`](Self::profile) from now on, which makes frames several times slower.
     pub fn start_profile(&mut self) {
-        self.probes.start_profile(self.amiga.chips(), self.frames.next_number(), Detail::Slots);
+        self.probes.start_profile(self.amiga.chips(), self.frames.next_number());
     }
 
     /// Keeps only the 68000's time and the frames' loads, which is quicker than a profile.
     pub(crate) fn start_loads(&mut self) {
-        self.probes.start_profile(self.amiga.chips(), self.frames.next_number(), Detail::Blits);
+        self.probes.start_loads(self.amiga.chips(), self.frames.next_number());
+    }
+
+    pub(crate) fn swap_profiler(
+        &mut self,
+        other: Option<Box<blitbob_analysis::Profiler>>,
+    ) -> Option<Box<blitbob_analysis::Profiler>> {
+        self.probes.swap_profiler(other)
     }
 
     /// Where the time has gone, if a profile was [started](Self::start_profile).

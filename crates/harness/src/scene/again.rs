@@ -14,6 +14,10 @@ use crate::{Failure, Profile, Report, Result, Waiting};
 /// How many frames before one that matters go into a report.
 pub(super) const FRAMES_BEFORE: u64 = 3;
 
+/// A run keeps so many checkpoints, at least so many frames apart.
+const MOST_CHECKPOINTS: u64 = 8;
+const LEAST_GAP: u64 = 256;
+
 /// As many as a report holds: those that `matter` with the few before each, and then the `rest`.
 pub(super) fn frames_to_report(
     matter: impl IntoIterator<Item = u64>,
@@ -64,7 +68,65 @@ impl Sink for Reporter {
     }
 }
 
+/// Gives frames to a reporter, up to a last one.
+struct Until<'a>(&'a mut Reporter, u64);
+
+impl Sink for Until<'_> {
+    fn needs(&self, frame: u64) -> Needs {
+        self.0.needs(frame)
+    }
+
+    fn frame(&mut self, play: &mut Play) -> Result {
+        self.0.frame(play)
+    }
+
+    fn broken_frame(&mut self, play: &mut Play) -> Result {
+        self.0.frame(play)
+    }
+
+    fn last_frame(&self) -> u64 {
+        self.1
+    }
+}
+
 impl Play<'_> {
+    /// Makes [`run`](Self::run) keep a few copies of itself, from which a [`report`](Self::report) is made sooner.
+    pub fn keep_checkpoints(&mut self) {
+        self.checkpoints.get_or_insert_default();
+    }
+
+    /// Follows a frame. The longer the run, the further apart the copies are.
+    pub(super) fn add_checkpoint(&mut self) {
+        let frame = self.machine.frame().number;
+        let gap = frame.div_ceil(MOST_CHECKPOINTS).next_power_of_two().max(LEAST_GAP);
+        let Some(mut kept) = self.checkpoints.take_if(|_| frame.is_multiple_of(gap)) else {
+            return;
+        };
+        kept.retain(|play| play.machine.frame().number.is_multiple_of(gap));
+        let profiler = self.machine.swap_profiler(None);
+        kept.push(self.clone());
+        self.machine.swap_profiler(profiler);
+        self.checkpoints = Some(kept);
+    }
+
+    /// Runs each chosen frame again, from the last checkpoint that is a few frames before it.
+    fn replay(&self, reporter: &mut Reporter) -> Result {
+        let mut play = self.scene.start()?;
+        for frame in reporter.chosen.clone() {
+            let ahead = play.machine.frame().number + 1..frame.saturating_sub(FRAMES_BEFORE);
+            if let Some(nearer) = self
+                .checkpoints
+                .iter()
+                .flatten()
+                .rfind(|it| ahead.contains(&it.machine.frame().number))
+            {
+                play.clone_from(nearer);
+            }
+            play.run(&mut Until(reporter, frame))?;
+        }
+        Ok(())
+    }
+
     /// A report of the run so far, with its profile if one is given. It holds the frames `from` one
     /// on, or else those that matter: of failures, of first warnings, and the heaviest.
     pub fn report(&self, from: Option<u64>, profile: Option<&Profile>) -> Result<Report> {
@@ -80,7 +142,7 @@ impl Play<'_> {
 
         let mut reporter =
             Reporter { report: Report::of_run(&self.scene.title(), last, profile), chosen };
-        let ran = self.scene.start()?.run(&mut reporter);
+        let ran = self.replay(&mut reporter);
         // That error is the first run's, which has told of it.
         ran.or_else(|error| if self.is_broken() { Ok(()) } else { Err(error) })?;
         Failure::add_all(self.failures(), &mut reporter.report);

@@ -59,6 +59,8 @@ pub struct Play<'a> {
     pub(super) resumed_after: u64,
     pub(super) role: Role,
     pub(super) stage: Stage,
+    /// Copies from earlier in the run, if they are kept.
+    pub(super) checkpoints: Option<Vec<Self>>,
 }
 
 /// What a scene is played for.
@@ -216,6 +218,7 @@ impl<'a> Play<'a> {
             checks_made: 0,
             role: Role::Look,
             stage: Stage::Running,
+            checkpoints: None,
         }
     }
 
@@ -392,7 +395,10 @@ impl<'a> Play<'a> {
         for frame in self.machine.frame().number + 1..=sink.last_frame() {
             self.provide(sink.needs(frame), frame);
             match self.run_frame() {
-                Ok(true) => sink.frame(self)?,
+                Ok(true) => {
+                    sink.frame(self)?;
+                    self.add_checkpoint();
+                }
                 Ok(false) => break,
                 Err(error) => return sink.broken_frame(self).and(Err(error)),
             }

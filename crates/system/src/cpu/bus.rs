@@ -43,7 +43,7 @@ pub(super) enum Code {
     Next(u32),
 }
 
-/// What the interpreter's present instruction has done with the bus.
+/// What the present instruction has done with the bus. The quick path clears it only for a probe.
 #[derive(Default)]
 pub(super) struct Usage {
     /// Which of its reads are of code. The `m68k` crate does not say.
@@ -53,10 +53,23 @@ pub(super) struct Usage {
     /// It has sampled the interrupt pins for good.
     pub sample_held: bool,
     pub first_write: Option<FirstWrite>,
-    pub last_written: Address,
+    pub last_written: Option<Address>,
     /// A digest of the words that it has written.
     pub digest: u32,
     pub polls: Option<Awaited>,
+}
+
+impl Usage {
+    #[inline(always)]
+    pub fn note_store(&mut self, address: Address, word: u16) {
+        self.last_written = Some(address);
+        self.digest = self.digest.rotate_left(16) ^ u32::from(word);
+    }
+
+    #[inline(always)]
+    fn spend(&mut self, clocks: u32) {
+        self.clocks = self.clocks.wrapping_add(clocks);
+    }
 }
 
 pub(crate) struct Bus<'a, P: Probe> {
@@ -136,6 +149,7 @@ impl<'a, P: Probe> Bus<'a, P> {
     /// Lets so many of the CPU's clocks pass.
     #[inline(always)]
     pub(super) fn idle(&mut self, clocks: u32) {
+        self.usage.spend(clocks);
         self.chips.idle(Slots((clocks / 2).into()));
     }
 
@@ -158,6 +172,11 @@ impl<'a, P: Probe> Bus<'a, P> {
             Page::Bank(bank) => self.map.word(bank, at).is_some(),
             _ => false,
         }
+    }
+
+    /// Whether a word that is written here stays.
+    pub(super) fn is_ram(&mut self, at: Address) -> bool {
+        self.is_memory(at.0) && MemoryMap::page(at) != Page::Bank(Bank::Rom)
     }
 
     /// Whether an access to memory here takes a slot of the chip bus.
@@ -258,6 +277,7 @@ impl<'a, P: Probe> Bus<'a, P> {
     #[inline(always)]
     fn read_word_at(&mut self, Access { address, .. }: Access) -> u16 {
         let at = word_address(address.0);
+        self.usage.spend(4);
         if at < Address::CHIP_END {
             if let Some(word) = self.chips.read_if_clear(ChipAddr(at.0)) {
                 return self.left_on_bus(word);
@@ -312,6 +332,8 @@ impl<'a, P: Probe> Bus<'a, P> {
         let at = word_address(address);
         let access = Access { due: self.chips.time(), address: at, word, lanes };
         self.probe().access(access);
+        self.usage.spend(4);
+        self.usage.note_store(Address(address), word);
         let page = self.pages_for_writes[page_number(at)];
         if page == Page::Chip {
             self.chips.write(ChipAddr(at.0), word, lanes);
@@ -357,6 +379,7 @@ impl<'a, P: Probe> Bus<'a, P> {
     #[cold]
     fn hurry(&mut self, clocks: u32) {
         const CLOCKS_A_SLOT: u32 = 2 * Processor::SPEED_UP;
+        self.usage.spend(clocks);
         let slots = clocks.saturating_sub(self.spare_clocks).div_ceil(CLOCKS_A_SLOT);
         self.spare_clocks = self.spare_clocks + slots * CLOCKS_A_SLOT - clocks;
         self.chips.idle(Slots(slots.into()));
@@ -375,7 +398,6 @@ impl<'a, P: Probe> Bus<'a, P> {
 
     #[inline]
     fn begin_access(&mut self) {
-        self.usage.clocks += 4;
         if !self.usage.sample_held {
             self.sample_now();
         }
@@ -383,8 +405,6 @@ impl<'a, P: Probe> Bus<'a, P> {
 
     #[inline]
     fn write(&mut self, address: u32, word: u16, lanes: u16) {
-        self.usage.last_written = Address(address);
-        self.usage.digest = self.usage.digest.rotate_left(16) ^ u32::from(word);
         self.usage
             .first_write
             .get_or_insert(FirstWrite { due: self.chips.time(), after: self.chips.bus_word() });
@@ -429,7 +449,6 @@ impl<P: Probe> AddressBus for Bus<'_, P> {
 
     #[inline]
     fn sync(&mut self, cpu_clocks: u32) {
-        self.usage.clocks += cpu_clocks;
         match self.processor {
             Processor::Stock => self.idle(cpu_clocks),
             Processor::Quick => self.hurry(cpu_clocks),

@@ -10,6 +10,7 @@ mod later;
 mod mend;
 mod quick;
 mod skip;
+mod watch;
 
 use std::fmt;
 
@@ -18,12 +19,13 @@ use blitbob_chipset::Interest;
 use m68k::{AddressBus, CpuCore, CpuType, StepResult};
 
 pub(crate) use self::bus::Bus;
-use self::bus::Code;
+use self::bus::{Code, Usage};
 pub use self::context::Context;
 pub use self::error::CpuError;
 pub use self::later::LaterInstruction;
 use self::skip::Loops;
-use crate::{Address, Instruction, InstructionKind, NO_HANDLER, Probe, STAND_IN, Stop};
+use self::watch::Begun;
+use crate::{Address, InstructionKind, NO_HANDLER, Probe, STAND_IN, Stop};
 
 /// From a change of the pins to the start of a stopped 68000's interrupt sequence.
 const WAKE_UP: Slots = Slots(2);
@@ -102,7 +104,10 @@ impl Cpu {
 
     /// Runs until the bus's time or frame is over, unless something stops it before.
     pub(crate) fn run(&mut self, mut bus: Bus<impl Probe>) -> Option<Stop> {
-        let stop = self.run_on(&mut bus).err().or(bus.watched.map(Stop::Watch));
+        let is_watched = bus.probe().wants().has(Interest::TIMES);
+        let outcome =
+            if is_watched { self.run_on::<true>(&mut bus) } else { self.run_on::<false>(&mut bus) };
+        let stop = outcome.err().or(bus.watched.map(Stop::Watch));
         if stop.is_none() {
             bus.chips.finish();
         }
@@ -110,14 +115,21 @@ impl Cpu {
     }
 
     #[inline(never)]
-    fn run_on(&mut self, bus: &mut Bus<impl Probe>) -> Outcome {
+    fn run_on<const IS_WATCHED: bool>(&mut self, bus: &mut Bus<impl Probe>) -> Outcome {
         if self.is_at_breakpoint && !bus.chips.is_over() {
             self.interpret(bus)?;
         }
         while !bus.chips.is_over() {
             let pc = self.core.pc;
+            let begun = IS_WATCHED.then(|| {
+                bus.usage = Usage::default();
+                Begun::of(&self.core, bus)
+            });
             if !self.is_interrupted() && quick::step(&mut self.core, bus).is_some() {
                 self.level = bus.level();
+                if let Some(begun) = begun {
+                    begun.tell(InstructionKind::Ordinary, Address(pc), bus);
+                }
             } else {
                 self.interpret(bus)?;
             }
@@ -143,7 +155,7 @@ impl Cpu {
             self.is_at_breakpoint = true;
             return Err(Stop::Breakpoint(self.pc()));
         }
-        if bus.probe().wants().has(Interest::INSTRUCTIONS) {
+        if bus.probe().wants().has(Interest::INSTRUCTIONS | Interest::TIMES) {
             self.go_on_watched(bus, kind)
         } else {
             self.go_on(bus, kind)
@@ -169,31 +181,14 @@ impl Cpu {
     /// [`go_on`](Self::go_on), and then tells the probe what was done.
     #[inline(never)]
     fn go_on_watched(&mut self, bus: &mut Bus<impl Probe>, kind: InstructionKind) -> Outcome {
-        let start = bus.chips.time();
-        let stack = self.core.sp();
-        let pc = self.pc();
-        let state = self.core.dar.iter().fold(0, |state: u32, word| state.rotate_left(5) ^ word);
+        let (pc, begun) = (self.pc(), Begun::of(&self.core, bus));
         let outcome = self.go_on(bus, kind);
-        let usage = &bus.usage;
-        let stores =
-            usage.first_write.is_some() && usage.last_written.0.abs_diff(stack) > STACK_FRAME;
-        let instruction = Instruction {
-            kind,
-            address: match kind {
-                InstructionKind::Ordinary => pc,
-                InstructionKind::Stopped => pc - STOP_BYTES,
-                InstructionKind::Interrupt => self.pc(),
-            },
-            start,
-            end: bus.chips.time(),
-            unhindered: Slots((usage.clocks / 2).into()),
-            polls: usage.polls,
-            stores: stores.then_some(usage.last_written.on_bus()),
-            written: usage.digest,
-            stack: Address(stack),
-            state,
+        let address = match kind {
+            InstructionKind::Ordinary => pc,
+            InstructionKind::Stopped => pc - STOP_BYTES,
+            InstructionKind::Interrupt => self.pc(),
         };
-        bus.probe().ran(&instruction);
+        begun.tell(kind, address, bus);
         outcome
     }
 

@@ -1,4 +1,4 @@
-//! The few instructions that waiting loops are made of. None of them stores to memory.
+//! What an instruction of a waiting loop does to the loop's variables.
 
 const C: u8 = 1;
 const V: u8 = 2;
@@ -6,95 +6,120 @@ const Z: u8 = 4;
 const N: u8 = 8;
 const X: u8 = 16;
 
-/// All that such instructions can change.
+/// D0 to D7, and then the places on the stack that the loop stores to.
+pub(super) const VARIABLES: usize = 16;
+
+/// All that can differ from turn to turn.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct State {
-    pub data: [u32; 8],
+    pub data: [u32; VARIABLES],
     pub ccr: u8,
 }
 
 impl State {
-    pub fn of(core: &m68k::CpuCore) -> Self {
-        Self { data: std::array::from_fn(|n| core.dar[n]), ccr: core.get_sr() as u8 }
+    pub const ALL_SET: Self = Self { data: [!0; VARIABLES], ccr: !0 };
+
+    /// `polled` is what the instruction has read from the chips.
+    #[inline]
+    pub fn value(&self, source: Source, polled: u32) -> u32 {
+        match source {
+            Source::Variable(n, shift) => self.data[usize::from(n) % VARIABLES] >> shift,
+            Source::Constant(value) => value,
+            Source::Polled(shift) => polled >> shift,
+        }
     }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Source {
-    Data(usize),
-    /// Immediate, or in memory that nothing changes during the wait.
+    /// One of the variables, moved down by so many bits.
+    Variable(u8, u8),
+    /// Immediate, an address register, or memory that nothing changes during the wait.
     Constant(u32),
     /// The register that the instruction reads, moved down by so many bits.
     Polled(u8),
 }
 
+/// A way to move a variable's bits about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Shift {
+    Asr(u8),
+    Lsr(u8),
+    Lsl(u8),
+    Ror(u8),
+    Rol(u8),
+    Swap,
+    Ext,
+}
+
+impl Shift {
+    /// The bits within `mask` once they are moved, and the carry.
+    #[inline]
+    pub fn apply(self, value: u32, mask: u32) -> (u32, bool) {
+        let (value, width) = (value & mask, 32 - mask.leading_zeros() as u8);
+        let (wide, signed) =
+            (u64::from(value), |bits: u8| (value << (32 - bits)) as i32 >> (32 - bits));
+        let (result, carry) = match self {
+            Self::Asr(count) => ((signed(width) >> count) as u32, value >> (count - 1)),
+            Self::Lsr(count) => (value >> count, value >> (count - 1)),
+            Self::Lsl(count) => (value << count, value >> (width - count)),
+            Self::Ror(count) => (((wide << width | wide) >> count) as u32, value >> (count - 1)),
+            Self::Rol(count) => {
+                (value << count | value >> (width - count), value >> (width - count))
+            }
+            Self::Swap => (value.rotate_left(16), 0),
+            Self::Ext => (signed(width / 2) as u32, 0),
+        };
+        (result & mask, carry & 1 != 0)
+    }
+
+    #[inline]
+    fn sets_x(self) -> bool {
+        matches!(self, Self::Asr(_) | Self::Lsr(_) | Self::Lsl(_))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Op {
-    Move(Source, usize),
-    And(Source, usize),
+    Move(Source),
+    And(Source),
+    Or(Source),
+    Eor(Source),
+    Add(Source),
+    Sub(Source),
+    Shift(Shift),
     /// The second less the first.
     Compare(Source, Source),
-    TestBit(Source, u32),
-    ShiftRight(u32, usize),
+    /// A value, and the number of its bit.
+    TestBit(Source, Source),
     /// For each value of NZVC, a bit that says whether the loop goes on.
     Branch(u16),
+    /// It changes only address registers and the PC, which are the same in every turn.
+    Nothing,
 }
 
 /// An operation on a byte, a word or a long.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Operation {
     pub op: Op,
-    /// The bits of a register that it works on.
+    /// The bits that it works on.
     pub mask: u32,
-}
-
-/// Whether a Bcc is taken.
-#[inline]
-fn holds(condition: u16, ccr: u8) -> bool {
-    let [carry, overflow, zero, negative] = [C, V, Z, N].map(|flag| ccr & flag != 0);
-    let less = negative != overflow;
-    let tests = [true, !carry && !zero, !carry, !zero, !overflow, !negative, !less, !less && !zero];
-    tests[usize::from(condition >> 1)] != (condition & 1 != 0)
+    /// The variable that it changes, if it changes one.
+    pub target: u8,
 }
 
 impl Operation {
-    /// `operand` takes the extension words of an effective address of so many bytes. A branch is
-    /// one that `jumps` while the loop goes on, or one that then falls through.
-    pub fn decode(
-        opcode: u16,
-        jumps: bool,
-        mut operand: impl FnMut(u16, u32) -> Option<Source>,
-    ) -> Option<Self> {
-        const IMMEDIATE: u16 = 0x3C;
-        let (address, high, low) =
-            (opcode & 0x3F, usize::from(opcode >> 9 & 7), usize::from(opcode & 7));
-        let mut bytes = 1 << (opcode >> 6 & 3);
-        let op = match opcode >> 8 {
-            0x10..0x40 if opcode & 0x1C0 == 0 => {
-                bytes = [0, 1, 4, 2][usize::from(opcode >> 12)];
-                Op::Move(operand(address, bytes)?, high)
-            }
-            condition @ (0x60 | 0x62..0x70) => {
-                let goes_on = (0..16).filter(|&ccr| holds(condition & 15, ccr) == jumps);
-                bytes = 1;
-                Op::Branch(goes_on.fold(0, |set, ccr| set | 1 << ccr))
-            }
-            _ if bytes == 8 => return None,
-            0x02 if address < 8 => Op::And(operand(IMMEDIATE, bytes)?, low),
-            0x08 if bytes == 1 => {
-                let Source::Constant(bit) = operand(IMMEDIATE, 1)? else { return None };
-                Op::TestBit(operand(address, 1)?, 1 << (bit % if address < 8 { 32 } else { 8 }))
-            }
-            0x0C => Op::Compare(operand(IMMEDIATE, bytes)?, operand(address, bytes)?),
-            0x4A => Op::Compare(Source::Constant(0), operand(address, bytes)?),
-            _ if opcode & 0xF100 == 0xB000 => {
-                Op::Compare(operand(address, bytes)?, Source::Data(high))
-            }
-            _ if opcode & 0xF100 == 0xC000 => Op::And(operand(address, bytes)?, high),
-            _ if opcode & 0xF138 == 0xE008 => Op::ShiftRight((high as u32 + 7) % 8 + 1, low),
-            _ => return None,
-        };
-        Some(Self { op, mask: u32::MAX >> (32 - 8 * bytes) })
+    /// The flags that it sets, and the bits of its target.
+    #[inline]
+    pub fn outputs(self) -> (u8, u32) {
+        match self.op {
+            Op::Add(_) | Op::Sub(_) => (X | N | Z | V | C, self.mask),
+            Op::Shift(shift) if shift.sets_x() => (X | N | Z | V | C, self.mask),
+            Op::Compare(..) => (N | Z | V | C, 0),
+            Op::TestBit(..) => (Z, 0),
+            Op::Branch(_) | Op::Nothing => (0, 0),
+            _ => (N | Z | V | C, self.mask),
+        }
     }
 
     #[inline]
@@ -102,40 +127,60 @@ impl Operation {
         matches!(self.op, Op::Branch(goes_on) if goes_on >> (ccr & 15) & 1 == 0)
     }
 
+    /// The bit that BTST looks at.
+    #[inline]
+    pub fn bit(self, number: u32) -> u32 {
+        1 << (number % if self.mask == 0xFF { 8 } else { 32 })
+    }
+
     /// `polled` is what the instruction read from the chips.
     #[expect(clippy::inline_always, reason = "a call costs as much as most operations")]
     #[inline(always)]
     pub fn apply(self, state: &mut State, polled: u32) {
-        let State { data, ccr } = state;
-        let mask = self.mask;
-        let sign = mask ^ mask >> 1;
-        let value = |source: Source| match source {
-            Source::Data(n) => data[n % 8],
-            Source::Constant(value) => value,
-            Source::Polled(shift) => polled >> shift,
-        };
+        let (mask, target) = (self.mask, usize::from(self.target) % VARIABLES);
+        let (sign, own, x) = (mask ^ mask >> 1, state.data[target] & mask, state.ccr & X);
+        let value = |source: Source| state.value(source, polled) & mask;
         let flag = |flag: u8, is_set: bool| flag * u8::from(is_set);
-        let (result, target, flags) = match self.op {
-            Op::Move(from, to) => (value(from) & mask, Some(to), *ccr & X),
-            Op::And(with, to) => (value(with) & data[to % 8] & mask, Some(to), *ccr & X),
-            Op::Compare(first, second) => {
-                let (first, second) = (value(first) & mask, value(second) & mask);
-                let result = second.wrapping_sub(first) & mask;
-                let overflows = (first ^ second) & (result ^ second) & sign != 0;
-                (result, None, *ccr & X | flag(V, overflows) | flag(C, first > second))
-            }
-            Op::ShiftRight(count, to) => {
-                let before = data[to % 8] & mask;
-                (before >> count, Some(to), flag(X | C, before >> (count - 1) & 1 != 0))
-            }
-            Op::TestBit(source, bit) => {
-                return *ccr = *ccr & !Z | flag(Z, value(source) & bit == 0);
-            }
-            Op::Branch(..) => return,
+        let less = |second: u32, first: u32, carry: u8| {
+            let result = second.wrapping_sub(first) & mask;
+            let overflows = (first ^ second) & (result ^ second) & sign != 0;
+            (result, flag(V, overflows) | flag(carry, first > second))
         };
-        *ccr = flags | flag(N, result & sign != 0) | flag(Z, result == 0);
-        if let Some(to) = target {
-            data[to % 8] = data[to % 8] & !mask | result;
-        }
+        let sign_and_zero = |result: u32| flag(N, result & sign != 0) | flag(Z, result == 0);
+        let (result, flags) = match self.op {
+            Op::Move(from) => (value(from), x),
+            Op::And(with) => (own & value(with), x),
+            Op::Or(with) => (own | value(with), x),
+            Op::Eor(with) => (own ^ value(with), x),
+            Op::Add(with) => {
+                let result = own.wrapping_add(value(with)) & mask;
+                let overflows = (own ^ result) & (value(with) ^ result) & sign != 0;
+                (result, flag(V, overflows) | flag(X | C, result < own))
+            }
+            Op::Sub(first) => less(own, value(first), X | C),
+            Op::Shift(shift) => {
+                let (result, carry) = shift.apply(own, mask);
+                (result, if shift.sets_x() { flag(X | C, carry) } else { x | flag(C, carry) })
+            }
+            Op::Compare(first, second) => {
+                let (result, flags) = less(value(second), value(first), C);
+                return state.ccr = x | flags | sign_and_zero(result);
+            }
+            Op::TestBit(source, number) => {
+                return state.ccr =
+                    state.ccr & !Z | flag(Z, value(source) & self.bit(value(number)) == 0);
+            }
+            Op::Branch(_) | Op::Nothing => return,
+        };
+        state.ccr = flags | sign_and_zero(result);
+        state.data[target] = state.data[target] & !mask | result;
     }
+}
+
+/// Whether a Bcc is taken.
+pub(super) fn holds(condition: u16, ccr: u8) -> bool {
+    let [carry, overflow, zero, negative] = [C, V, Z, N].map(|flag| ccr & flag != 0);
+    let less = negative != overflow;
+    let tests = [true, !carry && !zero, !carry, !zero, !overflow, !negative, !less, !less && !zero];
+    tests[usize::from(condition >> 1)] != (condition & 1 != 0)
 }

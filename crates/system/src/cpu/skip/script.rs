@@ -1,32 +1,52 @@
 //! Learning a waiting loop: one turn is rehearsed on a bus that only takes notes.
 
 use blitbob_blitter::{Reg, Slots};
-use blitbob_chipset::{BUS_CYCLE, BusStep, POLLED_REGISTERS, TurnPattern};
+use blitbob_chipset::{BusStep, LONGEST_TURN, POLLED_REGISTERS, TurnPattern};
 use m68k::{AddressBus, CpuCore, StepResult};
 
+use super::decode::Decoder;
+use super::notes::Notes;
 use super::ops::{Op, Operation, Source, State};
 use super::steady;
 use crate::cpu::Context;
 use crate::cpu::bus::{Bus, register_at, word_address};
 use crate::{Address, Awaited, LoopBody, Probe};
 
-const MOST_INSTRUCTIONS: usize = 10;
 const BZERO: u32 = 1 << 13;
 const BEAM_SLOT: u32 = 0xFF;
 
+/// A word or a long on the stack, in which a loop keeps a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Local {
+    pub address: Address,
+    pub bytes: u32,
+}
+
+impl Local {
+    pub fn holds(self, address: Address) -> bool {
+        address.0.wrapping_sub(self.address.0) < self.bytes
+    }
+}
+
+/// One instruction of a loop.
 #[derive(Clone, Debug)]
 pub(super) struct Step {
     pub pc: u32,
     pub prefetch: ([u16; 2], u8),
+    /// A0 to A7 as it begins, of which the script's `bases` count.
+    pub addresses: [u32; 8],
     pub operation: Operation,
     pub accesses: Vec<BusStep>,
     /// The registers that it reads, or else the CIA.
     pub polls: Vec<Option<Reg>>,
     /// The bits of those that may change within a line.
     pub moving_bits: u32,
-
+    /// The words that it writes. A constant is one that memory already holds.
+    pub stores: Vec<(Address, Source)>,
     /// What it leaves on the bus.
     pub last_word: u16,
+    /// How long it takes on a free bus.
+    pub clocks: u32,
 }
 
 /// One turn of a loop.
@@ -34,22 +54,25 @@ pub(super) struct Step {
 pub(super) struct Script {
     pub pattern: TurnPattern,
     pub steps: Vec<Step>,
-    /// The address registers that it uses, with their values.
-    pub bases: Vec<(usize, u32)>,
-    /// The words of memory that it reads.
+    /// A bit for each address register that it uses.
+    pub bases: u8,
+    /// The words of memory that it takes to be constant.
     pub words: Vec<(Address, u16)>,
-    /// The last of them, which stays on the bus.
+    pub locals: Vec<Local>,
+    /// The last word of a turn, which stays on the bus.
     pub last_word: u16,
     /// The one register of a CIA that it polls.
     pub cia: Option<Address>,
+    /// It is steady whatever the registers hold.
+    is_always_steady: bool,
 }
 
-fn polled_at(address: u32) -> Option<Reg> {
+pub(super) fn polled_at(address: u32) -> Option<Reg> {
     register_at(word_address(address)).filter(|reg| POLLED_REGISTERS.contains(reg))
 }
 
-fn is_steady_cia(bus: &Bus<impl Probe>, address: u32) -> bool {
-    bus.devices.steady(word_address(address)).is_some()
+pub(super) fn is_steady_cia(bus: &Bus<impl Probe>, address: Address) -> bool {
+    bus.devices.steady(address).is_some()
 }
 
 impl Script {
@@ -61,36 +84,77 @@ impl Script {
         number: u32,
     ) -> Option<Self> {
         let before = Context::of(core, 0);
-        let mut script = Self::default();
+        let (mut script, mut stored) = (Self::default(), Vec::new());
         script.pattern.number = number;
         let learnt = loop {
-            let pc = core.pc;
-            if script.steps.len() == MOST_INSTRUCTIONS
-                || script.rehearse(core, bus, pc == last).is_none()
+            let (pc, stack) = (core.pc, core.sp());
+            if script.steps.len() == LONGEST_TURN
+                || script.rehearse(core, bus, pc == last, &mut stored).is_none()
             {
                 break false;
             } else if pc == last {
-                break core.pc == before.pc && core.prefetch_queue == before.prefetch;
+                break (core.pc, core.prefetch_queue) == (before.pc, before.prefetch)
+                    && core.dar[8..] == before.registers[8..];
+            } else if core.pc <= pc && core.sp() == stack {
+                // That is a loop within this one.
+                break false;
             }
         };
         core.last_exception_vector = None;
         before.put_into(core);
-        let waits = || script.body().awaited(script.is_steady(&State::of(core))).is_some();
-        (learnt && waits()).then_some(script)
+        // Code must not be among what it changes.
+        let is_code = |local: &Local| {
+            script
+                .steps
+                .iter()
+                .any(|step| (local.address.0 + 4).wrapping_sub(step.pc & 0xFF_FFFF) < 20)
+        };
+        (learnt && !script.locals.iter().any(is_code)).then_some(())?;
+        script.is_always_steady = steady::is_steady(&script.steps, &State::ALL_SET);
+        script.pattern.stays_in_line =
+            script.locals.iter().any(|it| it.address.in_chip_ram().is_some());
+        script.body().awaited(script.is_steady(&script.state(core, bus))).map(|_| script)
     }
 
-    fn body(&self) -> LoopBody {
+    pub fn body(&self) -> LoopBody {
         let mut body = LoopBody::default();
-        let registers = self.steps.iter().flat_map(|step| step.polls.iter().flatten());
-        let polls =
-            registers.map(|&reg| Awaited::of_register(reg)).chain(self.cia.map(Awaited::of_cia));
-        polls.for_each(|polled| body.add_poll(polled));
+        self.steps
+            .iter()
+            .flat_map(|step| &step.polls)
+            .for_each(|&reg| body.add_poll(self.awaited_at(reg)));
         body
     }
 
+    /// What one of a step's polls is of.
+    pub fn awaited_at(&self, reg: Option<Reg>) -> Awaited {
+        reg.map_or(Awaited::of_cia(self.cia.unwrap_or_default()), Awaited::of_register)
+    }
+
     /// Whether only the last of many turns counts, from this state on.
+    #[inline]
     pub fn is_steady(&self, state: &State) -> bool {
-        steady::is_steady(&self.steps, state)
+        self.is_always_steady || steady::is_steady(&self.steps, state)
+    }
+
+    /// Its variables as they are now.
+    #[inline]
+    pub fn state(&self, core: &CpuCore, bus: &mut Bus<impl Probe>) -> State {
+        let mut state = State { ccr: core.get_sr() as u8, ..State::default() };
+        state.data[..8].copy_from_slice(&core.dar[..8]);
+        for (value, local) in state.data[8..].iter_mut().zip(&self.locals) {
+            let words =
+                (0..local.bytes / 2).map(|n| bus.peek(local.address.0 + 2 * n).unwrap_or(0));
+            *value = words.fold(0, |long, word| long << 16 | u32::from(word));
+        }
+        state
+    }
+
+    /// The numbers of the address registers that it uses.
+    #[inline]
+    pub fn bases(&self) -> impl Iterator<Item = usize> {
+        let rest =
+            std::iter::successors(Some(self.bases), |bits| Some(bits & bits.wrapping_sub(1)));
+        rest.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as usize % 8)
     }
 
     /// Whether it is still the loop that begins at the core's PC and ends at `last`.
@@ -98,48 +162,47 @@ impl Script {
         let first = &self.steps[0];
         (first.pc, first.prefetch) == (core.pc, (core.prefetch_queue, core.prefetch_count))
             && self.steps.last().is_some_and(|step| step.pc == last)
-            && self.bases.iter().all(|&(register, value)| core.dar[register] == value)
+            && self.bases().all(|n| core.dar[8 + n] == first.addresses[n])
             && self.words.iter().all(|&(at, word)| bus.peek(at.0) == Some(word))
     }
 
-    /// Whether no DMA can change what it reads, and no breakpoint is in it.
+    /// Whether no DMA can change what it reads, and no breakpoint or watch is in it.
     pub fn is_left_alone(&self, bus: &Bus<impl Probe>) -> bool {
         let anywhere = bus.chips.dma_may_write_anywhere();
-        let mut in_chip_ram = self.words.iter().filter_map(|(at, _)| at.in_chip_ram());
+        let locals = self.locals.iter().flat_map(|it| [it.address, it.address + (it.bytes - 2)]);
+        let mut in_chip_ram =
+            self.words.iter().map(|word| word.0).chain(locals).filter_map(Address::in_chip_ram);
         in_chip_ram.all(|at| !anywhere && bus.chips.peek_settled(at).is_some())
             && !bus
                 .breaks
                 .breakpoints
                 .iter()
                 .any(|pc| self.steps.iter().any(|step| step.pc == pc.0))
+            && (bus.breaks.watches.is_empty()
+                || self.steps.iter().all(|step| step.stores.is_empty()))
     }
 
+    /// `stored` is what the turn has put in its locals so far.
     fn rehearse(
         &mut self,
         core: &mut CpuCore,
         bus: &mut Bus<impl Probe>,
         is_last: bool,
+        stored: &mut Vec<(Address, u16)>,
     ) -> Option<()> {
         let (pc, prefetch) = (core.pc, (core.prefetch_queue, core.prefetch_count));
-        let (opcode, mut next) = (bus.peek(pc)?, pc.wrapping_add(2));
-        let operation = Operation::decode(opcode, is_last, |address, bytes| {
-            self.operand(core, bus, &mut next, address, bytes)
-        })?;
-        if let Op::Branch(goes_on @ 1..) = operation.op {
+        let addresses = std::array::from_fn(|n| core.dar[8 + n]);
+        let opcode = bus.peek(pc).filter(|&opcode| prefetch == ([opcode, prefetch.0[1]], 2))?;
+        let operation = Decoder { script: self, core, bus, next: pc.wrapping_add(2) }
+            .decode(opcode, is_last)?;
+        if let (Op::Branch(goes_on @ 1..), true) = (operation.op, is_last) {
             core.set_sr(core.get_sr() & !15 | goes_on.trailing_zeros() as u16);
         }
-        let mut notes = Notes {
-            bus,
-            script: self,
-            accesses: vec![BusStep::Sample],
-            clocks: 0,
-            is_plain: true,
-            sample_held: false,
-        };
+        let mut notes = Notes::new(bus, self, operation, core.sp(), stored);
         let StepResult::Ok { cycles } = core.step(&mut notes) else { return None };
         notes.sync(std::mem::take(&mut core.pending_sync_clocks));
         notes.sync((cycles.max(0) as u32).saturating_sub(notes.clocks));
-        let Notes { accesses, is_plain, .. } = notes;
+        let Notes { accesses, stores, clocks, last_word, is_plain, .. } = notes;
         if !is_plain
             || core.last_exception_vector.is_some()
             || operation.leaves_loop(core.get_sr() as u8)
@@ -165,137 +228,25 @@ impl Script {
         {
             return None;
         }
-        pattern.steps.extend(&accesses);
+        pattern.steps.extend(accesses.iter().chain([&BusStep::End]));
         pattern.polls_beam |= polls.iter().any(|it| matches!(*it, Some(Reg::VPOSR | Reg::VHPOSR)));
+        pattern.reads_of_line += u8::from(beam_read.is_some());
         pattern.polls_cia = self.cia.is_some();
         pattern.keeps_zero |= operation.reads(zero);
-        pattern.shortest += Slots((cycles.max(0) / 2) as u64);
-        let (moving_bits, last_word) = (zero | beam, self.last_word);
-        self.steps.push(Step { pc, prefetch, operation, accesses, polls, moving_bits, last_word });
-        Some(())
-    }
-
-    /// An effective address that stays the same from turn to turn. Its words are at `next`.
-    fn operand(
-        &mut self,
-        core: &CpuCore,
-        bus: &mut Bus<impl Probe>,
-        next: &mut u32,
-        address: u16,
-        bytes: u32,
-    ) -> Option<Source> {
-        let (here, register) = (*next, usize::from(address & 15));
-        let mut extension = |words: u32| {
-            *next = here.wrapping_add(2 * words);
-            number(bus, here, 2 * words)
-        };
-        let base = core.dar[8 + register % 8];
-        let at = match address {
-            0x00..0x08 => return Some(Source::Data(register)),
-            0x10..0x18 => base,
-            0x28..0x30 => base.wrapping_add(extension(1)? as i16 as u32),
-            0x38 => extension(1)? as i16 as u32,
-            0x39 => extension(2)?,
-            0x3A => here.wrapping_add(extension(1)? as i16 as u32),
-            0x3C => return extension(bytes.div_ceil(2)).map(Source::Constant),
-            _ => return None,
-        };
-        self.bases.extend((address < 0x30).then_some((8 + register % 8, base)));
-        let shift = if bytes == 1 && at % 2 == 0 { 8 } else { 0 };
-        if bytes > 1 && at % 2 == 1 {
-            None
-        } else if polled_at(at).is_some() || bytes < 4 && is_steady_cia(bus, at) {
-            Some(Source::Polled(shift))
-        } else {
-            Some(Source::Constant(number(bus, at, bytes)? >> shift))
-        }
-    }
-}
-
-/// The word at an address, or the long.
-fn number(bus: &mut Bus<impl Probe>, at: u32, bytes: u32) -> Option<u32> {
-    let first = u32::from(bus.peek(at)?);
-    if bytes < 4 {
-        Some(first)
-    } else {
-        Some(first << 16 | u32::from(bus.peek(at.wrapping_add(2))?))
-    }
-}
-
-struct Notes<'a, 'b, P: Probe> {
-    bus: &'a mut Bus<'b, P>,
-    script: &'a mut Script,
-    accesses: Vec<BusStep>,
-    sample_held: bool,
-    clocks: u32,
-    /// It has used nothing but memory and the registers that can be polled.
-    is_plain: bool,
-}
-
-impl<P: Probe> Notes<'_, '_, P> {
-    fn sample(&mut self) {
-        self.accesses.retain(|access| *access != BusStep::Sample);
-        self.accesses.push(BusStep::Sample);
-    }
-}
-
-impl<P: Probe> AddressBus for Notes<'_, '_, P> {
-    fn read_byte(&mut self, address: u32) -> u8 {
-        self.read_word(address).to_be_bytes()[address as usize % 2]
-    }
-
-    fn read_word(&mut self, address: u32) -> u16 {
-        let (at, word) = (word_address(address), self.bus.peek(address));
-        self.clocks += 4;
-        if !self.sample_held {
-            self.sample();
-        }
-        self.accesses.push(if let Some(word) = word {
-            self.script.words.push((at, word));
-            self.script.last_word = word;
-            if self.bus.is_on_chip_bus(at) { BusStep::Memory } else { BusStep::Wait(BUS_CYCLE) }
-        } else if let Some(reg) = polled_at(at.0) {
-            BusStep::Register(reg)
-        } else {
-            let cia = *self.script.cia.get_or_insert(at);
-            self.is_plain &= cia == at && is_steady_cia(self.bus, at.0);
-            BusStep::Cia
+        pattern.shortest += Slots((clocks / 2).into());
+        self.last_word = last_word?;
+        self.steps.push(Step {
+            pc,
+            prefetch,
+            addresses,
+            operation,
+            accesses,
+            polls,
+            moving_bits: zero | beam,
+            stores,
+            last_word: self.last_word,
+            clocks,
         });
-        word.unwrap_or(0)
-    }
-
-    fn read_long(&mut self, address: u32) -> u32 {
-        u32::from(self.read_word(address)) << 16
-            | u32::from(self.read_word(address.wrapping_add(2)))
-    }
-
-    fn write_byte(&mut self, _: u32, _: u8) {
-        self.is_plain = false;
-    }
-
-    fn write_word(&mut self, _: u32, _: u16) {
-        self.is_plain = false;
-    }
-
-    fn write_long(&mut self, _: u32, _: u32) {
-        self.is_plain = false;
-    }
-
-    fn sync(&mut self, clocks: u32) {
-        self.clocks += clocks;
-        self.accesses.extend((clocks > 1).then_some(BusStep::Wait(Slots((clocks / 2).into()))));
-    }
-
-    fn ipl_hold_sample(&mut self) {
-        self.sample_held = true;
-    }
-
-    fn ipl_poll_internal(&mut self) {
-        self.sample();
-        self.sample_held = true;
-    }
-
-    fn ipl_release_sample(&mut self) {
-        self.sample_held = false;
+        Some(())
     }
 }

@@ -5,26 +5,20 @@
 //! its slot. Any other goes through [`Running`], after which the port finds the horizon again.
 #![expect(clippy::inline_always, reason = "a call costs a fifth of an access")]
 
+mod waiting;
+
 use blitbob_blitter::{ChipAddr, Engine, Reg, Slots};
 
 use crate::interrupts::PIN_DELAY;
 use crate::registers::names::{ADKCON, POTINP};
 use crate::running::Running;
-use crate::{
-    BUS_CYCLE, ChipProbe, Chipset, E_CLOCK, Interest, Master, Pins, TurnCache, TurnPattern, audio,
-    e_clock_slot, sprites,
-};
+use crate::{BUS_CYCLE, ChipProbe, Chipset, Interest, Master, Pins, e_clock_slot};
+
+pub use self::waiting::{Past, Room};
 
 /// The registers that a read does not change.
 pub const POLLED_REGISTERS: [Reg; 6] =
     [Reg::DMACONR, Reg::VPOSR, Reg::VHPOSR, Reg::INTENAR, Reg::INTREQR, POTINP];
-
-/// VHPOSR shows the next line in the last slots of a line.
-const BEAM_LEAD: Slots = Slots(3);
-
-/// The time before which whole turns of a waiting loop may be skipped.
-#[derive(Clone, Copy, Debug)]
-pub struct Room(Slots);
 
 /// The chips while a 68000 runs. They cannot be looked at until this is dropped.
 pub struct CpuPort<'a, P: ChipProbe + ?Sized> {
@@ -330,89 +324,6 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
         }
         page.set(Reg::COPCON, 0, now);
         self.find_horizon();
-    }
-
-    /// The room for whole turns of a loop, if there is any, in which what it polls stays as it is.
-    #[inline]
-    pub fn room_for(&mut self, pattern: &TurnPattern) -> Option<Room> {
-        let limit = self.limit_of_turns(pattern);
-        let blitter = self.running.chips.ram.blitter();
-        let has_room = self.time() + pattern.shortest < limit
-            && !(pattern.keeps_zero && blitter.is_awake() && blitter.chip().zero_may_change());
-        has_room.then_some(Room(limit))
-    }
-
-    /// A loop that does not look at the beam may go a little way into the next line, where no DMA
-    /// but refresh can begin.
-    #[inline]
-    fn limit_of_turns(&mut self, pattern: &TurnPattern) -> Slots {
-        let chips = &mut *self.running.chips;
-        let line_end = chips.slots.beam().line_end();
-        if pattern.polls_beam {
-            return self.horizon.min(line_end - BEAM_LEAD).min(self.end);
-        } else if self.horizon + Slots(1) < line_end
-            || self.end <= line_end
-            || !chips.slots.plan_ahead()
-        {
-            return self.horizon.min(self.end);
-        }
-        let first_fetch =
-            if chips.audio.requesting { audio::FIRST_SLOT } else { sprites::FIRST_SLOT };
-        (line_end + Slots(first_fetch.into()))
-            .min(chips.due)
-            .min(chips.ram.blitter().foreseen_until())
-            .min(self.end)
-    }
-
-    /// Lets the time of as many whole turns pass as there is room for. If there were any, it gives
-    /// the slot in which the last one read the beam.
-    #[inline]
-    pub fn skip_turns(
-        &mut self,
-        pattern: &TurnPattern,
-        cache: &mut TurnCache,
-        Room(mut limit): Room,
-    ) -> Option<Slots> {
-        let mut ready = self.time();
-        cache.prepare();
-        if self.running.chips.ram.blitter().is_awake() {
-            self.running.ram().foresee(ready);
-        }
-        let mut last = None;
-        let mut many = true;
-        while ready + pattern.shortest < limit {
-            let Chipset { slots, ram, .. } = &mut *self.running.chips;
-            let takes = ram.blitter().is_awake().then(|| ram.blitter().forecast().takes);
-            let phase = if pattern.polls_cia { ready.0 % E_CLOCK } else { 0 };
-            let turn = cache.get(pattern, slots.contest(ready, takes), phase, many);
-            let end = Slots(ready.0 + u64::from(turn.len));
-            if turn.len == 0 || end >= limit {
-                if std::mem::take(&mut many) {
-                    continue;
-                }
-                break;
-            }
-            if takes.is_some() {
-                ram.count_steps(turn.steps.into(), end);
-                slots.take_yielded(ready, turn.yielded);
-            }
-            last = Some((ready, turn.reached, turn.reads_beam));
-            let line_end = slots.beam().line_end();
-            if end >= line_end {
-                // The new line is laid down afresh, over the slots that the blitter gave up.
-                self.running.advance(line_end);
-                self.running.chips.slots.take_yielded(ready, turn.yielded);
-                self.find_horizon();
-                limit = self.limit_of_turns(pattern);
-                many = true;
-            }
-            ready = end;
-        }
-        let (start, reached, reads_beam) = last?;
-        let slots = &mut self.running.chips.slots;
-        slots.pass(slots.now().max(Slots(start.0 + u64::from(reached))));
-        slots.set_cpu_time(ready);
-        Some(Slots(start.0 + u64::from(reads_beam)))
     }
 }
 

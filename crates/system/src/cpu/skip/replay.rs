@@ -1,0 +1,240 @@
+//! Going on with a waiting loop by its script, to the same slot and state as the interpreter would.
+
+use blitbob_blitter::{Reg, Slots};
+use blitbob_chipset::{BusStep, Interest, Past, TurnCache, TurnTimes};
+use m68k::CpuCore;
+
+use super::ops::{Source, State};
+use super::script::{Script, Step};
+use crate::cpu::bus::Bus;
+use crate::cpu::watch::Begun;
+use crate::cpu::{is_above_mask, tell_of_calls};
+use crate::{Address, Awaited, InstructionKind, Probe, Turns};
+
+pub(super) struct Replay<'a, 'b, P: Probe> {
+    script: &'a Script,
+    core: &'a mut CpuCore,
+    bus: &'a mut Bus<'b, P>,
+    state: State,
+    /// What the last instruction sampled.
+    level: u8,
+    /// What the loop reads from a CIA, or 0, if it is steady.
+    steady_cia: Option<u16>,
+    is_watched: bool,
+}
+
+impl<'a, 'b, P: Probe> Replay<'a, 'b, P> {
+    pub fn new(
+        script: &'a Script,
+        core: &'a mut CpuCore,
+        bus: &'a mut Bus<'b, P>,
+        level: u8,
+    ) -> Self {
+        let state = script.state(core, bus);
+        let cia = script.cia.map_or(Some(0), |address| bus.devices.steady(address));
+        let is_watched = bus.probe().wants().has(Interest::TIMES);
+        Self {
+            script,
+            core,
+            bus,
+            state,
+            level,
+            steady_cia: cia.filter(|_| script.is_steady(&state)),
+            is_watched,
+        }
+    }
+
+    /// Runs until the loop is about to end, an interrupt comes, or the run ends. Gives the level that
+    /// the last instruction sampled, and whether the loop has turned at all.
+    #[inline]
+    pub fn run(mut self, cache: &mut TurnCache) -> (u8, bool) {
+        let script = self.script;
+        let (mut has_turned, mut past) = (false, None);
+        let step = 'turns: loop {
+            // A probe is shown one turn before it is told of more like it.
+            if let Some(cia) =
+                self.steady_cia.filter(|_| past.is_none() && (has_turned || !self.is_watched))
+                && !is_above_mask(self.core, self.level)
+                && self.bus.chips.is_level_steady(self.level)
+            {
+                let start = self.bus.chips.time();
+                past = self.skip_turns(cia, cache);
+                has_turned |= self.bus.chips.time() > start;
+            }
+            for (n, step) in script.steps.iter().enumerate() {
+                if self.bus.chips.is_over()
+                    || is_above_mask(self.core, self.level)
+                    || step.operation.leaves_loop(self.state.ccr)
+                {
+                    break 'turns step;
+                }
+                self.step(step, script.steps.get(n + 1).unwrap_or(&script.steps[0]), &mut past);
+            }
+            past.take_if(|_| !self.bus.chips.is_behind());
+            has_turned = true;
+        };
+        self.put_registers(step);
+        self.core.set_sr(self.core.get_sr() & 0xFF00 | u16::from(self.state.ccr));
+        (self.core.prefetch_queue, self.core.prefetch_count) = step.prefetch;
+        (self.level, has_turned)
+    }
+
+    /// Gives the core the registers with which a step begins.
+    #[inline]
+    fn put_registers(&mut self, step: &Step) {
+        self.core.dar[..8].copy_from_slice(&self.state.data[..8]);
+        self.script.bases().for_each(|n| self.core.dar[8 + n] = step.addresses[n]);
+        self.core.pc = step.pc;
+    }
+
+    /// Makes an instruction's accesses, in the `past` as far as they fall there.
+    #[inline]
+    fn step(&mut self, step: &Step, next: &Step, past: &mut Option<Past>) {
+        let begun = self.is_watched.then(|| {
+            self.put_registers(step);
+            Begun::of(self.core, self.bus)
+        });
+        let (bus, mut polled, mut stored) = (&mut *self.bus, 0, 0);
+        for &access in &step.accesses {
+            match access {
+                BusStep::Sample => bus.sample_now(),
+                BusStep::Wait(time) => bus.chips.idle(time),
+                BusStep::Memory | BusStep::Register(_) | BusStep::Cia
+                    if let Some(word) =
+                        past.as_mut().and_then(|past| bus.chips.access_in(past, access)) =>
+                {
+                    polled = match access {
+                        BusStep::Memory => polled,
+                        BusStep::Cia => self.steady_cia.unwrap_or(0).into(),
+                        _ => polled << 16 | u32::from(word),
+                    };
+                }
+                BusStep::Memory => bus.chips.take_slot(),
+                BusStep::Register(reg) => polled = polled << 16 | u32::from(bus.chips.poll(reg)),
+                BusStep::Cia => polled = bus.read(self.script.cia.unwrap_or_default().0).into(),
+                BusStep::Stored => {
+                    if let (at, source @ Source::Variable(..)) = step.stores[stored] {
+                        let mut after = self.state;
+                        step.operation.apply(&mut after, polled);
+                        bus.poke(at.0, after.value(source, 0) as u16);
+                    }
+                    stored += 1;
+                }
+                BusStep::End => {}
+            }
+        }
+        bus.chips.leave_on_bus(step.last_word);
+        step.operation.apply(&mut self.state, polled);
+        if step.addresses[7] != next.addresses[7] {
+            self.put_registers(next);
+            tell_of_calls(self.core, self.bus.probe(), Address(step.pc), step.prefetch.0[0]);
+        }
+        self.level = self.bus.level();
+        if let Some(begun) = begun {
+            self.tell_of_step(step, &begun);
+        }
+    }
+
+    #[inline(never)]
+    fn tell_of_step(&mut self, step: &Step, begun: &Begun) {
+        self.bus.usage = crate::cpu::bus::Usage::default();
+        for &(at, source) in &step.stores {
+            self.bus.usage.note_store(at, self.state.value(source, 0) as u16);
+        }
+        self.bus.usage.clocks = step.clocks;
+        self.bus.usage.polls = step.polls.last().map(|&reg| self.script.awaited_at(reg));
+        begun.tell(InstructionKind::Ordinary, Address(step.pc), self.bus);
+    }
+
+    /// Makes the whole turns of a steady loop that end before anything else can happen. If the chips
+    /// have run ahead for that, it gives what they showed meanwhile.
+    #[inline]
+    fn skip_turns(&mut self, cia: u16, cache: &mut TurnCache) -> Option<Past> {
+        let (pattern, start) = (&self.script.pattern, self.bus.chips.time());
+        let mut times = self.is_watched.then(TurnTimes::default);
+        let past = if self.bus.chips.may_run_ahead(pattern) {
+            let (script, state) = (self.script, self.state);
+            let goes_on =
+                |polled: &Past| outcome(script, state, cia, |reg| polled.value(reg)).is_some();
+            self.bus.chips.run_ahead(pattern, cache, times.as_mut(), goes_on)
+        } else {
+            self.skip_to_horizon(cia, cache, times.as_mut());
+            None
+        };
+        if let Some(times) = times.filter(|_| self.bus.chips.time() > start) {
+            self.tell_of_turns(start, &times);
+        }
+        past
+    }
+
+    #[inline]
+    fn skip_to_horizon(
+        &mut self,
+        cia: u16,
+        cache: &mut TurnCache,
+        times: Option<&mut TurnTimes>,
+    ) -> Option<()> {
+        let (script, chips) = (self.script, &mut self.bus.chips);
+        let room = chips.room_for(&script.pattern)?;
+        let mut locals =
+            script.locals.iter().filter_map(|it| Some((it.address.in_chip_ram()?, it.bytes)));
+        locals.all(|(at, bytes)| chips.is_unseen(at, bytes)).then_some(())?;
+        let mut after =
+            outcome(script, self.state, cia, |reg| chips.peek_polled(reg, chips.time()))?;
+        let beam_read = chips.skip_turns(&script.pattern, cache, room, times)?;
+        if script.pattern.keeps_beam.is_some() {
+            after = outcome(script, after, cia, |reg| chips.peek_polled(reg, beam_read))
+                .unwrap_or(after);
+        }
+        chips.leave_on_bus(script.last_word);
+        self.state = after;
+        for (&value, local) in after.data[8..].iter().zip(&script.locals) {
+            for word in 0..local.bytes / 2 {
+                self.bus.poke(
+                    local.address.0 + local.bytes - 2 - 2 * word,
+                    (value >> (16 * word)) as u16,
+                );
+            }
+        }
+        Some(())
+    }
+
+    #[inline(never)]
+    fn tell_of_turns(&mut self, start: Slots, times: &TurnTimes) {
+        let script = self.script;
+        self.put_registers(&script.steps[0]);
+        let first = Begun::of(self.core, self.bus)
+            .instruction(InstructionKind::Ordinary, Address(self.core.pc));
+        let mut instructions = script
+            .steps
+            .iter()
+            .zip(times)
+            .map(|(step, &time)| (Address(step.pc), Slots(time.into())));
+        self.bus.probe().skipped(Turns {
+            first: crate::Instruction { start, end: start, ..first },
+            awaited: script.body().awaited(true).unwrap_or(Awaited::Memory),
+            instructions: &mut instructions,
+        });
+    }
+}
+
+/// The state after a turn that gets such values from the registers, if the loop then goes on.
+#[inline]
+fn outcome(
+    script: &Script,
+    mut state: State,
+    cia: u16,
+    value_of: impl Fn(Reg) -> u16,
+) -> Option<State> {
+    for step in &script.steps {
+        if step.operation.leaves_loop(state.ccr) {
+            return None;
+        }
+        let polled = step
+            .polls
+            .iter()
+            .fold(0, |polled: u32, reg| polled << 16 | u32::from(reg.map_or(cia, &value_of)));
+        step.operation.apply(&mut state, polled);
+    }
+    Some(state)
+}
