@@ -1,7 +1,7 @@
 # Builds the blitter with Cargo, as the static library `blitbob::blitbob`. Use it through
 # add_subdirectory, or install it and use find_package(blitbob) or pkg-config.
 cmake_minimum_required(VERSION 3.19)
-project(blitbob VERSION 0.2.0 LANGUAGES C)
+project(blitbob VERSION 0.3.0 LANGUAGES C)
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 

@@ -32,6 +32,20 @@ pub struct Registers {
 }
 
 impl Blitter {
+    /// How many words each channel has moved so far, if it is in the body of an undisturbed area blit.
+    #[inline]
+    pub fn words_moved(&self) -> Option<[u32; 4]> {
+        let state = Some(&self.0).filter(|state| state.course == crate::state::Course::Area)?;
+        let done =
+            u32::from(state.row) * u32::from(state.late.now().width) + u32::from(state.column);
+        let is_owed = state.d_due || state.word_ended.is_coming();
+        Some(Channel::ALL.map(|channel| match channel {
+            _ if !state.con0.uses(channel) => 0,
+            Channel::D => done.saturating_sub(is_owed.into()),
+            _ => done + u32::from(state.markers < crate::sequencer::P1 >> channel as u8),
+        }))
+    }
+
     /// The registers, with every write so far applied. Looking disturbs nothing.
     pub fn registers(&self) -> Registers {
         let (state, late) = (&self.0, self.0.late.newest());

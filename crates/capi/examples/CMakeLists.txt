@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.19)
 project(contended C)
 
-find_package(blitbob 0.2 QUIET)
+find_package(blitbob 0.3 QUIET)
 if(NOT blitbob_FOUND)
   add_subdirectory(.. blitbob)
 endif()

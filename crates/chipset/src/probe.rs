@@ -5,7 +5,7 @@
 
 use std::ops::{BitOr, Range};
 
-use blitbob_blitter::{Blitter, ChipAddr, Reg, Slots, Transfer, Writer};
+use blitbob_blitter::{Blitter, Channel, ChipAddr, Reg, Slots, Writer};
 
 use crate::slot::SlotNotes;
 use crate::{ChipRam, FetchedLine, Lacking, LineRecord, Position, SlotRecord};
@@ -148,8 +148,11 @@ pub trait ChipProbe {
     /// A blit is started.
     fn blit_started(&mut self, _: &BlitStart) {}
 
-    /// With [`Interest::TRANSFERS`], the blitter has moved a word. If it wrote, it `replaced` another.
-    fn transferred(&mut self, _: Transfer, _replaced: u16) {}
+    /// With [`Interest::TRANSFERS`], a channel of the blitter has moved the words of these bytes.
+    fn transferred(&mut self, _: Channel, _: Range<ChipAddr>) {}
+
+    /// So many of those that D has written were as they had been.
+    fn left_unchanged(&mut self, _words: u32) {}
 
     /// The last word of a blit was written in this slot.
     fn blit_ended(&mut self, _at: Slots) {}

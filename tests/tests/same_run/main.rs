@@ -140,6 +140,12 @@ proptest! {
     #![proptest_config(cases(120))]
 
     #[test]
+    fn blits_cost_the_same_by_rows_as_word_by_word(scene in any_scene()) {
+        let [fast, stepped] = [Engine::Batched, Engine::Stepped].map(|engine| profile(&scene, engine)["sites"].take());
+        prop_assert_eq!(fast, stepped);
+    }
+
+    #[test]
     fn every_fast_path_and_observer_equals_stepping(scene in any_scene()) {
         assert_all_equal_stepping(&scene, FRAMES, &[SCANNED, UNWATCHED, SAVED, TRACED_TO_PIXELS, PROFILED]);
     }

@@ -6,7 +6,7 @@ use crate::record::{CopperStep, SpriteWord};
 use blitbob_system::Access;
 use std::ops::Range;
 
-use blitbob_blitter::{Blitter, Channel, ChipAddr, Reg, Slots, Transfer};
+use blitbob_blitter::{Blitter, Channel, ChipAddr, Reg, Slots};
 use blitbob_chipset::{
     BlitStart, ChipProbe, CopperEnd, FetchedLine, Interest, Lacking, LineRecord, Master, NEVER,
     PlaneWord, RegisterWrite, SlotRecord,
@@ -86,10 +86,13 @@ impl ChipProbe for Probes {
     }
 
     #[inline]
-    fn transferred(&mut self, transfer: Transfer, replaced: u16) {
-        if let Some(profiler) = &mut self.profiler {
-            profiler.words.transferred(transfer, replaced);
-        }
+    fn transferred(&mut self, channel: Channel, bytes: Range<ChipAddr>) {
+        self.profiler.iter_mut().for_each(|profiler| profiler.words.transferred(channel, &bytes));
+    }
+
+    #[inline]
+    fn left_unchanged(&mut self, words: u32) {
+        self.profiler.iter_mut().for_each(|profiler| profiler.words.unchanged += u64::from(words));
     }
 
     #[inline]

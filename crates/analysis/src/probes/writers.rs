@@ -113,7 +113,7 @@ impl Writers {
     #[inline(never)]
     fn keep_replaced(&mut self, words: Range<usize>, ram: &ChipRam) {
         let entries = &self.entries[words.start..words.end.min(self.entries.len())];
-        if entries.iter().any(|entry| entry & RUN != 0) {
+        if entries.iter().fold(0, |all, entry| all | entry) & RUN != 0 {
             let room = MOST_REPLACED.saturating_sub(self.replaced.len());
             let run = words.zip(entries).filter(|(_, entry)| *entry & RUN != 0).take(room);
             self.replaced.extend(run.map(|(word, _)| (word, ram.word(ChipAddr(2 * word as u32)))));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use blitbob_blitter::{Channel, ChipAddr, Registers, Slots, Transfer};
+use blitbob_blitter::{Channel, ChipAddr, Registers, Slots};
 use blitbob_chipset::{Chipset, FetchedLine};
 
 use super::{Costs, Payer};
@@ -22,7 +22,7 @@ pub(crate) struct BlitCosts {
     ignored: [bool; 4],
     /// The words that each channel has moved for it, and those written unchanged, until they are booked.
     moved: [u64; 4],
-    unchanged: u64,
+    pub unchanged: u64,
     /// The first slot of the running blit that has not been counted.
     running_since: Option<Slots>,
     /// The counted slots of blits, by payer, among which the display's have yet to be looked for.
@@ -132,20 +132,17 @@ impl BlitCosts {
     }
 
     #[inline]
-    pub fn transferred(
-        &mut self,
-        Transfer { channel, address, word, .. }: Transfer,
-        replaced: u16,
-    ) {
-        self.moved[channel as usize] += 1;
-        let place = (address.0 as usize / 2) & self.unread.len().wrapping_sub(1);
-        let Some(unread) = self.unread.get_mut(place) else { return };
-        if channel != Channel::D {
-            return *unread = NOBODY;
-        }
-        self.unchanged += u64::from(word == replaced);
-        if let Some(earlier) = self.costs.get_mut(std::mem::replace(unread, self.payer) as usize) {
-            earlier.words_unseen += 1;
+    pub fn transferred(&mut self, channel: Channel, bytes: &Range<ChipAddr>) {
+        let words = bytes.start.0 as usize / 2..bytes.end.0 as usize / 2;
+        self.moved[channel as usize] += words.len() as u64;
+        for unread in self.unread.get_mut(words).unwrap_or_default() {
+            if channel != Channel::D {
+                *unread = NOBODY;
+            } else if let Some(earlier) =
+                self.costs.get_mut(std::mem::replace(unread, self.payer) as usize)
+            {
+                earlier.words_unseen += 1;
+            }
         }
     }
 }

@@ -36,6 +36,7 @@ pub(super) fn cuts_shifted_copy(blit: &Blit, target: Option<&Bitmap>, ram: &Chip
 pub(super) fn left_pointer(blit: &Blit, world: &World) -> Option<Cause> {
     let (registers, mask, ram) = (&blit.registers, blit.mask_channel(), world.chips.ram());
     let sources = [Channel::A, Channel::B].into_iter().filter(|&it| blit.runs_on[it as usize]);
+    sources.clone().next()?;
     let image = if mask == Channel::A { Channel::B } else { Channel::A };
     let width = u32::from(registers.width);
     let drawn = || words(registers).filter(|n| registers.last_mask != 0 || n % width != width - 1);

@@ -9,7 +9,7 @@ use super::turns::{BusStep, E_CLOCK, LONGEST_TURN, MIXER, TurnPattern, e_clock_s
 
 /// A stretch has at most so many times 64 slots: a line, and what was left of the one before.
 const WORDS: usize = 8;
-const REMEMBERED: usize = 1 << 9;
+const REMEMBERED: usize = 1 << 11;
 
 /// All the turns in a stretch but the last whole one.
 #[derive(Clone, Copy, Default)]
@@ -38,7 +38,7 @@ impl Stretches {
             mixed = (mixed.rotate_left(29) ^ *word).wrapping_mul(MIXER);
         }
         self.0.resize_with(REMEMBERED, Stretch::default);
-        let stretch = &mut self.0[(mixed >> 55) as usize % REMEMBERED];
+        let stretch = &mut self.0[(mixed >> 53) as usize % REMEMBERED];
         if (stretch.case, &stretch.free) != (case, &free) {
             *stretch =
                 work_out(pattern, Stretch { case, free, ..Stretch::default() }, phase, len as u32);

@@ -120,7 +120,8 @@ impl TurnCache {
             .iter()
             .fold(0, |mixed: u64, part| (mixed.rotate_left(29) ^ part).wrapping_mul(MIXER));
         let turn = &mut self.turns[(mixed >> 53) as usize % REMEMBERED];
-        if turn.case != case {
+        // Comparing the arrays would wait for the case to be stored first.
+        if (0..3).fold(0, |differ, n| differ | turn.case[n] ^ case[n]) != 0 {
             *turn = Turn { case, ..work_out(pattern, contest, phase, many) };
         }
         turn

@@ -5,32 +5,13 @@
 #![expect(clippy::inline_always, reason = "a small blit is mostly calls")]
 
 use blitbob_blitter::{
-    Activity, Blitter, Channel, ChipAddr, Forecast, Lookahead, Memory, Ram, Reach, Reg, Slots,
-    Writer,
+    Activity, Blitter, Channel, ChipAddr, Forecast, Lookahead, Ram, Reach, Reg, Slots, Writer,
 };
 
+use super::transfers::{Noting, Rows};
 use crate::arbiter::Arbiter;
 use crate::probe::Watch;
 use crate::{ChipProbe, ChipRam, Interest, NEVER};
-
-/// Chip RAM that keeps the last word that was written over.
-struct Noting<'a> {
-    ram: &'a mut ChipRam,
-    replaced: u16,
-}
-
-impl Memory for Noting<'_> {
-    #[inline(always)]
-    fn read_word(&mut self, address: ChipAddr) -> u16 {
-        self.ram.word(address)
-    }
-
-    #[inline(always)]
-    fn write_word(&mut self, address: ChipAddr, word: u16) {
-        self.replaced = self.ram.word(address);
-        self.ram.set_word(address, word);
-    }
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct LateBlitter {
@@ -169,8 +150,8 @@ impl LateBlitter {
         let mut memory = Noting { ram, replaced: 0 };
         self.moved_until.0 += 1;
         let activity = self.ahead.replay_slot(&mut memory, is_free);
-        if let (Activity::Transfer(transfer), true) = (activity, watch.wants(Interest::TRANSFERS)) {
-            watch.probe.transferred(transfer, memory.replaced);
+        if watch.wants(Interest::TRANSFERS) {
+            memory.tell(activity, watch.probe);
         }
         watch.slot.blitter = Some((activity, self.chip().signals()));
         watch.slot.replaced = memory.replaced;
@@ -186,18 +167,22 @@ impl LateBlitter {
         slots: &Arbiter,
         probe: &mut P,
     ) {
+        // The last step, and what follows it, are not part of the blit's body.
+        let body_end = time.min(self.moved_until + self.chip().free_slots_needed() - Slots(1));
+        if let Some(rows) =
+            Rows::of(self.chip(), &self.ahead.reach, ram, body_end - self.moved_until)
+        {
+            self.move_words(ram, self.moved_until + rows.slots(), slots);
+            return rows.tell(self.chip(), ram, probe);
+        }
         let mut memory = Noting { ram, replaced: 0 };
         let (mut free, end) =
-            (slots.free_from(self.moved_until), time.0.min(self.moved_until.0 + 64));
-        let mut at = self.moved_until.0;
-        while at < end && self.chip().is_undisturbed() {
-            if let Activity::Transfer(transfer) = self.ahead.replay_slot(&mut memory, free & 1 != 0)
-            {
-                probe.transferred(transfer, memory.replaced);
-            }
-            (at, free) = (at + 1, free >> 1);
+            (slots.free_from(self.moved_until), time.min(self.moved_until + Slots(64)));
+        while self.moved_until < end && self.chip().is_undisturbed() {
+            let activity = self.ahead.replay_slot(&mut memory, free & 1 != 0);
+            memory.tell(activity, probe);
+            (self.moved_until.0, free) = (self.moved_until.0 + 1, free >> 1);
         }
-        self.moved_until = Slots(at);
     }
 
     /// Follows a slot, after which there may be nothing more to do.

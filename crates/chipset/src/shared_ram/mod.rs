@@ -8,6 +8,7 @@ mod blitter;
 pub(crate) mod fetched_line;
 mod in_step;
 mod planes;
+mod transfers;
 
 use blitbob_blitter::{Blitter, ChipAddr, Engine, Reg, Slots};
 use blitbob_snapshot::{Stored, chips as form};

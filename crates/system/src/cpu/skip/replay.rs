@@ -33,6 +33,12 @@ impl<'a, 'b, P: Probe> Replay<'a, 'b, P> {
         let state = script.state(core, bus);
         let cia = script.cia.map_or(Some(0), |address| bus.devices.steady(address));
         let is_watched = bus.probe().wants().has(Interest::TIMES);
+        if is_watched {
+            // Its reads are not made on the bus, so the probe hears of them here.
+            let locals = script.locals.iter().map(|local| local.address);
+            let read = script.words.iter().map(|word| word.0).chain(locals);
+            read.filter_map(Address::in_chip_ram).for_each(|at| bus.probe().word_read(at));
+        }
         Self {
             script,
             core,
@@ -68,7 +74,11 @@ impl<'a, 'b, P: Probe> Replay<'a, 'b, P> {
                 {
                     break 'turns step;
                 }
-                self.step(step, script.steps.get(n + 1).unwrap_or(&script.steps[0]), &mut past);
+                let next = script.steps.get(n + 1).unwrap_or(&script.steps[0]);
+                match &mut past {
+                    None => self.step(step, next, None),
+                    Some(past) => self.step_behind(step, next, past),
+                }
             }
             past.take_if(|_| !self.bus.chips.is_behind());
             has_turned = true;
@@ -87,9 +97,15 @@ impl<'a, 'b, P: Probe> Replay<'a, 'b, P> {
         self.core.pc = step.pc;
     }
 
+    #[inline(never)]
+    fn step_behind(&mut self, step: &Step, next: &Step, past: &mut Past) {
+        self.step(step, next, Some(past));
+    }
+
     /// Makes an instruction's accesses, in the `past` as far as they fall there.
-    #[inline]
-    fn step(&mut self, step: &Step, next: &Step, past: &mut Option<Past>) {
+    #[expect(clippy::inline_always, reason = "with no past, half of it falls away")]
+    #[inline(always)]
+    fn step(&mut self, step: &Step, next: &Step, mut past: Option<&mut Past>) {
         let begun = self.is_watched.then(|| {
             self.put_registers(step);
             Begun::of(self.core, self.bus)
