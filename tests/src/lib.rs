@@ -9,6 +9,8 @@ mod manual {
     mod readme {}
     #[doc = include_str!("../../docs/embedding.md")]
     mod embedding {}
+    #[doc = include_str!("../../docs/rust.md")]
+    mod rust {}
     #[doc = include_str!("../../docs/testing.md")]
     mod testing {}
 }

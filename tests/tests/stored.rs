@@ -27,9 +27,8 @@ fn machine(name: &str) -> Machine {
 
 #[test]
 fn each_scene_matches_its_goldens() -> Tested {
-    for release in ["0.1", "0.2"] {
-        let verdict =
-            Scene::load(stored(release).join("game.toml"))?.test(&TestOptions::new(out()))?;
+    for scene in ["0.1/game.toml", "0.2/game.toml", "0.3/game.toml", "0.3/ball.toml"] {
+        let verdict = Scene::load(stored(scene))?.test(&TestOptions::new(out()))?;
         assert_eq!((verdict.failures, verdict.orphans), (vec![], vec![]));
     }
     Ok(())
@@ -77,6 +76,19 @@ fn a_machine_of_version_2_goes_on_to_its_golden_from_any_folder() -> Tested {
     }
     let scene = Scene::load(folder.path().join("game.toml"))?;
     let mut play = scene.resume(machine("0.2/machine.snapshot"))?;
+    assert_eq!(play.machine().frame().number, 20);
+    play.want_pictures(true);
+    while play.run_frame()? {}
+    let golden = Golden::new(stored("0.2/game.golden/frame-0040.png")).of(Source::Screen);
+    assert_eq!(golden.check(play.machine(), &out())?, None);
+    Ok(())
+}
+
+/// It is of the scene of 0.2, and was taken after frame 20.
+#[test]
+fn a_machine_of_version_3_goes_on_to_its_golden() -> Tested {
+    let scene = Scene::load(stored("0.2/game.toml"))?;
+    let mut play = scene.resume(machine("0.3/machine.snapshot"))?;
     assert_eq!(play.machine().frame().number, 20);
     play.want_pictures(true);
     while play.run_frame()? {}

@@ -264,3 +264,34 @@ fn a_program_that_is_still_unpacking_is_said_to_be_and_init_waits_for_it() {
     let init = "blitbob init fixtures/programs/unpacks.exe; cat fixtures/programs/unpacks.toml";
     shell.says(0, init, &["frames = 1100", "[725, 850, 975]"]);
 }
+
+#[test]
+fn what_release_0_3_stored_is_still_read_and_written() {
+    fn has_keys_of(now: &serde_json::Value, then: &serde_json::Value) -> bool {
+        match then {
+            serde_json::Value::Object(keys) => keys
+                .iter()
+                .all(|(key, value)| now.get(key).is_some_and(|now| has_keys_of(now, value))),
+            serde_json::Value::Array(items) => {
+                items.first().is_none_or(|item| has_keys_of(&now[0], item))
+            }
+            _ => std::mem::discriminant(now) == std::mem::discriminant(then),
+        }
+    }
+    let shell = Shell::new();
+    shell.run(0, "cp -R fixtures/released/0.3/game.* fixtures/game/buggy.exe .");
+    shell.run(
+        1,
+        "blitbob compare game.exe buggy.exe --step MainLoop --frames 3 --json comparison.json",
+    );
+    shell.run(1, "blitbob check buggy.exe --frames 20 --json check.json");
+    for name in ["comparison.json", "check.json"] {
+        let read = |folder: &str| {
+            serde_json::from_slice(&std::fs::read(shell.path(folder).join(name)).unwrap()).unwrap()
+        };
+        assert!(has_keys_of(&read("."), &read("fixtures/released/0.3")), "{name}");
+    }
+    // Only the film has the picture that was expected in frame 23.
+    shell.run(1, "cp buggy.exe game.exe; blitbob test game.toml");
+    assert!(shell.path("blitbob-out/game/review/frame-0023.png").exists());
+}

@@ -5,6 +5,7 @@
 //! | `LANGUAGE file:PATH` | It is saved there. |
 //! | `sh`, `sh fails:N` | It is run, and must end with status 0 or N. `.ci/` and `tests/debugger` run those that need cargo, an assembler, GDB or a display. |
 //! | `text output` | Each line but `...` must be in what the latest `sh` block printed. |
+//! | `diff` | Nothing here: `.ci/assembler` assembles both its sides. |
 //! | `rust` | Nothing here: it is a doctest of `blitbob-tests`. |
 
 mod common;
@@ -34,7 +35,7 @@ fn follow(page: &Path) {
                     assert!(printed.contains(line), "{line:?} is not in:\n{printed}");
                 }
             }
-            ("rust" | "text" | "yaml", ("", _)) => {}
+            ("rust" | "text" | "yaml" | "diff", ("", _)) => {}
             ("json", ("", _)) => drop(serde_json::from_str::<serde_json::Value>(body).unwrap()),
             _ => panic!("nothing tests a block of `{fence}`"),
         }
@@ -82,6 +83,20 @@ fn main() {
         follow_help(&Shell::new(), "blitbob");
         Ok(())
     })];
+    trials.push(Trial::test("every kind of diagnostic has its mend", || {
+        let page = fs::read_to_string(repository().join("docs/mistakes.md"))?;
+        let shell = Shell::new();
+        shell.write("s.toml", "diagnostics.deny = ['?']");
+        let refusal = shell.run(2, "blitbob test s.toml");
+        let listed =
+            refusal.split("The values are ").nth(1).and_then(|rest| rest.split('.').next());
+        let kinds: Vec<_> = listed.unwrap_or_default().split(", ").collect();
+        assert_eq!(kinds.len(), page.matches("\n### ").count(), "{refusal}");
+        for kind in kinds {
+            assert!(page.contains(&format!("### `{kind}`")), "{kind}");
+        }
+        Ok(())
+    }));
     for folder in ["", "docs", "fixtures"] {
         for entry in repository().join(folder).read_dir().unwrap() {
             let page = entry.unwrap().path();

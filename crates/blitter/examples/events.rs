@@ -62,7 +62,9 @@ fn by_events(ram: &mut Ram<u16>) -> Option<Seen> {
     let mut cpu = Contender::new(&WAIT_LOOP, Some(PATIENCE))?;
     let mut line = [0; 4];
     (0..LINE).for_each(|slot| line[slot as usize / 64] |= u64::from(is_free(slot)) << (slot % 64));
-    bob(0).into_iter().for_each(|(reg, value)| chip.write(ram, reg, value, Writer::Cpu));
+    for (reg, value) in bob(0) {
+        chip.write(ram, reg, value, Writer::Cpu);
+    }
 
     let mut queue =
         BinaryHeap::from([Reverse((1, Event::Blitter)), Reverse((LINE, Event::LineEnd))]);
@@ -75,9 +77,9 @@ fn by_events(ram: &mut Ram<u16>) -> Option<Seen> {
             now += chip.share(ram, slots, &mut cpu).0;
             if chip.signals().interrupt {
                 seen.interrupts.push(now);
-                bob(seen.interrupts.len())
-                    .into_iter()
-                    .for_each(|(reg, value)| chip.write(ram, reg, value, Writer::Cpu));
+                for (reg, value) in bob(seen.interrupts.len()) {
+                    chip.write(ram, reg, value, Writer::Cpu);
+                }
             }
         }
         if event == Event::LineEnd {
@@ -96,7 +98,9 @@ fn by_events(ram: &mut Ram<u16>) -> Option<Seen> {
 fn by_stepping(ram: &mut Ram<u16>) -> Seen {
     let (mut chip, mut seen) = (Blitter::new(Agnus::Ocs), Seen::default());
     let mut due = u64::from(WAIT_LOOP[0]);
-    bob(0).into_iter().for_each(|(reg, value)| chip.write(reg, value, Writer::Cpu));
+    for (reg, value) in bob(0) {
+        chip.write(reg, value, Writer::Cpu);
+    }
     for now in 0..END {
         let yields = now >= due + u64::from(PATIENCE);
         let took_bus = chip.tick(ram, is_free(now) && !yields).took_bus();
@@ -106,9 +110,9 @@ fn by_stepping(ram: &mut Ram<u16>) -> Seen {
         }
         if chip.signals().interrupt {
             seen.interrupts.push(now + 1);
-            bob(seen.interrupts.len())
-                .into_iter()
-                .for_each(|(reg, value)| chip.write(reg, value, Writer::Cpu));
+            for (reg, value) in bob(seen.interrupts.len()) {
+                chip.write(reg, value, Writer::Cpu);
+            }
         }
         if (now + 1) % LINE == 0 {
             seen.shown.push(ram.read_word(on_show(now + 1)));

@@ -73,10 +73,23 @@ pub struct Signals {
     pub working: bool,
 }
 
-/// The blitter. See the [crate] page for an example.
+/// The blitter.
 ///
 /// In each slot, first [`tick`](Self::tick), then read the [`signals`](Self::signals), then pass
 /// on the slot's register [`write`](Self::write), if it has one.
+///
+/// ```
+/// use blitbob_blitter::{Agnus, Blitter, Reg, Writer};
+///
+/// let (mut blitter, mut ram) = (Blitter::new(Agnus::Ocs), [0u8; 8]);
+/// for (reg, value) in [(Reg::DMACON, 0x8240), (Reg::BLTCON0, 0x01FF), (Reg::BLTSIZE, 1 << 6 | 2)] {
+///     blitter.write(reg, value, Writer::Cpu);
+/// }
+/// while blitter.signals().working {
+///     blitter.tick(&mut ram, true);
+/// }
+/// assert_eq!(ram, [0xFF, 0xFF, 0xFF, 0xFF, 0, 0, 0, 0]);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Blitter(pub(crate) State);
 

@@ -3,11 +3,21 @@
 use core::fmt;
 
 use crate::control::{Con0, Con1};
+use crate::sequencer::P1;
+use crate::state::Course;
 use crate::{Blitter, Channel, ChipAddr, Reg, Writer};
 
 /// What the blitter's registers hold. The hardware cannot read them back; a debugger can.
 ///
 /// It prints decoded, a line for each register or channel. Arrays are in the order A, B, C, D.
+///
+/// ```
+/// use blitbob_blitter::{Agnus, Blitter, Reg, Writer};
+///
+/// let mut blitter = Blitter::new(Agnus::Ocs);
+/// blitter.write(Reg::BLTDMOD, 36, Writer::Cpu);
+/// assert_eq!(blitter.registers().modulos, [0, 0, 0, 36]);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Registers {
@@ -35,14 +45,14 @@ impl Blitter {
     /// How many words each channel has moved so far, if it is in the body of an undisturbed area blit.
     #[inline]
     pub fn words_moved(&self) -> Option<[u32; 4]> {
-        let state = Some(&self.0).filter(|state| state.course == crate::state::Course::Area)?;
+        let state = Some(&self.0).filter(|state| state.course == Course::Area)?;
         let done =
             u32::from(state.row) * u32::from(state.late.now().width) + u32::from(state.column);
         let is_owed = state.d_due || state.word_ended.is_coming();
         Some(Channel::ALL.map(|channel| match channel {
             _ if !state.con0.uses(channel) => 0,
             Channel::D => done.saturating_sub(is_owed.into()),
-            _ => done + u32::from(state.markers < crate::sequencer::P1 >> channel as u8),
+            _ => done + u32::from(state.markers < P1 >> channel as u8),
         }))
     }
 

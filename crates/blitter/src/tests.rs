@@ -290,8 +290,8 @@ proptest! {
         let (ram, mut accesses, mut waited) = (&mut Ram::bytes(&mut bytes), 0, 0);
         let mut due_in = pauses.first().map_or(u32::MAX, |&pause| pause.into());
         for span in &spans {
-            let mut bits = vec![0; span.len as usize / 64 + 1];
-            (0..span.len).for_each(|slot| bits[slot as usize / 64] |= u64::from(span.is_free(slot)) << (slot % 64));
+            let mut bits = vec![0; span.len / 64 + 1];
+            (0..span.len).for_each(|slot| bits[slot / 64] |= u64::from(span.is_free(slot)) << (slot % 64));
             let mut done = 0;
             while done < span.len {
                 let (rest, before) = (FreeSlots::new(&bits, Slots(span.len as _)).skip(Slots(done as _)), timing(&stepped));

@@ -4,6 +4,10 @@ use core::fmt;
 use core::ops::{Add, AddAssign, Sub};
 
 /// A byte address in the emulated machine. It prints as `$01A000`.
+///
+/// ```
+/// assert_eq!((blitbob_blitter::ChipAddr(0x1_A000) + 40).to_string(), "$01A028");
+/// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ChipAddr(pub u32);
@@ -30,6 +34,13 @@ impl fmt::Debug for ChipAddr {
 }
 
 /// A moment or a duration in chip-bus slots. One slot is one colour clock, about 280 ns.
+///
+/// ```
+/// use blitbob_blitter::Slots;
+///
+/// let line = Slots(227);
+/// assert_eq!(line + line - Slots(4), Slots(450));
+/// ```
 #[doc(alias = "ColorClocks", alias = "CCK")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -190,9 +190,9 @@ pub unsafe extern "C" fn blitbob_lookahead_announce(
 ) -> BlitbobStatus {
     let announce = |inner: &mut Lookahead, ram| {
         with_ram!(ram, |ram| if writes {
-            inner.before_write(ram, ChipAddr(address))
+            inner.before_write(ram, ChipAddr(address));
         } else {
-            inner.before_read(ram, ChipAddr(address))
+            inner.before_read(ram, ChipAddr(address));
         })
     };
     guarded(|| unsafe { BlitbobLookahead::update(ahead, announce) })

@@ -138,9 +138,9 @@ fn the_small_commands_of_workbench_are_built_in() {
 
 #[test]
 fn a_gzipped_disk_opens_unless_it_is_cut_short() {
-    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    std::io::Write::write_all(&mut packer, &dos_disk(false, "calls one two")).unwrap();
-    let packed = packer.finish().unwrap();
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut gzip, &dos_disk(false, "calls one two")).unwrap();
+    let packed = gzip.finish().unwrap();
     let folder = Folder::with(&[("disk.adz", &packed)]);
     let scene = folder.scene("program.file = 'disk.adz'");
     assert_eq!(finish(&mut scene.start().unwrap()).unwrap(), CALLS_OUTPUT);

@@ -119,7 +119,7 @@ fn any_wait() -> impl Strategy<Value = Words> {
                     .concat();
                 }
                 // lea 4(a6),a1; move.w (a1)+,d5; a branch past a nop.
-                _ => return vec![0x43EE, 4, 0x3A19, 0x6202 + (number % 14 << 8), 0x4E71],
+                _ => return vec![0x43EE, 4, 0x3A19, 0x6202 + ((number % 14) << 8), 0x4E71],
             };
             [&head[..], rest].concat()
         });
@@ -197,7 +197,7 @@ fn scene_of(code: &[Words], list: Words, noise: &[u16], place: u32, machine: &st
         [(0x02E, noise[0] & 2), (0x082, LIST), (0x088, 0), (0x096, 0x83E0), (0x09A, 0xC1F4)];
     let (body, set_up) = (code.concat(), [moves(&display), moves(&start)].concat());
     // The stack is where the planes are, or beside the code.
-    let stack = if noise[1] % 3 == 0 { u32::from(ARENA) + 0x400 } else { place + 0x8000 };
+    let stack = if noise[1].is_multiple_of(3) { u32::from(ARENA) + 0x400 } else { place + 0x8000 };
     // lea $dff000,a6; lea stack,sp; and at the end a branch back to the body.
     let code = [
         &[0x4DF9, 0x00DF, 0xF000, 0x4FF9, (stack >> 16) as u16, stack as u16],

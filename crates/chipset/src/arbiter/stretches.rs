@@ -73,7 +73,7 @@ fn one_more(pattern: &TurnPattern, mut stretch: Stretch, phase: u64) -> Option<S
                         + 2;
             }
             BusStep::End => {
-                *times.next()? += ready as u16 - std::mem::replace(&mut stretch.len, ready as u16)
+                *times.next()? += ready as u16 - std::mem::replace(&mut stretch.len, ready as u16);
             }
             BusStep::Sample | BusStep::Stored => {}
         }

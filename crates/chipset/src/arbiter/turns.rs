@@ -48,6 +48,7 @@ pub enum BusStep {
 
 /// The use that one turn of a waiting loop makes of the bus.
 #[derive(Clone, Debug, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a separate fact about the loop")]
 pub struct TurnPattern {
     /// It tells this pattern from all others that share a [`TurnCache`].
     pub number: u32,

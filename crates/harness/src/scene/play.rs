@@ -31,6 +31,18 @@ use crate::{
 const PARTIAL: &str = "a frame is too long to record whole, so traces and reports lack its end";
 
 /// A [`Scene`] on its machine, run frame by frame.
+///
+/// ```
+/// use blitbob_harness::Scene;
+///
+/// let scene = Scene::parse("blank.toml", "frames = 3\nslice.size = [32, 8]")?;
+/// let mut play = scene.start()?;
+/// while play.run_frame()? {
+///     assert_eq!(play.picture()?.width(), 32);
+/// }
+/// assert_eq!(play.machine().frame().number, 3);
+/// # Ok::<(), blitbob_harness::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Play<'a> {
     pub(super) scene: &'a Scene,

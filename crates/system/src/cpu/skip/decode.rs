@@ -54,15 +54,16 @@ impl<P: Probe> Decoder<'_, '_, P> {
                 (Op::Compare(self.source(IMMEDIATE, bytes)?, self.source(ea, bytes)?), bytes, 0)
             }
             0 if ea < 8 && opcode & 0x100 == 0 => {
-                let kinds: [Option<fn(Source) -> Op>; 6] = [
-                    Some(Op::Or),
-                    Some(Op::And),
-                    Some(Op::Sub),
-                    Some(Op::Add),
-                    None,
-                    Some(Op::Eor),
-                ];
-                ((*kinds.get(usize::from(high))?)?(self.source(IMMEDIATE, bytes)?), bytes, low)
+                let number = self.source(IMMEDIATE, bytes)?;
+                let op = match high {
+                    0 => Op::Or(number),
+                    1 => Op::And(number),
+                    2 => Op::Sub(number),
+                    3 => Op::Add(number),
+                    5 => Op::Eor(number),
+                    _ => return None,
+                };
+                (op, bytes, low)
             }
             4 if opcode >> 8 == 0x4A => {
                 (Op::Compare(Source::Constant(0), self.source(ea, bytes)?), bytes, 0)
