@@ -55,6 +55,8 @@ pub enum Invalid {
     Width { value: i64, bits: usize },
     #[error("the step, `{symbol}`, {what} in {MAX_START_FRAMES} video frames{waiting}")]
     NoStep { symbol: String, what: &'static str, waiting: String },
+    #[error("the {what}, `{symbol}`, did not come in {MAX_START_FRAMES} frames{waiting}")]
+    NoStart { what: &'static str, symbol: String, waiting: String },
     #[error("there is no memory at {0}")]
     NoMemory(Address),
     #[error("{len} bytes at {address} do not fit in chip RAM, which ends at {top}")]

@@ -111,6 +111,13 @@ fn a_profile_is_the_same_whether_waits_are_skipped_or_stepped() {
 }
 
 #[test]
+fn a_wait_meets_a_timer_in_any_slot() {
+    for scene in [97, 211, 302].into_iter().flat_map(random::waits_that_meet_a_timer) {
+        assert_all_equal_stepping(&scene, FRAMES, &[UNWATCHED, PROFILED]);
+    }
+}
+
+#[test]
 fn a_wait_meets_bitplanes_that_begin_early() {
     assert_all_equal_stepping(&random::wait_that_meets_early_bitplanes(), FRAMES, &[SCANNED]);
 }

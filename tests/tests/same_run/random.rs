@@ -230,6 +230,27 @@ fn scene_of(code: &[Words], list: Words, noise: &[u16], place: u32, machine: &st
         .with_files(move |_: &std::path::Path| Ok(bytes.clone()))
 }
 
+/// A CIA's timer runs out again and again, in a wait that polls its request or in one with a stack frame.
+pub fn waits_that_meet_a_timer(period: u16) -> [Scene; 2] {
+    // move.b to CIA-B's TALO, TAHI, ICR and CRA.
+    let writes = [(period & 0xFF, 0xD400), (period >> 8, 0xD500), (0x81, 0xDD00), (0x11, 0xDE00)];
+    let timer: Words =
+        writes.into_iter().flat_map(|(byte, register)| [0x13FC, byte, 0x00BF, register]).collect();
+    // wait: btst #5,$1e(a6); beq.s wait; add.w 6(a6),d1; tst.b ICR; move.w #$2000,$9c(a6); bra.s wait
+    let polls = vec![
+        0x082E, 5, 0x1E, 0x67F8, 0xD26E, 6, 0x4A39, 0x00BF, 0xDD00, 0x3D7C, 0x2000, 0x9C, 0x60E6,
+    ];
+    // lea handler(pc),a0; move.l a0,$78.w; move.w #$a000,$9a(a6)
+    let enables = [0x41FA, 0x0018, 0x21C8, 0x78, 0x3D7C, 0xA000, 0x9A];
+    // wait: link a5,#-4; move.l 4(a6),d5; unlk a5; bra.s wait
+    let links = [0x4E55, 0xFFFC, 0x2A2E, 4, 0x4E5D, 0x60F4];
+    // handler: add.l 2(sp),d4; tst.b ICR; move.w #$2000,$9c(a6); rte
+    let handler = [0xD8AF, 2, 0x4A39, 0x00BF, 0xDD00, 0x3D7C, 0x2000, 0x9C, 0x4E73];
+    let linking = [&timer[..], &enables, &links, &handler].concat();
+    [[timer, polls].concat(), linking]
+        .map(|code| scene_of(&[code], vec![0xFFFF, 0xFFFE], &[1; 61], 0x20_0000, ""))
+}
+
 /// A wait for the blitter runs on into the next line, whose first slots are usually all free.
 pub fn wait_that_meets_early_bitplanes() -> Scene {
     let clear = [(0x040, 0x0100), (0x056, ARENA), (0x058, 60 * 64 + 20)];

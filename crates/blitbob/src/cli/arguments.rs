@@ -13,7 +13,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 #[command(
     name = "blitbob",
     version,
-    after_help = "Exit status: 0 good; 1 a mismatch, a missing golden or a failed assertion; 2 bad input or usage.\n\nExample:\n  blitbob demo"
+    after_help = "Exit status: 0 good; 1 a mismatch, a missing golden, a failed assertion or a warning of `check`;\n2 bad input, bad usage or a crash.\n\nExample:\n  blitbob demo"
 )]
 pub struct Arguments {
     #[command(subcommand)]
@@ -32,7 +32,7 @@ pub enum Command {
     /// Write a first scene and goldens beside an executable or a disk
     #[command(after_help = "Example:\n  blitbob init fixtures/game/game.exe --frames 100")]
     Init(InitOptions),
-    /// Run a scene and judge its assertions
+    /// Run one scene to look at it: write its pictures, a profile or a report, and compare no goldens
     #[command(
         after_help = "Example:\n  blitbob run fixtures/scenes/bounce.toml --frames 10 --png-dir frames"
     )]

@@ -241,6 +241,10 @@ impl<P: ChipProbe + ?Sized> CpuPort<'_, P> {
         }
         slots.set_cpu_time(if slot < now { slot + BUS_CYCLE } else { slot });
         let BusStep::Register(reg) = Some(access).filter(|_| slot < now)? else { return Some(0) };
+        // What has stopped the chips, such as a CIA's request, shows in the very slot in which it came.
+        if slot + Slots(1) == now && !matches!(reg, Reg::VPOSR | Reg::VHPOSR) {
+            return Some(self.peek_polled(reg, slot));
+        }
         past.beam.follow(slot);
         past.position = past.beam.registers(past.config, slot);
         Some(past.value(reg))

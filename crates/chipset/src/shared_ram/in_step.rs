@@ -76,9 +76,8 @@ impl<P: ChipProbe + ?Sized> InStep<'_, '_, P> {
     #[inline]
     pub fn is_unseen(&self, address: ChipAddr, bytes: u32) -> bool {
         let (first, blitter) = (self.shared.ram.place(address), &self.shared.blitter);
-        !blitter.may_touch(first)
-            && !blitter.may_touch(first + (bytes - 2))
-            && !(self.denise.wants_planes && self.may_show(first.0, bytes))
+        let is_shown = self.denise.wants_planes && self.may_show(first.0, bytes);
+        !(is_shown || blitter.may_touch(first) || blitter.may_touch(first + (bytes - 2)))
     }
 
     /// Brings both late users up to the present slot.

@@ -110,10 +110,13 @@ impl<'a> Camera<'a> {
         let is_near_blame = self.is_near_blame();
         self.play.machine.set_provenance(is_near_blame);
         let before = self.play.machine.chips().position().frame;
-        // An error is the scene's own run's to tell, if that comes so far.
-        let Ok(pause) = self.play.run_part(NEVER) else {
-            self.has_ended = true;
-            return Ok(());
+        // An error is the scene's own run's to tell, if that comes so far and has a picture until then.
+        let pause = match self.play.run_part(NEVER) {
+            Ok(pause) => pause,
+            Err(error) => {
+                self.has_ended = true;
+                return if self.taken.is_empty() { Err(error) } else { Ok(()) };
+            }
         };
         let machine = &self.play.machine;
         let video_frame = machine.chips().position().frame;

@@ -340,7 +340,7 @@ impl Comparison {
             (None, true) => format!(
                 "same: {pictures} pictures in the same order, by frame {old} of the old build and {new} of the new"
             ),
-            (None, false) => format!("DIFFERENT: after {pictures} pictures that are the same"),
+            (None, false) => format!("DIFFERENT: in picture {}", pictures + 1),
         }
     }
 

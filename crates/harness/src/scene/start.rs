@@ -62,16 +62,14 @@ impl Play<'_> {
                 self.check_start()?;
                 let waiting =
                     self.machine.waiting().map(|it| format!("; {it}")).unwrap_or_default();
-                scene.refuse(
-                    name,
-                    match self.machine.exit() {
-                        Some(_) => format!("the program exited before its {what}, `{}`", **name),
-                        None => format!(
-                            "the {what}, `{}`, did not come in {MAX_START_FRAMES} frames{waiting}",
-                            **name
-                        ),
-                    },
-                )
+                let symbol = (**name).clone();
+                match self.machine.exit() {
+                    Some(_) => scene
+                        .refuse(name, format!("the program exited before its {what}, `{symbol}`")),
+                    None => {
+                        scene.blame(name, Err(crate::Invalid::NoStart { what, symbol, waiting }))
+                    }
+                }
             }
             (_, paused) => paused,
         }

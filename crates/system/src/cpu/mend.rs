@@ -18,16 +18,21 @@ fn set_flags(core: &mut CpuCore, mask: u16, flags: u16) {
     core.set_sr(core.get_sr() & !mask | flags);
 }
 
+/// `irq-link`: LINK samples the interrupt pins at its first write.
+#[inline]
+pub(super) fn samples_at_first_write(opcode: u16) -> bool {
+    opcode & 0xFFF8 == 0x4E50
+}
+
 /// Follows any instruction. `opcode` is its first word.
 #[inline]
 pub(super) fn after(core: &mut CpuCore, bus: &mut Bus<impl Probe>, opcode: u16) {
-    let is_link = opcode & 0xFFF8 == 0x4E50;
+    let is_link = samples_at_first_write(opcode);
     let is_division = opcode & 0xF0C0 == 0x80C0;
     let is_chk = opcode & 0xF1C0 == 0x4180;
     match core.last_exception_vector {
         Some(ADDRESS_ERROR) => address_error(core, bus, opcode),
         None | Some(CHK) if is_chk => chk(core, bus, opcode),
-        // `irq-link`: it samples the pins at its first write.
         None if is_link => bus.sample = bus.usage.first_write.map_or(bus.sample, |write| write.due),
         // `div-overflow`
         None if is_division && core.get_sr() & V != 0 => set_flags(core, NZVC, N | V),

@@ -141,10 +141,15 @@ fn ending_of(play: &Play) -> Ending {
 
 fn mishap_of(error: &Error) -> Ending {
     let text = match error {
-        Error::InFrame { error, .. } => error.to_string(),
+        Error::InFrame { error, .. } if !matches!(**error, Error::Scene(_)) => error.to_string(),
         _ => error.root().to_string(),
     };
-    if error.is_no_step() { Ending::Hangs(text) } else { Ending::Crashes(text) }
+    if error.is_no_step() || matches!(error.root(), Error::Invalid(crate::Invalid::NoStart { .. }))
+    {
+        Ending::Hangs(text)
+    } else {
+        Ending::Crashes(text)
+    }
 }
 
 /// Gives all that has been found by the program's exit, if a click or Escape brings that about.

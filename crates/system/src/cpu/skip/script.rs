@@ -8,8 +8,8 @@ use super::decode::Decoder;
 use super::notes::Notes;
 use super::ops::{Op, Operation, Source, State};
 use super::steady;
-use crate::cpu::Context;
 use crate::cpu::bus::{Bus, register_at, word_address};
+use crate::cpu::{Context, mend};
 use crate::{Address, Awaited, LoopBody, Probe};
 
 const BZERO: u32 = 1 << 13;
@@ -202,12 +202,19 @@ impl Script {
         let StepResult::Ok { cycles } = core.step(&mut notes) else { return None };
         notes.sync(std::mem::take(&mut core.pending_sync_clocks));
         notes.sync((cycles.max(0) as u32).saturating_sub(notes.clocks));
-        let Notes { accesses, stores, clocks, last_word, is_plain, .. } = notes;
+        let Notes { mut accesses, stores, clocks, last_word, is_plain, .. } = notes;
         if !is_plain
             || core.last_exception_vector.is_some()
             || operation.leaves_loop(core.get_sr() as u8)
         {
             return None;
+        }
+        if mend::samples_at_first_write(opcode) {
+            accesses.retain(|&access| access != BusStep::Sample);
+            accesses.insert(
+                accesses.iter().position(|&access| access == BusStep::Stored)? - 1,
+                BusStep::Sample,
+            );
         }
         let polls: Vec<_> = (accesses.iter())
             .filter_map(|&access| match access {
