@@ -9,6 +9,20 @@ export const Signal: Readonly<{
     STUCK: 64;
     TOOK_BUS: 128;
 }>;
+/**
+ * @typedef {object} Lookahead The blitter with its timing ahead of its words. Signals leave out `ZERO`.
+ * @property {(free: boolean) => number} slot Runs one slot, and gives the signals, with `TOOK_BUS`.
+ * @property {() => number} quietSlots The free slots that can pass before a signal changes, or `Infinity`.
+ * @property {(free: Uint8Array, start: number, end: number) => number} pass As `Blitter.run`.
+ * @property {(pauses: number[], patience: number) => void} contend Sets up the CPU for `share`. With BLTPRI, `patience` is `Infinity`.
+ * @property {(free: Uint8Array, start: number, end: number) => {ran: number, accesses: number, dueIn: number, waited: number}} share `pass`, with that CPU contending.
+ * @property {(register: number, value: number, writer?: "cpu" | "copper") => number} write Gives the signals after the write.
+ * @property {() => number} outputs The signals. It moves no words.
+ * @property {() => number} signals With `ZERO`, for a read of DMACONR.
+ * @property {(address: number) => void} beforeRead Comes before anyone else reads chip RAM.
+ * @property {(address: number) => void} beforeWrite Comes before anyone else writes it.
+ * @property {() => void} close Moves the words that are owed, and hands the state back to the `Blitter`.
+ */
 /** One blitter, with its chip RAM. It owns no clock. */
 export class Blitter {
     /**
@@ -48,6 +62,11 @@ export class Blitter {
      * @param {number} end
      */
     run(free: Uint8Array, start: number, end: number): number;
+    /**
+     * Goes on from the present state on the fast exact path. Until that is closed, use only the RAM of this.
+     * @returns {Lookahead}
+     */
+    lookahead(): Lookahead;
     /** Runs the blit to its end with no time passing, and says whether one ended. */
     finish(): boolean;
     reset(): void;
@@ -99,4 +118,58 @@ export type Registers = {
     lastMask: number;
     width: number;
     height: number;
+};
+/**
+ * The blitter with its timing ahead of its words. Signals leave out `ZERO`.
+ */
+export type Lookahead = {
+    /**
+     * Runs one slot, and gives the signals, with `TOOK_BUS`.
+     */
+    slot: (free: boolean) => number;
+    /**
+     * The free slots that can pass before a signal changes, or `Infinity`.
+     */
+    quietSlots: () => number;
+    /**
+     * As `Blitter.run`.
+     */
+    pass: (free: Uint8Array, start: number, end: number) => number;
+    /**
+     * Sets up the CPU for `share`. With BLTPRI, `patience` is `Infinity`.
+     */
+    contend: (pauses: number[], patience: number) => void;
+    /**
+     * `pass`, with that CPU contending.
+     */
+    share: (free: Uint8Array, start: number, end: number) => {
+        ran: number;
+        accesses: number;
+        dueIn: number;
+        waited: number;
+    };
+    /**
+     * Gives the signals after the write.
+     */
+    write: (register: number, value: number, writer?: "cpu" | "copper") => number;
+    /**
+     * The signals. It moves no words.
+     */
+    outputs: () => number;
+    /**
+     * With `ZERO`, for a read of DMACONR.
+     */
+    signals: () => number;
+    /**
+     * Comes before anyone else reads chip RAM.
+     */
+    beforeRead: (address: number) => void;
+    /**
+     * Comes before anyone else writes it.
+     */
+    beforeWrite: (address: number) => void;
+    /**
+     * Moves the words that are owed, and hands the state back to the `Blitter`.
+     */
+    close: () => void;
 };
