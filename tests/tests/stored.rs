@@ -67,33 +67,22 @@ fn the_stored_vectors_and_results_still_agree() -> Tested {
     Ok(())
 }
 
-/// It was taken after frame 20.
+/// Each was taken after frame 20 of the scene of 0.2.
 #[test]
-fn a_machine_of_version_2_goes_on_to_its_golden_from_any_folder() -> Tested {
+fn machines_of_versions_2_and_3_go_on_to_their_golden_from_any_folder() -> Tested {
     let folder = tempfile::tempdir()?;
     for name in ["game.toml", "game.exe"] {
         fs::copy(stored("0.2").join(name), folder.path().join(name))?;
     }
     let scene = Scene::load(folder.path().join("game.toml"))?;
-    let mut play = scene.resume(machine("0.2/machine.snapshot"))?;
-    assert_eq!(play.machine().frame().number, 20);
-    play.want_pictures(true);
-    while play.run_frame()? {}
-    let golden = Golden::new(stored("0.2/game.golden/frame-0040.png")).of(Source::Screen);
-    assert_eq!(golden.check(play.machine(), &out())?, None);
-    Ok(())
-}
-
-/// It is of the scene of 0.2, and was taken after frame 20.
-#[test]
-fn a_machine_of_version_3_goes_on_to_its_golden() -> Tested {
-    let scene = Scene::load(stored("0.2/game.toml"))?;
-    let mut play = scene.resume(machine("0.3/machine.snapshot"))?;
-    assert_eq!(play.machine().frame().number, 20);
-    play.want_pictures(true);
-    while play.run_frame()? {}
-    let golden = Golden::new(stored("0.2/game.golden/frame-0040.png")).of(Source::Screen);
-    assert_eq!(golden.check(play.machine(), &out())?, None);
+    for snapshot in ["0.2/machine.snapshot", "0.3/machine.snapshot"] {
+        let mut play = scene.resume(machine(snapshot))?;
+        assert_eq!(play.machine().frame().number, 20);
+        play.want_pictures(true);
+        while play.run_frame()? {}
+        let golden = Golden::new(stored("0.2/game.golden/frame-0040.png")).of(Source::Screen);
+        assert_eq!(golden.check(play.machine(), &out())?, None);
+    }
     Ok(())
 }
 
