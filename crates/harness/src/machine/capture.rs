@@ -271,7 +271,7 @@ fn shown_lately_or_soon(machine: &Machine) -> Vec<Buffer> {
         && !machine.handler.wants_blanks()
         && !machine.frame().blits.is_empty()
     {
-        let mut ahead = super::waiting::copy_for_a_look(machine);
+        let mut ahead = machine.clone();
         ahead.set_detail(Detail::Blits);
         ahead.chips_mut().set_scan_out(false);
         if (0..FRAMES_AHEAD).all(|_| ahead.run_frame().is_ok()) {

@@ -190,8 +190,7 @@ pub(super) fn rest_of_blit(machine: &Machine) -> Vec<SlotRecord> {
     if machine.detail() < Detail::Slots || !runs_on {
         return rest;
     }
-    let mut copy = super::waiting::copy_for_a_look(machine);
-    copy.set_detail(Detail::Slots);
+    let mut copy = machine.clone();
     for _ in 0..MOST_FRAMES {
         let Ok(frame) = copy.run_frame() else { break };
         let next = frame.blits.first().map_or(NEVER, |blit| blit.start);

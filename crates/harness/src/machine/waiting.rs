@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use blitbob_analysis::{LoopWatch, Probes, Wait};
+use blitbob_analysis::{LoopWatch, Wait};
 use blitbob_blitter::{Reg, Slots};
 use blitbob_os::Os;
 use blitbob_system::{Awaited, Breaks, Key, STAND_IN};
@@ -148,17 +148,6 @@ pub(super) fn copy_for_trial(machine: &Machine) -> Option<Machine> {
     copy.chips_mut().set_scan_out(false);
     copy.set_detail(Detail::Off);
     Some(copy)
-}
-
-/// A copy that goes on as the machine would, and knows its bitmaps. It lacks the bulky records of its past.
-pub(super) fn copy_for_a_look(machine: &Machine) -> Machine {
-    let probes = Probes::resumed(machine.chips(), machine.probes.found().clone(), true);
-    let mut copy = Machine::around(machine.amiga.clone(), probes);
-    copy.os.clone_from(&machine.os);
-    copy.declared.clone_from(&machine.declared);
-    copy.goals.clone_from(&machine.goals);
-    copy.chips_mut().set_scan_out(false);
-    copy
 }
 
 /// Where a program is, if it shows nothing and works on without looking at the machine.
