@@ -308,12 +308,15 @@ async function fitSmallWindows(page) {
 /** A pixel in the middle of what some blit wrote to a finished buffer, as late in the run as can be. */
 function writtenPixel() {
   for (const [position, frame] of [...report.frames.entries()].reverse()) {
-    const buffer = frame.buffers.find(({ finished }) => finished) ?? frame.buffers.at(0);
-    if (!buffer) continue;
+    // A program's buffers do not say which of them is being drawn in.
+    const finished = frame.buffers.filter((buffer) => buffer.finished);
+    const planes = (finished.length > 0 ? finished : frame.buffers).flatMap((buffer) =>
+      buffer.planes.map((base, plane) => ({ buffer, base, plane })),
+    );
     for (const [index, blit] of [...frame.blits.entries()].reverse()) {
       if (blit.start < frame.start) continue;
       const address = blit.writes[2 * Math.floor(blit.writes.length / 4)];
-      for (const [plane, base] of buffer.planes.entries()) {
+      for (const { buffer, base, plane } of planes) {
         const x = ((address - base) % buffer.stride) * 8 + 11;
         const y = Math.floor((address - base) / buffer.stride);
         if (y >= 0 && y < buffer.height && x < buffer.width) {
