@@ -70,7 +70,7 @@ impl Blitter {
                 if state.con1.has(Con1::SING) {
                     return Forecast {
                         takes: state.dot_pattern(),
-                        steps: state.steps_left().min(64) - 1,
+                        steps: (state.steps_left() - 1).min(64),
                     };
                 }
                 ((0b10, 2), (0b10, 2))

@@ -1,15 +1,17 @@
 //! The audio channels, as far as their slots and interrupts go. Nothing is heard, so no sample is
 //! read and the pointers are not kept.
 //!
+//! The end of a byte mostly shows only in the next line's fetch, so a voice catches up with those late.
+//!
 //! Evidence: vAmiga. Pinned by the `audio-*` programs. Not modelled: one channel modulating another.
 
 use blitbob_blitter::{Reg, Slots};
-use blitbob_snapshot::{chips as form, stored};
+use blitbob_snapshot::{Stored, chips as form, stored};
 
 use crate::arbiter::beam::{Beam, NEVER};
 use crate::interrupts::Ticked;
 
-pub(crate) const FIRST_SLOT: u16 = 13;
+const FIRST_SLOT: u16 = 13;
 /// Channel 0's bit in INTREQ.
 const AUD0: u16 = 1 << 7;
 
@@ -81,6 +83,27 @@ impl Voice {
         self.requesting |= self.dma_on && stage == Stage::HighByte;
     }
 
+    /// Whether the ends of its bytes can do no more than ask for a word.
+    #[inline]
+    fn plays_on(&self) -> bool {
+        self.dma_on && !self.reloaded
+    }
+
+    /// Ends all such bytes before the slot `time`.
+    #[inline]
+    fn catch_up(&mut self, time: Slots) {
+        while self.byte_end < time && self.plays_on() {
+            self.end_byte(self.byte_end, false);
+        }
+    }
+
+    /// When it must next be ticked.
+    #[inline]
+    fn due(&self) -> Slots {
+        let byte_end = if self.plays_on() { NEVER } else { self.byte_end };
+        self.switch.min(self.fetch).min(self.interrupt).min(byte_end)
+    }
+
     fn switch_dma(&mut self) {
         self.dma_on = self.dma_wanted;
         match self.stage {
@@ -131,13 +154,15 @@ pub(crate) struct Audio {
     voices: [Voice; 4],
     /// When a channel next has something to do.
     pub due: Slots,
-    /// Whether any is `requesting`.
-    pub requesting: bool,
+    /// When each has.
+    dues: [Slots; 4],
+    /// Unless this is set, none is `requesting`, nor will be once it has caught up.
+    requesting: bool,
 }
 
 impl Default for Audio {
     fn default() -> Self {
-        Self { voices: Default::default(), due: NEVER, requesting: false }
+        Self { voices: Default::default(), due: NEVER, dues: [NEVER; 4], requesting: false }
     }
 }
 
@@ -145,25 +170,37 @@ impl Audio {
     #[inline]
     pub fn begin_line(&mut self, beam: &Beam) {
         if self.requesting {
-            for (slot, voice) in (FIRST_SLOT..).step_by(2).zip(&mut self.voices) {
-                if std::mem::take(&mut voice.requesting) {
-                    voice.fetch = beam.time_of(slot);
-                }
+            self.plan_fetches(beam);
+        }
+    }
+
+    #[inline(never)]
+    fn plan_fetches(&mut self, beam: &Beam) {
+        self.requesting = false;
+        for (number, (voice, due)) in (0..).zip(self.voices.iter_mut().zip(&mut self.dues)) {
+            voice.catch_up(beam.now);
+            if std::mem::take(&mut voice.requesting) {
+                voice.fetch = beam.time_of(FIRST_SLOT + 2 * number);
+                *due = voice.fetch.min(*due);
+                self.due = voice.fetch.min(self.due);
             }
-            self.schedule();
+            self.requesting |= voice.dma_on;
         }
     }
 
     fn schedule(&mut self) {
-        let next = |it: &Voice| it.switch.min(it.fetch).min(it.byte_end).min(it.interrupt);
-        self.due = self.voices.iter().map(next).fold(NEVER, Slots::min);
-        self.requesting = self.voices.iter().any(|voice| voice.requesting);
+        self.dues = self.voices.each_ref().map(Voice::due);
+        self.due = self.dues.into_iter().fold(NEVER, Slots::min);
     }
 
     /// Does what is due.
     pub fn tick(&mut self, now: Slots, intreq: u16) -> Ticked {
         let (mut takes_slot, mut interrupts) = (false, 0);
-        for (number, voice) in self.voices.iter_mut().enumerate() {
+        for (number, (voice, due)) in self.voices.iter_mut().zip(&mut self.dues).enumerate() {
+            if *due > now {
+                continue;
+            }
+            voice.catch_up(now);
             if has_come(&mut voice.interrupt, now) {
                 interrupts |= AUD0 << number;
             }
@@ -177,8 +214,10 @@ impl Audio {
                 takes_slot = true;
                 voice.word_arrives(now);
             }
+            *due = voice.due();
+            self.requesting |= voice.requesting || voice.dma_on;
         }
-        self.schedule();
+        self.due = self.dues.into_iter().fold(NEVER, Slots::min);
         Ticked { takes_slot, interrupts }
     }
 
@@ -193,12 +232,14 @@ impl Audio {
         self.schedule();
     }
 
-    pub fn write(&mut self, reg: Reg, value: u16, now: Slots, intreq: u16) {
+    /// A write in slot `now`, which acts from slot `next`.
+    pub fn write(&mut self, reg: Reg, value: u16, now: Slots, next: Slots, intreq: u16) {
         const LEN: u16 = 4;
         const PER: u16 = 6;
         const DAT: u16 = 10;
         let number = usize::from(reg.0 / 16 - 10);
         let voice = &mut self.voices[number];
+        voice.catch_up(next);
         match reg.0 % 16 {
             LEN => voice.length = value,
             PER => voice.period = value,
@@ -212,7 +253,22 @@ impl Audio {
     }
 }
 
-stored!(Audio as form::Audio { voices, due, requesting });
+impl Stored for Audio {
+    type Form = form::Audio;
+
+    fn store(&self) -> form::Audio {
+        let requesting = self.voices.iter().any(|voice| voice.requesting);
+        form::Audio { voices: self.voices.store(), due: self.due.0, requesting }
+    }
+
+    fn restore(form: form::Audio) -> Self {
+        let mut audio =
+            Self { voices: Stored::restore(form.voices), requesting: true, ..Self::default() };
+        audio.schedule();
+        audio
+    }
+}
+
 stored!(Voice as form::Voice {
     length, period, count, stage, dma_on, dma_wanted, requesting, reloaded, switch, fetch,
     byte_end, interrupt

@@ -106,13 +106,13 @@ impl Chipset {
             sprites: Stored::restore(form.sprites),
             audio: Stored::restore(form.audio),
             disk: Stored::restore(form.disk),
-            denise: Stored::restore(form.denise),
+            denise: Denise::restore(form.denise)?,
             ports: Stored::restore(form.ports),
             bus_word: form.last_bus_word,
             due: NEVER,
         };
         chips.find_next_due();
-        chips.denise.resume().then_some(chips)
+        Some(chips)
     }
 
     /// The machine that this is.
@@ -279,6 +279,12 @@ impl Chipset {
     pub(crate) fn find_next_due(&mut self) {
         let units = [self.disk.due(), self.audio.due, self.sprites.due, self.copper.due];
         self.due = units.into_iter().fold(self.interrupts.due(), Slots::min);
+    }
+
+    /// No unit but the blitter and the display uses RAM or a register before this slot.
+    #[inline]
+    pub(crate) fn ram_due(&self) -> Slots {
+        self.disk.due().min(self.sprites.due).min(self.copper.due)
     }
 
     /// With the blitter asleep, the CPU simply gets the next free slot, unless something comes first.

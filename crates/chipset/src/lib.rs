@@ -52,11 +52,11 @@ mod watched;
 
 pub use arbiter::beam::{LINE, NEVER, Position};
 pub use arbiter::turns::{
-    BUS_CYCLE, BusStep, E_CLOCK, LONGEST_TURN, TurnCache, TurnPattern, TurnTimes, e_clock_slot,
+    BUS_CYCLE, Cycle, E_CLOCK, LONGEST_TURN, TurnPattern, TurnTimes, e_clock_slot,
 };
 pub use chipset::Chipset;
 pub use config::{Config, RamSize, Video};
-pub use cpu_port::{CpuPort, POLLED_REGISTERS, Past, Room};
+pub use cpu_port::{ClearSlot, CpuPort, POLLED_REGISTERS, Past, Wait};
 pub use denise::{LineRecord, Painted, Screen};
 pub use lacking::Lacking;
 pub use pins::Pins;

@@ -26,12 +26,11 @@ impl ChipRam {
         ChipAddr(self.index(address) as u32 & !1)
     }
 
-    /// The word at an even address, if the RAM goes so far. It cannot panic, which would cost its
+    /// The word that holds a byte, if the RAM goes so far. It cannot panic, which would cost its
     /// caller a stack frame.
     #[inline]
     pub(crate) fn get_word(&self, address: ChipAddr) -> Option<u16> {
-        let at = address.0 as usize;
-        Some(u16::from_be_bytes(self.0.get(at..at + 2)?.try_into().ok()?))
+        self.0.as_chunks().0.get(address.0 as usize / 2).copied().map(u16::from_be_bytes)
     }
 
     /// The word at `address`, whose lowest bit is ignored.

@@ -4,7 +4,9 @@
 //! [`give_out_slot`](Running::give_out_slot) asks the disk, audio, the sprites and the Copper. The
 //! blitter gets what they leave, and the CPU what the blitter does.
 
-use blitbob_blitter::{Activity, Agnus, Channel, Slots};
+use std::ops::Range;
+
+use blitbob_blitter::{Activity, Agnus, Channel, ChipAddr, Slots};
 
 use crate::arbiter::CPU_PATIENCE;
 use crate::copper::{BlitterView, Request, Step};
@@ -68,27 +70,9 @@ impl<'a, P: ChipProbe + ?Sized> Running<'a, P> {
         }
     }
 
-    /// [`advance`](Self::advance), but no further than the slot after which the chips are not `as_before`.
-    /// Says whether they still are.
-    #[inline]
-    pub fn advance_while(&mut self, time: Slots, as_before: impl Fn(&Chipset) -> bool) -> bool {
-        while self.now() < time {
-            if self.now() < self.chips.due {
-                self.pass(time.min(self.chips.due).min(self.chips.slots.beam().line_end()));
-                continue;
-            }
-            self.give_out_slot();
-            self.pass(self.now() + Slots(1));
-            if !as_before(self.chips) {
-                return false;
-            }
-        }
-        true
-    }
-
     /// Lets each unit that has something due in the present slot do it, in order of priority.
     #[inline(never)]
-    fn give_out_slot(&mut self) {
+    pub fn give_out_slot(&mut self) {
         let now = self.now();
         if now >= self.chips.interrupts.due() {
             let requests = self.chips.interrupts.tick(now);
@@ -201,19 +185,29 @@ impl<'a, P: ChipProbe + ?Sized> Running<'a, P> {
         }
     }
 
+    /// Whether DMA may read any of these bytes, before a unit's next step is over or the line ends.
+    pub fn may_read(&mut self, bytes: &Range<ChipAddr>) -> bool {
+        let Chipset { ram, copper, sprites, .. } = &*self.chips;
+        let bytes = ram.at_rest().place(bytes.start)
+            ..ram.at_rest().place(bytes.start) + (bytes.end.0 - bytes.start.0);
+        let holds = |address: ChipAddr| bytes.contains(&ram.at_rest().place(address));
+        holds(copper.next) || sprites.may_fetch(holds) || self.ram().may_read(&bytes)
+    }
+
     /// Stops in the slot that the CPU gets.
     #[inline]
     pub fn win_slot(&mut self) {
         match self.chips.uncontested_slot().filter(|_| !self.watch.wants(Interest::SLOTS)) {
             Some(slot) => self.chips.slots.pass(slot),
-            None => self.contend_for_slot(),
+            None => self.contend_for_slot(self.chips.cpu_ready()),
         }
     }
 
+    /// [`win_slot`](Self::win_slot) in any case at all, for an access that is `due` or has been waiting.
     #[inline(never)]
-    fn contend_for_slot(&mut self) {
-        self.advance(self.chips.slots.cpu_time());
-        let patient_until = self.now() + Slots(CPU_PATIENCE.into());
+    pub fn contend_for_slot(&mut self, due: Slots) {
+        self.advance(due);
+        let patient_until = due + Slots(CPU_PATIENCE.into());
         loop {
             let now = self.now();
             if now >= self.chips.due {
@@ -291,7 +285,7 @@ impl<'a, P: ChipProbe + ?Sized> Running<'a, P> {
 
     /// Lets the slots before `time` go by. They are in this line, and have been given out.
     #[inline]
-    fn pass(&mut self, time: Slots) {
+    pub fn pass(&mut self, time: Slots) {
         if self.watch.wants(Interest::SLOTS) {
             self.tell_of_slots(time);
         }

@@ -10,7 +10,7 @@ use crate::arbiter::beam::{Beam, NEVER};
 use crate::registers::names::{SPR0POS, set_half};
 
 /// Each sprite has two slots, and all sixteen are two apart.
-pub(crate) const FIRST_SLOT: u16 = 0x15;
+const FIRST_SLOT: u16 = 0x15;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Sprite {
@@ -88,6 +88,12 @@ impl Sprites {
         let next =
             (from.saturating_sub(FIRST_SLOT).div_ceil(2)..16).find(wants).filter(|_| fetches);
         self.due = next.map_or(NEVER, |n| beam.time_of(FIRST_SLOT + 2 * n));
+    }
+
+    /// Whether the rest of this line may fetch from an address that is `wanted`.
+    pub fn may_fetch(&self, wanted: impl Fn(ChipAddr) -> bool) -> bool {
+        self.due != NEVER
+            && (self.pointer_write.is_some() || self.channels.iter().any(|it| wanted(it.pointer)))
     }
 
     /// Makes the fetch that is due: the address to read, and the register that gets the word.

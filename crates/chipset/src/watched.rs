@@ -143,6 +143,7 @@ impl<'a, P: ChipProbe + ?Sized> Watched<'a, P> {
     pub fn set_scan_out(&mut self, on: bool) {
         let slot = self.position().slot;
         self.run().ram().fetch_planes(slot);
-        self.chips.denise.set_scan_out(on);
+        let Chipset { denise, slots, config, .. } = self.chips;
+        denise.set_scan_out(on, slots.beam(), config.engine);
     }
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::Address;
 
-/// So many bins share out the addresses of instructions.
-pub(crate) const BINS: usize = 256;
+/// So many bins share out the addresses of instructions: one for each word of 4 KiB.
+pub(crate) const BINS: usize = 2048;
 
 /// The bin of an instruction. Only those in the bin of a breakpoint leave the fast paths.
 #[inline]

@@ -18,7 +18,15 @@ impl Default for FreeMap {
 }
 
 impl FreeMap {
-    const WORDS: usize = 313 * LONG_LINE as usize / 64 + 6;
+    /// A power of two that is more than a frame has, so that no index needs a check.
+    const PLACES: usize = (313 * LONG_LINE as usize / 64).next_power_of_two();
+    /// A line may be laid down from any of those.
+    const WORDS: usize = Self::PLACES + 4;
+
+    #[inline]
+    fn word(slot: Slots) -> usize {
+        slot.0 as usize / 64 % Self::PLACES
+    }
 
     #[inline]
     pub fn get(&self, slot: Slots) -> bool {
@@ -28,20 +36,20 @@ impl FreeMap {
     /// The bits from this slot to the end of their word.
     #[inline]
     fn from(&self, slot: Slots) -> u64 {
-        self.0[slot.0 as usize / 64] >> (slot.0 % 64)
+        self.0[Self::word(slot)] >> (slot.0 % 64)
     }
 
     /// The 64 slots from this one on.
     #[inline]
     pub fn window(&self, slot: Slots) -> u64 {
-        let word = slot.0 as usize / 64;
+        let word = Self::word(slot);
         ((u128::from(self.0[word + 1]) << 64 | u128::from(self.0[word])) >> (slot.0 % 64)) as u64
     }
 
     /// Takes those of them whose bits are set.
     #[inline]
     pub fn take_all(&mut self, slot: Slots, bits: u64) {
-        let (word, bits) = (slot.0 as usize / 64, u128::from(bits) << (slot.0 % 64));
+        let (word, bits) = (Self::word(slot), u128::from(bits) << (slot.0 % 64));
         self.0[word] &= !(bits as u64);
         self.0[word + 1] &= !((bits >> 64) as u64);
     }
@@ -60,7 +68,13 @@ impl FreeMap {
 
     #[inline]
     pub fn take(&mut self, slot: Slots) {
-        self.0[slot.0 as usize / 64] &= !(1 << (slot.0 % 64));
+        self.take_if(slot, true);
+    }
+
+    /// It has no branch, which would be guessed wrongly as often as not.
+    #[inline]
+    pub fn take_if(&mut self, slot: Slots, is_taken: bool) {
+        self.0[Self::word(slot)] &= !(u64::from(is_taken) << (slot.0 % 64));
     }
 
     #[inline]
@@ -71,7 +85,7 @@ impl FreeMap {
     /// Lays a line down from `start`, keeping what is before it.
     #[inline]
     pub fn lay(&mut self, start: Slots, line: &LineBits) {
-        let (words, shift) = (&mut self.0[start.0 as usize / 64..][..5], start.0 % 64);
+        let (words, shift) = (&mut self.0[Self::word(start)..][..5], start.0 % 64);
         let mut low = words[0] & ((1 << shift) - 1);
         for (word, &bits) in words.iter_mut().zip(line) {
             let moved = u128::from(bits) << shift;

@@ -12,12 +12,11 @@ use blitbob_snapshot::{Stored, chips as form, stored};
 use crate::Owner;
 use crate::arbiter::beam::{LONG_LINE, SHORT_LINE};
 use crate::arbiter::free_map::LineBits;
+use crate::denise::Shape;
 
 const REFRESH: [u16; 3] = [1, 3, 5];
-pub(crate) const ONLY_REFRESH: LineBits =
-    [!(1 << REFRESH[0] | 1 << REFRESH[1] | 1 << REFRESH[2]), !0, !0, !0];
 /// Fetching cannot start before this slot or start a group after that one, whatever DDF says.
-pub(crate) const HARD_START: u16 = 0x18;
+const HARD_START: u16 = 0x18;
 const HARD_STOP: u16 = 0xD8;
 const GROUP: u16 = 8;
 /// A group that begins just before the hard stop is followed by one that outlasts the line.
@@ -107,8 +106,8 @@ pub(crate) struct LinePlan {
     pub totals: [(u8, u8); 6],
     /// The slot of the first plane's first fetch.
     pub first_load: Option<u16>,
-    /// Every group is whole and like the others, and only the last adds the modulos.
-    pub is_regular: bool,
+    /// If every group is whole and like the others, and only the last adds the modulos.
+    pub shape: Option<Shape>,
     pub free: LineBits,
     /// For each slot, how many pass before a free one.
     pub waits: [u8; 256],
@@ -130,7 +129,7 @@ impl Default for LinePlan {
             hires: false,
             totals: [(0, 0); 6],
             first_load: None,
-            is_regular: false,
+            shape: None,
             free: [0; 4],
             waits: [0; 256],
             cpu_accesses: 0,
@@ -195,9 +194,15 @@ impl LinePlan {
             self.fetches.iter().find(|fetch| fetch.plane == 0).map(|fetch| fetch.slot);
         let is_like_first = |&total: &(u8, u8)| total == (0, 0) || total == (self.totals[0].0, 1);
         let period = if self.hires { GROUP / 2 } else { GROUP };
-        self.is_regular = self.groups.len() == usize::from(period) * usize::from(self.totals[0].0)
+        let is_regular = self.groups.len() == usize::from(period) * usize::from(self.totals[0].0)
             && changes.iter().all(|&(slot, _)| slot < self.groups.start || slot >= self.groups.end)
             && self.totals.iter().all(is_like_first);
+        self.shape = self.first_load.filter(|_| is_regular).map(|first| Shape {
+            first,
+            hires: self.hires,
+            depth: self.totals.iter().filter(|total| total.0 > 0).count() as u8,
+            words: self.totals[0].0,
+        });
         self.list_free_slots();
     }
 

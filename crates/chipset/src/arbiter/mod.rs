@@ -4,20 +4,20 @@
 //! come. What is left is kept in a map, from which the blitter and then the CPU take theirs.
 
 pub(crate) mod beam;
-pub(crate) mod contest;
+mod contest;
 pub(crate) mod free_map;
 pub(crate) mod line_plan;
 mod planner;
-mod stretches;
+pub(crate) mod stretches;
 pub(crate) mod turns;
 
 use blitbob_blitter::{Agnus, FreeSlots, Reg, Slots};
 use blitbob_snapshot::{Stored, chips as form};
 
 use self::beam::Beam;
-use self::contest::{Contest, SPAN};
+use self::contest::{LONGEST_WAIT, contest, count_few};
 use self::free_map::FreeMap;
-use self::line_plan::{LinePlan, ONLY_REFRESH};
+use self::line_plan::LinePlan;
 use self::planner::Planner;
 use crate::{Config, Video};
 
@@ -228,7 +228,8 @@ impl Arbiter {
     /// The first slot from `ready` on that refresh and the bitplanes leave, if that is in this line.
     #[inline]
     pub fn first_unplanned(&self, ready: Slots) -> Slots {
-        let waits = self.planner.plan.waits[usize::from((ready.0 - self.beam.line_start.0) as u8)];
+        let slot = ready.0.wrapping_sub(self.beam.line_start.0);
+        let waits = self.planner.plan.waits[usize::from(slot as u8)];
         Slots(ready.0 + u64::from(waits))
     }
 
@@ -239,46 +240,27 @@ impl Arbiter {
         self.cpu_ready = Slots(slot.0 + 2);
     }
 
-    /// The slots from `start` on, against a blit that `takes` the bus in some of its steps.
-    #[inline]
-    pub fn contest(&self, start: Slots, takes: Option<u64>) -> Contest {
-        Contest {
-            free: self.free_from(start),
-            takes: takes.unwrap_or(0),
-            priority: takes.is_some() && self.priority,
-            blitting: takes.is_some(),
-            ..Contest::default()
-        }
-    }
-
     /// Stops in the slot that the CPU wins from a blit whose steps from `start` on are foreseen,
-    /// if that is before `horizon`. Gives the contest as it then stands.
+    /// if that is before `horizon`. Gives how many of them it makes, up to and in that slot.
     #[inline]
-    pub fn win_from_blit(&mut self, start: Slots, takes: u64, horizon: Slots) -> Option<Contest> {
-        if start > self.cpu_ready || start < self.beam.frame_start {
+    pub fn win_from_blit(&mut self, start: Slots, takes: u64, horizon: Slots) -> Option<Slots> {
+        let early = self.cpu_ready.0.wrapping_sub(start.0);
+        if early >= LONGEST_WAIT.into() || start < self.beam.frame_start {
             return None;
         }
-        let mut contest = self.contest(start, Some(takes));
-        let slot = contest.access((self.cpu_ready.0 - start.0).min(SPAN.into()) as u32)?;
-        let slot = Some(Slots(start.0 + u64::from(slot))).filter(|&slot| slot < horizon)?;
-        self.take_yielded(start, contest.yielded);
+        let free = self.free_from(start);
+        let steps = count_few(free & !(!0 << early));
+        let won = contest(free >> early, takes >> steps, self.priority)?;
+        let slot = Slots(self.cpu_ready.0 + u64::from(won.slot));
+        (slot < horizon).then_some(())?;
+        self.free.take_if(self.beam.in_frame(slot), won.yields);
         self.pass(slot);
-        Some(contest)
+        Some(Slots((steps + u32::from(won.steps)).into()))
     }
 
     /// Keeps from the blitter the slots in which it has given way: a bit for each from `start` on.
     #[inline]
     pub fn take_yielded(&mut self, start: Slots, yielded: u64) {
         self.free.take_all(self.beam.in_frame(start), yielded);
-    }
-
-    /// Lays down the start of the next line ahead of time, unless bitplanes may fetch in it.
-    #[inline]
-    pub fn plan_ahead(&mut self) -> bool {
-        let is_known = !self.planner.may_start_early();
-        if is_known {
-            self.free.lay(self.beam.in_frame(self.beam.line_end()), &ONLY_REFRESH);
-        }
-        is_known
     }
 }

@@ -83,13 +83,6 @@ impl Planner {
         }
     }
 
-    /// Whether the next line might fetch before the hard start, as a DDFSTRT below it can cause.
-    #[inline]
-    pub fn may_start_early(&self) -> bool {
-        u16::from(self.controls.start) < crate::arbiter::line_plan::HARD_START
-            || !self.changes.is_empty()
-    }
-
     #[inline]
     pub fn end_line(&mut self, line_len: u16) {
         self.latches = self.plan.after;

@@ -5,6 +5,7 @@
 //! its slot. Any other goes through [`Running`], after which the port finds the horizon again.
 #![expect(clippy::inline_always, reason = "a call costs a fifth of an access")]
 
+mod wait;
 mod waiting;
 
 use blitbob_blitter::{ChipAddr, Engine, Reg, Slots};
@@ -14,11 +15,16 @@ use crate::registers::names::{ADKCON, POTINP};
 use crate::running::Running;
 use crate::{BUS_CYCLE, ChipProbe, Chipset, Interest, Master, Pins, e_clock_slot};
 
-pub use self::waiting::{Past, Room};
+pub use self::wait::Wait;
+pub use self::waiting::Past;
 
 /// The registers that a read does not change.
 pub const POLLED_REGISTERS: [Reg; 6] =
     [Reg::DMACONR, Reg::VPOSR, Reg::VHPOSR, Reg::INTENAR, Reg::INTREQR, POTINP];
+
+/// A slot that the 68000 can have with no more ado.
+#[derive(Clone, Copy, Debug)]
+pub struct ClearSlot(Slots);
 
 /// The chips while a 68000 runs. They cannot be looked at until this is dropped.
 pub struct CpuPort<'a, P: ChipProbe + ?Sized> {
@@ -27,6 +33,10 @@ pub struct CpuPort<'a, P: ChipProbe + ?Sized> {
     horizon: Slots,
     /// The horizon while no blit is running, and otherwise 0.
     horizon_without_blit: Slots,
+    /// What it would be but for the blitter.
+    horizon_of_units: Slots,
+    /// Before this the interrupt pins need no sampling, and the run does not end.
+    steady_until: Slots,
     /// The video frame in which the run began, and the time at which it is to end.
     frame: u64,
     until: Slots,
@@ -41,6 +51,8 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
             takes_short_cuts: chips.config.engine != Engine::Stepped && !is_watched,
             horizon: Slots(0),
             horizon_without_blit: Slots(0),
+            horizon_of_units: Slots(0),
+            steady_until: Slots(0),
             frame: chips.position().frame,
             until,
             end: Slots(0),
@@ -57,10 +69,11 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
         slots.set_cpu_time(slots.cpu_ready());
         let beam = slots.beam();
         self.end = if beam.frame == self.frame { self.until.min(beam.frame_end) } else { Slots(0) };
+        self.steady_until = Slots(0);
         if self.takes_short_cuts {
             // A line's last slot is refresh's.
-            self.horizon =
-                Slots(beam.line_end().0 - 1).min(*due).min(ram.blitter().foreseen_until());
+            self.horizon_of_units = Slots(beam.line_end().0 - 1).min(*due);
+            self.horizon = self.horizon_of_units.min(ram.blitter().foreseen_until());
             self.horizon_without_blit =
                 if ram.blitter().is_awake() { Slots(0) } else { self.horizon };
         }
@@ -90,6 +103,12 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
         self.running.chips.slots.cpu_time()
     }
 
+    /// Takes back the 68000's [`time`](Self::time) from a caller that has kept it for some accesses.
+    #[inline(always)]
+    pub fn set_time(&mut self, time: Slots) {
+        self.running.chips.slots.set_cpu_time(time);
+    }
+
     /// Whether the run's time or its video frame is over.
     #[inline(always)]
     pub fn is_over(&self) -> bool {
@@ -100,6 +119,7 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
     pub fn stop(&mut self) {
         self.until = Slots(0);
         self.end = Slots(0);
+        self.steady_until = Slots(0);
     }
 
     /// Follows the last instruction of a run. If that ends after the video frame does, the chips
@@ -148,6 +168,20 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
         self.running.chips.interrupts.are_steady_at(level, self.running.now())
     }
 
+    /// Works out for how long the pins [stay](Self::is_steady_at) at `level`.
+    #[inline]
+    pub fn expect_level(&mut self, level: u8) {
+        let is_steady = self.is_level_steady(level);
+        self.steady_until = if is_steady { self.horizon.min(self.end) } else { Slots(0) };
+    }
+
+    /// Whether an instruction that ends at this time has surely sampled the level that is
+    /// [expected](Self::expect_level), and leaves the run to go on.
+    #[inline(always)]
+    pub fn is_steady_at(&self, time: Slots) -> bool {
+        time < self.steady_until
+    }
+
     #[inline(never)]
     fn run_to(&mut self, time: Slots) {
         self.running.advance(time);
@@ -175,66 +209,120 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
         level
     }
 
-    /// The slot of the next access, if that is before the horizon and no blit is running.
+    /// The slot of an access that is `due`, if that is before the horizon and no blit is running.
     #[inline(always)]
-    fn clear_slot(&self) -> Option<Slots> {
-        let slot = self.running.chips.slots.first_unplanned(self.time());
-        (slot < self.horizon_without_blit).then_some(slot)
+    pub fn clear_slot(&self, due: Slots) -> Option<ClearSlot> {
+        let slot = self.running.chips.slots.first_unplanned(due);
+        (slot < self.horizon_without_blit).then_some(ClearSlot(slot))
     }
 
-    /// Takes a slot if nothing can be in the way, and says whether it has.
+    /// Takes that slot, and gives the 68000's time after it.
     #[inline(always)]
-    pub fn take_slot_if_clear(&mut self) -> bool {
-        self.clear_slot().map(|slot| self.running.chips.slots.pass_cpu_slot(slot)).is_some()
+    pub fn take_clear_slot(&mut self, ClearSlot(slot): ClearSlot) -> Slots {
+        self.running.chips.slots.pass(Slots(slot.0 + 1));
+        Slots(slot.0 + BUS_CYCLE.0)
+    }
+
+    /// A word of chip RAM, unless a blit is running or the address is past the end of the RAM.
+    #[inline(always)]
+    pub fn word_without_blit(&self, address: ChipAddr) -> Option<u16> {
+        self.running.chips.ram.word_without_blit(address)
     }
 
     /// Takes a slot in which nothing is asked of the chips, as for slow RAM.
     #[inline(always)]
     pub fn take_slot(&mut self) {
-        if !self.take_slot_if_clear() {
-            self.take_contested_slot();
+        match self.clear_slot(self.time()) {
+            Some(ClearSlot(slot)) => self.running.chips.slots.pass_cpu_slot(slot),
+            None => self.take_contested_slot(),
+        }
+    }
+
+    /// [`take_slot`](Self::take_slot), for a slot that is not clear.
+    #[inline(always)]
+    pub fn take_contested_slot(&mut self) {
+        if self.win_from_blit() {
+            self.pass_won_slot();
+        } else {
+            self.take_slot_in_general();
         }
     }
 
     #[inline(never)]
-    fn take_contested_slot(&mut self) {
-        self.access(|_| ());
+    fn take_slot_in_general(&mut self) {
+        self.access_in_general(|_| ());
+    }
+
+    /// Stops in the slot that the CPU wins from a running blit, if that is before the horizon.
+    #[inline(never)]
+    fn win_from_blit(&mut self) -> bool {
+        let Chipset { slots, ram, .. } = &mut *self.running.chips;
+        let blitter = ram.blitter();
+        let mut forecast = blitter.forecast();
+        if blitter.is_awake()
+            && let Some(steps) =
+                slots.win_from_blit(blitter.counted_until(), forecast.takes, self.horizon)
+        {
+            forecast.skip(steps);
+            let next = Slots(slots.now().0 + 1);
+            ram.count_blitter(forecast, next);
+            self.horizon = self.horizon_of_units.min(next + forecast.steps());
+            return true;
+        }
+        false
+    }
+
+    /// Follows an access in that slot which has moved no chip on.
+    #[inline(always)]
+    fn pass_won_slot(&mut self) {
+        let slots = &mut self.running.chips.slots;
+        slots.pass_cpu_slot(slots.now());
     }
 
     /// Waits for a slot, and makes `access` in it.
     #[inline(always)]
     fn access<T>(&mut self, access: impl FnOnce(&mut Running<'a, P>) -> T) -> T {
-        let is_blitting = self.running.chips.ram.blitter().is_awake();
-        if !(is_blitting
-            && self.time() < self.horizon
-            && win_from_blit(self.running.chips, self.horizon))
-        {
-            self.running.win_slot();
+        if let Some(ClearSlot(slot)) = self.clear_slot(self.time()) {
+            self.running.chips.slots.pass(slot);
+        } else if !self.win_from_blit() {
+            self.running.contend_for_slot(self.time());
         }
         let result = self.running.use_slot(access);
         self.find_horizon();
         result
     }
 
-    /// Reads a word of chip RAM if nothing can be in the way. It makes no call.
+    /// [`access`](Self::access), with no attempt at a short cut.
     #[inline(always)]
-    pub fn read_if_clear(&mut self, address: ChipAddr) -> Option<u16> {
-        let slot = self.clear_slot()?;
-        let word = self.running.chips.ram.word_without_blit(address)?;
-        self.running.chips.slots.pass_cpu_slot(slot);
-        Some(word)
+    fn access_in_general<T>(&mut self, access: impl FnOnce(&mut Running<'a, P>) -> T) -> T {
+        self.running.contend_for_slot(self.time());
+        let result = self.running.use_slot(access);
+        self.find_horizon();
+        result
     }
 
-    /// Reads a word of chip RAM.
-    #[inline]
+    /// Reads a word of chip RAM, in a slot that is not clear.
+    #[inline(always)]
     pub fn read(&mut self, address: ChipAddr) -> u16 {
+        if let Some(word) = self.peek_settled(address)
+            && self.win_from_blit()
+        {
+            self.running.watch.probe.word_read(self.running.chips.ram().place(address));
+            self.pass_won_slot();
+            return word;
+        }
+        self.read_in_general(address)
+    }
+
+    #[inline(never)]
+    fn read_in_general(&mut self, address: ChipAddr) -> u16 {
         self.access(|running| running.ram().cpu_read(address))
     }
 
     /// Writes the bits of `word` that are set in `lanes` to chip RAM.
     #[inline(always)]
     pub fn write(&mut self, address: ChipAddr, word: u16, lanes: u16) {
-        if let Some(slot) = self.clear_slot() {
+        if let Some(ClearSlot(slot)) = self.clear_slot(self.time()) {
             self.running.chips.slots.pass(slot);
             self.running.ram().cpu_write(address, word, lanes);
             self.running.chips.slots.pass_cpu_slot(slot);
@@ -280,7 +368,9 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
     /// Reads one of the [`POLLED_REGISTERS`].
     #[inline]
     pub fn poll(&mut self, reg: Reg) -> u16 {
-        let Some(slot) = self.clear_slot() else { return self.read_register(reg) };
+        let Some(ClearSlot(slot)) = self.clear_slot(self.time()) else {
+            return self.read_register(reg);
+        };
         self.running.chips.slots.pass_cpu_slot(slot);
         self.peek_polled(reg, slot)
     }
@@ -325,12 +415,4 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
         page.set(Reg::COPCON, 0, now);
         self.find_horizon();
     }
-}
-
-/// Stops in the slot that the CPU wins from a running blit, if that is before `horizon`.
-#[inline(never)]
-fn win_from_blit(Chipset { slots, ram, .. }: &mut Chipset, horizon: Slots) -> bool {
-    let start = ram.blitter().counted_until();
-    let contest = slots.win_from_blit(start, ram.blitter().forecast().takes, horizon);
-    contest.map(|it| ram.count_steps(it.steps, Slots(start.0 + u64::from(it.at)))).is_some()
 }

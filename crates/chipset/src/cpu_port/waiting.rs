@@ -1,28 +1,20 @@
 //! Skipping the turns of a waiting loop.
 //!
-//! While a blit runs, the loop slows it down, so turns are counted off only up to the horizon.
-//! Otherwise the chips cannot tell that the 68000 is there. They run ahead, for as long as the loop
-//! would go on, and the 68000 then catches up through the map of the slots that were free.
+//! The chips run ahead for as long as the loop would go on, with a [`Wait`] in the 68000's place.
+//! The 68000 then makes only the last turn or two, in the slots that they had.
 
-use blitbob_blitter::{ChipAddr, Reg, Slots};
+use blitbob_blitter::{Reg, Slots};
 
-use super::CpuPort;
+use super::{CpuPort, Wait};
 use crate::arbiter::beam::Beam;
-use crate::{
-    BUS_CYCLE, BusStep, ChipProbe, Chipset, Config, E_CLOCK, TurnCache, TurnPattern, TurnTimes,
-    audio, e_clock_slot, sprites,
-};
+use crate::{BUS_CYCLE, ChipProbe, Chipset, Config, Cycle, Master, TurnPattern, TurnTimes};
 
 /// The chips stay so far from the end of a run, so that its last instruction decides where they stop.
-const MARGIN: Slots = Slots(64);
+const MARGIN: Slots = Slots(32);
 /// VPOSR changes after this line, and a turn may read it and VHPOSR on either side of that.
 const LAST_LOW_LINE: u16 = 255;
 /// VHPOSR shows the next line in the last slots of a line.
 const BEAM_LEAD: Slots = Slots(3);
-
-/// The time before which whole turns of a waiting loop may be skipped.
-#[derive(Clone, Copy, Debug)]
-pub struct Room(Slots);
 
 /// What a loop can notice of the chips, apart from the beam's moving.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,6 +24,9 @@ struct Noticeable {
     intreq: u16,
     buttons: u16,
     frame_end: Slots,
+    is_blitting: bool,
+    /// A write to the blitter ends its forecast.
+    is_blit_foreseen: bool,
 }
 
 impl Noticeable {
@@ -43,6 +38,8 @@ impl Noticeable {
             intreq: chips.interrupts.requested,
             buttons: chips.ports.read_buttons(),
             frame_end: chips.slots.beam().frame_end,
+            is_blitting: chips.ram.blitter().is_awake(),
+            is_blit_foreseen: chips.ram.blitter().forecast().steps() > Slots(0),
         }
     }
 }
@@ -74,179 +71,145 @@ impl Past {
 }
 
 impl<P: ChipProbe + ?Sized> CpuPort<'_, P> {
-    /// The room for whole turns of a loop, if there is any, in which what it polls stays as it is.
-    #[inline]
-    pub fn room_for(&mut self, pattern: &TurnPattern) -> Option<Room> {
-        let limit = self.limit_of_turns(pattern);
-        let blitter = self.running.chips.ram.blitter();
-        let has_room = self.time() + pattern.shortest < limit
-            && !(pattern.keeps_zero && blitter.is_awake() && blitter.chip().zero_may_change());
-        has_room.then_some(Room(limit))
-    }
-
-    /// A loop that does not look at the beam may go a little way into the next line, where no DMA
-    /// but refresh can begin.
-    #[inline]
-    fn limit_of_turns(&mut self, pattern: &TurnPattern) -> Slots {
-        let chips = &mut *self.running.chips;
-        let line_end = chips.slots.beam().line_end();
-        if pattern.polls_beam || pattern.stays_in_line {
-            return self.horizon.min(line_end - BEAM_LEAD).min(self.end);
-        } else if self.horizon + Slots(1) < line_end
-            || self.end <= line_end
-            || !chips.slots.plan_ahead()
-        {
-            return self.horizon.min(self.end);
-        }
-        let first_fetch =
-            if chips.audio.requesting { audio::FIRST_SLOT } else { sprites::FIRST_SLOT };
-        (line_end + Slots(first_fetch.into()))
-            .min(chips.due)
-            .min(chips.ram.blitter().foreseen_until())
-            .min(self.end)
-    }
-
-    /// Lets the time of as many whole turns pass as there is room for. If there were any, it gives
-    /// the slot in which the last one read the beam.
-    #[inline]
-    pub fn skip_turns(
-        &mut self,
-        pattern: &TurnPattern,
-        cache: &mut TurnCache,
-        Room(mut limit): Room,
-        mut times: Option<&mut TurnTimes>,
-    ) -> Option<Slots> {
-        let mut ready = self.time();
-        cache.prepare();
-        if self.running.chips.ram.blitter().is_awake() {
-            self.running.ram().foresee(ready);
-        }
-        let mut last = None;
-        let mut many = true;
-        while ready + pattern.shortest < limit {
-            let Chipset { slots, ram, .. } = &mut *self.running.chips;
-            let takes = ram.blitter().is_awake().then(|| ram.blitter().forecast().takes);
-            let phase = if pattern.polls_cia { ready.0 % E_CLOCK } else { 0 };
-            let turn = cache.get(pattern, slots.contest(ready, takes), phase, many);
-            let end = Slots(ready.0 + u64::from(turn.len));
-            if turn.len == 0 || end >= limit {
-                if std::mem::take(&mut many) {
-                    continue;
-                }
-                break;
-            }
-            if takes.is_some() {
-                ram.count_steps(turn.steps.into(), end);
-                slots.take_yielded(ready, turn.yielded);
-            }
-            if let Some(times) = &mut times {
-                times.iter_mut().zip(turn.times).for_each(|(sum, time)| *sum += u32::from(time));
-            }
-            last = Some((ready, turn.reached, turn.reads_beam));
-            let line_end = slots.beam().line_end();
-            if end >= line_end {
-                // The new line is laid down afresh, over the slots that the blitter gave up.
-                self.running.advance(line_end);
-                self.running.chips.slots.take_yielded(ready, turn.yielded);
-                self.find_horizon();
-                limit = self.limit_of_turns(pattern);
-                many = true;
-            }
-            ready = end;
-        }
-        let (start, reached, reads_beam) = last?;
-        let slots = &mut self.running.chips.slots;
-        slots.pass(slots.now().max(Slots(start.0 + u64::from(reached))));
-        slots.set_cpu_time(ready);
-        Some(Slots(start.0 + u64::from(reads_beam)))
-    }
-
-    /// Whether neither a blit nor this line of the display can read these bytes.
-    #[inline]
-    pub fn is_unseen(&mut self, address: ChipAddr, bytes: u32) -> bool {
-        self.running.ram().is_unseen(address, bytes)
-    }
-
-    /// Whether the chips may [run ahead](Self::run_ahead) of such a loop.
-    #[inline]
-    pub fn may_run_ahead(&self, pattern: &TurnPattern) -> bool {
-        let chips = &*self.running.chips;
-        !chips.ram.blitter().is_awake()
-            && !self.dma_may_write_anywhere()
-            && !pattern.stays_in_line
-            && pattern.reads_of_line <= 1
-            && self.time() + BEAM_LEAD < chips.slots.beam().line_end()
-            && self.time() + pattern.shortest + MARGIN < self.end
-    }
-
     /// Runs the chips for as long as a steady loop `goes_on`, and skips all its turns in that time but
-    /// the last whole one. The 68000 is left behind, to make the rest by [`access_in`](Self::access_in).
+    /// the last whole one. The 68000 is left behind, to make the rest by [`cycle_in`](Self::cycle_in).
+    /// `times` are those of the skipped turns.
     #[inline]
     pub fn run_ahead(
         &mut self,
         pattern: &TurnPattern,
-        cache: &mut TurnCache,
+        wait: &mut Wait,
         mut times: Option<&mut TurnTimes>,
-        goes_on: impl Fn(&Past) -> bool,
+        mut goes_on: impl FnMut(&Past) -> bool,
     ) -> Option<Past> {
-        let mut start = self.time();
+        self.has_room_for(pattern).then_some(())?;
         let chips = &*self.running.chips;
-        let (config, beam, before) =
-            (chips.config, chips.slots.beam().clone(), Noticeable::of(chips));
-        let (dmaconr, position) =
-            (self.peek_polled(Reg::DMACONR, start), beam.registers(config, start));
-        let mut past = Past { config, chips: before, dmaconr, beam, position };
+        let mut past = Past {
+            config: chips.config,
+            chips: Noticeable::of(chips),
+            dmaconr: chips.peek(Reg::DMACONR),
+            beam: chips.slots.beam().clone(),
+            position: chips.slots.beam().registers(chips.config, chips.now()),
+        };
         goes_on(&past).then_some(())?;
+        wait.begin(pattern, chips);
+        let limit = self.end - MARGIN;
         loop {
             let beam = self.running.chips.slots.beam();
             let line_end = beam.line_end();
             past.position[1] = (beam.line + 1) << 8;
-            let crosses = line_end + MARGIN < self.end
-                && (!pattern.polls_beam || beam.line != LAST_LOW_LINE && goes_on(&past));
-            let until =
-                if crosses { line_end } else { (line_end - BEAM_LEAD).min(self.end - MARGIN) };
-            let is_as_before =
-                self.running.advance_while(until, |chips| Noticeable::of(chips) == before);
-            let stretch = cache.stretches.get(pattern, start, &self.running.chips.slots);
-            start += Slots(stretch.len.into());
-            if let Some(times) = &mut times {
-                times.iter_mut().zip(stretch.times).for_each(|(sum, time)| *sum += u32::from(time));
-            }
-            if !crosses || !is_as_before {
+            let crosses = line_end < limit
+                && (!pattern.polls_beam
+                    || pattern.reads_of_line <= 1 && beam.line != LAST_LOW_LINE && goes_on(&past));
+            let until = if crosses { line_end } else { limit.min(line_end - BEAM_LEAD) };
+            if !self.wait_until(until, pattern, wait, times.as_deref_mut(), past.chips) || !crosses
+            {
                 break;
             }
         }
+        let now = self.running.now();
+        wait.run(pattern, self.running.chips, now, times.as_deref_mut());
         self.find_horizon();
-        self.running.chips.slots.set_cpu_time(start);
+        self.running.chips.slots.set_cpu_time(wait.end(pattern, times));
         Some(past)
     }
 
-    /// Whether the 68000's next access is due in a slot that the chips have passed.
+    /// Whether a whole turn or more can pass in which what the loop polls stays as it is.
+    #[inline]
+    fn has_room_for(&mut self, pattern: &TurnPattern) -> bool {
+        let (now, turn_end) = (self.running.now(), self.time() + pattern.shortest);
+        let line_end = self.running.chips.slots.beam().line_end();
+        if turn_end + MARGIN >= self.end
+            || pattern.polls_beam && now + BEAM_LEAD >= line_end
+            || self.is_seen(pattern)
+        {
+            return false;
+        } else if !self.running.chips.ram.blitter().is_awake() {
+            return true;
+        }
+        self.running.ram().foresee(now);
+        let blitter = self.running.chips.ram.blitter();
+        blitter.counted_until() == now
+            && blitter.foreseen_until() > turn_end
+            && !(pattern.keeps_zero && blitter.chip().zero_may_change())
+    }
+
+    /// Whether DMA may read the loop's variables, before another unit is due or the line ends.
+    #[inline]
+    fn is_seen(&mut self, pattern: &TurnPattern) -> bool {
+        pattern.changes.as_ref().is_some_and(|bytes| self.running.may_read(bytes))
+    }
+
+    /// Says whether the loop goes on as `before`, up to a time in this line.
+    #[inline]
+    fn wait_until(
+        &mut self,
+        until: Slots,
+        pattern: &TurnPattern,
+        wait: &mut Wait,
+        mut delays: Option<&mut TurnTimes>,
+        before: Noticeable,
+    ) -> bool {
+        while self.running.now() < until {
+            let now = self.running.now();
+            if now >= self.running.chips.due {
+                self.running.give_out_slot();
+                if Noticeable::of(self.running.chips) != before || self.is_seen(pattern) {
+                    // A slot that is left free is the 68000's own to contend for, as it shows the change.
+                    if !self.running.chips.slots.is_free(now) {
+                        wait.run(pattern, self.running.chips, now + Slots(1), delays);
+                        self.running.pass(now + Slots(1));
+                    }
+                    return false;
+                }
+            }
+            let chips = &mut *self.running.chips;
+            let next = until.min(chips.due).max(now + Slots(1));
+            // The loop may fall behind, as long as nothing can ask for the blit's words.
+            let may_lag = next < until
+                && (!wait.is_contested()
+                    || next < chips.ram.blitter().foreseen_until() && next < chips.ram_due());
+            let reached =
+                if may_lag { next } else { wait.run(pattern, chips, next, delays.as_deref_mut()) };
+            self.running.pass(reached);
+            if wait.is_contested() && !may_lag && !self.running.ram().foresee(reached) {
+                return false;
+            }
+        }
+        !self.is_seen(pattern)
+    }
+
+    /// Makes the 68000's next cycle if that falls in the `past`, and gives what a register then held.
+    /// Otherwise it has caught up, and must make the cycle in the usual way.
+    #[inline]
+    pub fn cycle_in(&mut self, past: &mut Past, wait: &mut Wait, cycle: Cycle) -> Option<u16> {
+        let Some(slot) = wait.next_owed() else {
+            return self.is_behind().then(|| self.end_cycle(cycle))?;
+        };
+        self.running.chips.slots.set_cpu_time(slot + BUS_CYCLE);
+        let Cycle::Register(reg) = cycle else { return Some(0) };
+        if matches!(reg, Reg::VPOSR | Reg::VHPOSR) {
+            past.beam.follow(slot);
+            past.position = past.beam.registers(past.config, slot);
+        }
+        Some(past.value(reg))
+    }
+
+    /// Makes a cycle that was already waiting for a slot as the chips stopped.
+    #[inline(never)]
+    fn end_cycle(&mut self, cycle: Cycle) -> Option<u16> {
+        match cycle {
+            Cycle::Memory => Some(self.access_in_general(|_| 0)),
+            Cycle::Register(reg) => Some(
+                self.access_in_general(|running| running.registers(Master::Cpu).read_in_slot(reg)),
+            ),
+            Cycle::FastMemory | Cycle::Cia => None,
+        }
+    }
+
+    /// Whether the 68000 has yet to catch up with the chips.
     #[inline]
     pub fn is_behind(&self) -> bool {
         self.time() < self.running.now()
-    }
-
-    /// Makes an access if it falls in the `past`, and gives what a register then held. Otherwise
-    /// the 68000 has caught up, and must make it in the usual way.
-    #[inline]
-    pub fn access_in(&mut self, past: &mut Past, access: BusStep) -> Option<u16> {
-        let (mut slot, now) = (self.time(), self.running.now());
-        let slots = &mut self.running.chips.slots;
-        if access == BusStep::Cia {
-            slot = Some(e_clock_slot(slot)).filter(|&slot| slot < now)?;
-        }
-        while slot < now && access != BusStep::Cia && !slots.is_free(slot) {
-            slot += Slots(1);
-        }
-        slots.set_cpu_time(if slot < now { slot + BUS_CYCLE } else { slot });
-        let BusStep::Register(reg) = Some(access).filter(|_| slot < now)? else { return Some(0) };
-        // What has stopped the chips, such as a CIA's request, shows in the very slot in which it came.
-        if slot + Slots(1) == now && !matches!(reg, Reg::VPOSR | Reg::VHPOSR) {
-            return Some(self.peek_polled(reg, slot));
-        }
-        past.beam.follow(slot);
-        past.position = past.beam.registers(past.config, slot);
-        Some(past.value(reg))
     }
 }

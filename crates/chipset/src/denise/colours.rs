@@ -1,17 +1,19 @@
 //! From the planes' bits to colours: plain, half-bright, dual playfield and HAM.
 
-use blitbob_snapshot::Stored;
-
-use super::{Mode, Registers, vector};
+use super::WIDTH;
+use super::registers::{Mode, Registers};
+use super::vector::{LANES, Table, Unit};
 
 pub(super) type Rgb = [u8; 3];
 
 /// The 32 colour registers, then the same at half brightness.
 #[derive(Clone, Debug)]
 pub(super) struct Palette {
-    pub registers: [u16; 32],
+    registers: [u16; 32],
     /// Red, green and blue.
-    parts: [[u8; 64]; 3],
+    parts: [Table; 3],
+    /// The colour number for each value of the planes, as it is with this BPLCON0 and BPLCON2.
+    numbers: Option<((Mode, u16), Table)>,
 }
 
 #[inline]
@@ -20,36 +22,25 @@ fn expand(colour: u16) -> [u8; 4] {
     ((colour >> 8 & 15 | colour << 4 & 0xF00 | colour << 16 & 0xF_0000) * 17).to_le_bytes()
 }
 
-impl PartialEq for Palette {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        self.registers == other.registers
-    }
-}
-
-impl Eq for Palette {}
-
 impl Default for Palette {
     fn default() -> Self {
-        Self { registers: [0; 32], parts: [[0; 64]; 3] }
-    }
-}
-
-impl Stored for Palette {
-    type Form = [u16; 32];
-
-    fn store(&self) -> [u16; 32] {
-        self.registers
-    }
-
-    fn restore(registers: [u16; 32]) -> Self {
-        let mut palette = Self::default();
-        (0..).zip(registers).for_each(|(index, colour)| palette.set(index, colour));
-        palette
+        Self { registers: [0; 32], parts: [[0; 64]; 3], numbers: None }
     }
 }
 
 impl Palette {
+    /// Takes on these colours.
+    #[inline]
+    pub fn follow(&mut self, colours: &[u16; 32]) {
+        if self.registers != *colours {
+            for (index, &colour) in colours.iter().enumerate() {
+                if self.registers[index] != colour {
+                    self.set(index, colour);
+                }
+            }
+        }
+    }
+
     #[inline]
     pub fn set(&mut self, index: usize, colour: u16) {
         self.registers[index] = colour & 0x0FFF;
@@ -84,13 +75,73 @@ impl Palette {
         self.registers[0]
     }
 
+    /// Colours a span in which no register changes. `held` is the colour that HAM modifies.
     #[inline]
-    fn paint(&self, numbers: &[u8], pixels: &mut [Rgb]) {
-        let done = if numbers.len() < 16 { 0 } else { vector::paint(&self.parts, numbers, pixels) };
-        pixels[done..]
-            .iter_mut()
-            .zip(&numbers[done..])
-            .for_each(|(pixel, &it)| *pixel = self.rgb(it));
+    pub fn paint(
+        &mut self,
+        &Registers { mode, priority, .. }: &Registers,
+        planes: &[u8],
+        pixels: &mut [Rgb],
+        held: &mut u16,
+        vectors: Unit,
+    ) {
+        let number = |planes: u8| playfield(mode, priority, planes).map_or(0, |(colour, _)| colour);
+        if mode.ham() {
+            return self.hold_and_modify(number, planes, pixels, held);
+        } else if !mode.dual_playfield() && priority as u8 >> 3 & 7 <= HIGHEST_CODE {
+            self.paint_numbers(planes, pixels, vectors);
+        } else {
+            self.numbers.take_if(|(made_for, _)| *made_for != (mode, priority));
+            let made = || ((mode, priority), std::array::from_fn(|planes| number(planes as u8)));
+            let (_, table) = *self.numbers.get_or_insert_with(made);
+            self.paint_through(&table, planes, pixels, vectors);
+        }
+        if let Some(&last) = planes.last() {
+            *held = self.registers[usize::from(number(last) % 32)];
+        }
+    }
+
+    #[inline]
+    fn paint_numbers(&self, numbers: &[u8], pixels: &mut [Rgb], vectors: Unit) {
+        if numbers.len() < LANES {
+            pixels.iter_mut().zip(numbers).for_each(|(pixel, &it)| *pixel = self.rgb(it));
+        } else {
+            vectors.paint(&self.parts, numbers, pixels);
+        }
+    }
+
+    /// `table` has the colour number for each value of the planes.
+    #[inline(never)]
+    fn paint_through(&self, table: &Table, planes: &[u8], pixels: &mut [Rgb], vectors: Unit) {
+        if planes.len() < LANES {
+            let numbers = planes.iter().map(|&it| table[usize::from(it % 64)]);
+            pixels.iter_mut().zip(numbers).for_each(|(pixel, it)| *pixel = self.rgb(it));
+        } else {
+            let numbers = &mut [0; 2 * WIDTH][..planes.len()];
+            vectors.translate(table, planes, numbers);
+            vectors.paint(&self.parts, numbers, pixels);
+        }
+    }
+
+    #[inline(never)]
+    fn hold_and_modify(
+        &self,
+        number: impl Fn(u8) -> u8,
+        planes: &[u8],
+        pixels: &mut [Rgb],
+        held: &mut u16,
+    ) {
+        for (pixel, &planes) in pixels.iter_mut().zip(planes) {
+            let value = u16::from(number(planes) & 15);
+            *held = match planes >> 4 {
+                0 => self.registers[usize::from(value)],
+                1 => *held & 0xFF0 | value,
+                2 => *held & 0x0FF | value << 8,
+                _ => *held & 0xF0F | value << 4,
+            };
+            let [r, g, b, _] = expand(*held);
+            *pixel = [r, g, b];
+        }
     }
 }
 
@@ -110,40 +161,4 @@ pub(super) fn playfield(mode: Mode, priority: u16, planes: u8) -> Option<(u8, u8
     let even_shows = even != 0 && (odd == 0 || priority & 0x40 != 0);
     let (colour, code) = if even_shows { (8 + even, codes[1]) } else { (odd, codes[0]) };
     (planes != 0).then_some((if code > HIGHEST_CODE { 0 } else { colour }, code))
-}
-
-/// Colours a span in which no register changes. `held` is the colour that HAM modifies.
-pub(super) fn paint(registers: &Registers, planes: &[u8], pixels: &mut [Rgb], held: &mut u16) {
-    let Registers { ref palette, mode, priority, .. } = *registers;
-    let number = |planes: u8| playfield(mode, priority, planes).map_or(0, |(colour, _)| colour);
-    if mode.ham() {
-        for (pixel, &planes) in pixels.iter_mut().zip(planes) {
-            let value = u16::from(number(planes) & 15);
-            *held = match planes >> 4 {
-                0 => palette.registers[usize::from(value)],
-                1 => *held & 0xFF0 | value,
-                2 => *held & 0x0FF | value << 8,
-                _ => *held & 0xF0F | value << 4,
-            };
-            let [r, g, b, _] = expand(*held);
-            *pixel = [r, g, b];
-        }
-        return;
-    }
-    if !mode.dual_playfield() && priority as u8 >> 3 & 7 <= HIGHEST_CODE {
-        palette.paint(planes, pixels);
-    } else if planes.len() < 64 {
-        pixels
-            .iter_mut()
-            .zip(planes)
-            .for_each(|(pixel, &planes)| *pixel = palette.rgb(number(planes)));
-    } else {
-        let numbers: [u8; 64] = std::array::from_fn(|planes| number(planes as u8));
-        let parts =
-            palette.parts.each_ref().map(|table| numbers.map(|it| table[usize::from(it % 64)]));
-        Palette { parts, ..*palette }.paint(planes, pixels);
-    }
-    if let Some(&last) = planes.last() {
-        *held = palette.registers[usize::from(number(last) % 32)];
-    }
 }

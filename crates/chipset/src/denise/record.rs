@@ -1,11 +1,9 @@
 //! A line as Denise was given it, from which any one pixel can be made again and explained.
 
-use blitbob_blitter::Reg;
-
-use super::colours::{Rgb, playfield};
-use super::shifters::{Load, Shifting, position};
+use super::colours::{Palette, Rgb, playfield};
+use super::registers::{Registers, Write};
+use super::shifters::{Load, PlaneBits, Shifting, position};
 use super::sprites::SpriteLine;
-use super::{Registers, WIDTH, Write};
 
 /// How Denise came to a pixel's colour.
 #[derive(Clone, Debug)]
@@ -39,17 +37,18 @@ pub struct LineRecord {
 impl LineRecord {
     /// Whether any hardware sprite had pixels as it began.
     pub fn has_sprite(&self) -> bool {
-        self.registers.sprites.iter().any(|sprite| sprite.shows())
+        self.registers.sprites.shows()
     }
 
     /// The registers and the sprites as the beam comes to position `last`.
     fn replay(&self, last: u16) -> (Registers, SpriteLine) {
         let mut registers = self.registers.clone();
-        let mut sprites = SpriteLine::new(self.first_load);
+        let mut sprites = SpriteLine::default();
+        sprites.begin(self.first_load);
         let mut writes = self.writes.iter().peekable();
         for x in 0..=last {
             while let Some(write) = writes.next_if(|write| write.x <= x) {
-                registers.set(Reg(write.reg), write.value);
+                registers.set(*write);
             }
             registers.meet_window(x);
             sprites.start(&registers.sprites, &(x.into()..usize::from(x) + 1));
@@ -60,11 +59,15 @@ impl LineRecord {
     /// The pixel at a `place`, which counts hires pixels.
     pub fn paint(&self, place: u16) -> Painted {
         let (registers, sprites) = self.replay(place / 2);
-        let Registers { mode, priority, ref palette, .. } = registers;
-        let mut row = [0; 2 * WIDTH];
-        let shifting = Shifting::new(self.registers.mode, self.registers.scroll, &self.writes);
+        let Registers { mode, priority, .. } = registers;
+        let (mut palette, mut row, mut hires) = (Palette::default(), PlaneBits::default(), false);
+        palette.follow(&registers.palette);
         let is_shown = registers.window_open && !self.loads.is_empty();
-        let hires = is_shown && shifting.shift(&self.loads, &mut row);
+        if let (true, Some(first), Some(last)) = (is_shown, self.loads.first(), self.loads.last()) {
+            let shifting = Shifting::new(&self.registers, &self.writes, [first.slot, last.slot]);
+            shifting.shift_loads(&self.loads, &mut row);
+            hires = shifting.is_hires();
+        }
         let planes = row[usize::from(place >> u8::from(!hires))];
 
         let depth = if is_shown { (mode.0 >> 12 & 7).min(6) as u8 } else { 0 };

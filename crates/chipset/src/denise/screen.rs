@@ -1,11 +1,11 @@
-//! The lines of a frame, and the picture that is cut from them.
+//! The lines of a frame, and the picture that is drawn from them.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::WIDTH;
-use super::colours::Rgb;
-use super::drawn::Drawn;
+use super::line::Line;
+use super::painter::{Painter, Row};
 use crate::Video;
 use crate::arbiter::beam::Beam;
 
@@ -49,48 +49,70 @@ impl Window {
     }
 }
 
+/// A line as it last passed.
+#[derive(Clone, Debug, Default)]
+struct Kept {
+    line: Line,
+    hires: bool,
+    /// Its bits of CLXDAT, once they have been worked out.
+    collisions: Option<u16>,
+    /// The screen shows it.
+    is_painted: bool,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Raster {
-    pixels: Vec<Rgb>,
-    hires: [bool; LINES],
-    drawn: Vec<Drawn>,
-    /// The lines that have been drawn anew since the screen was cut.
-    changed: [bool; LINES],
+    lines: Vec<Kept>,
+    /// It takes every line to have changed, as the stepped engine is the reference.
+    paints_all: bool,
+    /// The lines of this frame that have passed, and whose collisions have not been taken.
+    untold: Range<usize>,
+    /// Whether any line of this frame is hires.
+    hires: bool,
     crc: OnceLock<u32>,
     /// All the windows in which this frame has shown planes.
     window: Option<Window>,
     pub screen: Option<Screen>,
 }
 
-impl Default for Raster {
-    fn default() -> Self {
+impl Raster {
+    /// It begins with line `first`. The earlier ones are black.
+    pub fn new(first: u16, paints_all: bool) -> Self {
         Self {
-            pixels: vec![[0; 3]; 2 * WIDTH * LINES],
-            hires: [false; LINES],
-            drawn: vec![Drawn::default(); LINES],
-            changed: [true; LINES],
+            lines: vec![Kept::default(); LINES],
+            paints_all,
+            untold: first.into()..first.into(),
+            hires: false,
             crc: OnceLock::new(),
             window: None,
             screen: None,
         }
     }
-}
 
-impl Raster {
-    /// A line to draw in. A lores one uses only the first half.
-    pub fn row(&mut self, line: u16, hires: bool) -> &mut [Rgb] {
-        self.hires[usize::from(line)] = hires;
-        self.changed[usize::from(line)] = true;
-        &mut self.pixels[usize::from(line) * 2 * WIDTH..][..2 * WIDTH]
+    /// Takes in the line with this number, which has passed.
+    #[inline]
+    pub fn keep(&mut self, number: u16, line: &Line) {
+        let kept = &mut self.lines[usize::from(number)];
+        if !kept.line.follow(line) || self.paints_all {
+            (kept.hires, kept.collisions, kept.is_painted) = (line.is_hires(), None, false);
+        }
+        self.hires |= kept.hires;
+        self.untold.end = usize::from(number) + 1;
     }
 
-    /// Follows a line that is as it was in the last frame.
-    pub fn keep_row(&mut self, line: u16, hires: bool) {
-        self.hires[usize::from(line)] = hires;
+    /// The collisions of the lines that have passed since they were last taken.
+    pub fn collisions(&self, painter: &mut Painter) -> u16 {
+        let of = |kept: &Kept| kept.collisions.unwrap_or_else(|| painter.collisions(&kept.line));
+        self.lines[self.untold.clone()].iter().map(of).fold(0, |all, bits| all | bits)
     }
 
-    pub fn drawn(&mut self, line: u16) -> &mut Drawn {
-        &mut self.drawn[usize::from(line)]
+    pub fn take_collisions(&mut self, painter: &mut Painter) -> u16 {
+        let mut all = 0;
+        for kept in &mut self.lines[self.untold.clone()] {
+            all |= *kept.collisions.get_or_insert_with(|| painter.collisions(&kept.line));
+        }
+        self.untold.start = self.untold.end;
+        all
     }
 
     pub fn crc(&self) -> Option<u32> {
@@ -98,6 +120,7 @@ impl Raster {
         Some(*self.crc.get_or_init(|| crc32fast::hash(screen.pixels.as_flattened())))
     }
 
+    #[inline]
     pub fn include(&mut self, window: Window) {
         let both = |a: &Range<u16>, b: &Range<u16>| a.start.min(b.start)..a.end.max(b.end);
         self.window = Some(match &self.window {
@@ -109,12 +132,11 @@ impl Raster {
         });
     }
 
-    /// A frame that showed no planes gets the `present` window or, if none is set, the usual one.
-    pub fn end_frame(&mut self, present: Window, beam: &Beam) {
-        if beam.short_frame && beam.lines() < beam.video.lines() {
-            self.row(beam.lines(), false).fill([0; 3]);
-            self.drawn(beam.lines()).forget();
-        }
+    /// Draws the screen, and takes the frame's collisions. A frame that showed no planes gets the
+    /// `present` window or, if none is set, the usual one.
+    pub fn end_frame(&mut self, present: Window, beam: &Beam, painter: &mut Painter) -> u16 {
+        self.lines[beam.lines().into()..beam.lines().max(beam.video.lines()).into()]
+            .fill(Kept::default());
         let bottom = if beam.video == Video::Pal { 300 } else { 244 };
         let usual = Window { lines: 44..bottom, columns: 0x81..0x1C1 };
         // DIWSTOP is 0 until it is written.
@@ -122,8 +144,7 @@ impl Raster {
         let mut windows = self.window.take().into_iter().chain(present);
         let Window { lines, columns } = windows.find(|it| !it.is_empty()).unwrap_or(usual);
 
-        let hires = self.hires.contains(&true);
-        let (left, right) = (usize::from(columns.start), usize::from(columns.end));
+        let hires = std::mem::take(&mut self.hires);
         let mut screen = Screen {
             width: (columns.len() as u32) << u8::from(hires),
             height: lines.len() as u32,
@@ -136,28 +157,22 @@ impl Raster {
         let mut pixels =
             old.as_mut().map(|old| std::mem::take(&mut old.pixels)).unwrap_or_default();
         if old.as_ref() != Some(&screen) {
-            self.changed = [true; LINES];
+            self.lines.iter_mut().for_each(|kept| kept.is_painted = false);
         }
         pixels.resize((screen.width * screen.height) as usize, [0; 3]);
-        for (line, pixels) in
-            lines.map(usize::from).zip(pixels.chunks_exact_mut(screen.width as usize))
-        {
-            let row = &self.pixels[line * 2 * WIDTH..];
-            match (hires, self.hires[line]) {
-                _ if !self.changed[line] => continue,
-                (false, _) => pixels.copy_from_slice(&row[left..right]),
-                (true, true) => pixels.copy_from_slice(&row[2 * left..2 * right]),
-                (true, false) => pixels
-                    .as_chunks_mut()
-                    .0
-                    .iter_mut()
-                    .zip(&row[left..right])
-                    .for_each(|(two, &it)| *two = [it; 2]),
+        let rows = pixels.chunks_exact_mut(screen.width as usize);
+        for (kept, pixels) in self.lines[lines.start.into()..].iter_mut().zip(rows) {
+            if !std::mem::replace(&mut kept.is_painted, true) {
+                let row =
+                    Row { positions: columns.start.into()..columns.end.into(), hires, pixels };
+                kept.collisions = Some(painter.paint(&kept.line, kept.hires, row));
+                self.crc.take();
             }
-            self.crc.take();
         }
-        (self.hires, self.changed) = ([false; LINES], [false; LINES]);
         screen.pixels = pixels;
         self.screen = Some(screen);
+        let collisions = self.take_collisions(painter);
+        self.untold = 0..0;
+        collisions
     }
 }

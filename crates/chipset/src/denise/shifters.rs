@@ -4,9 +4,14 @@
 //! stage in the next slot whose number matches their scroll, and replace what was left of their
 //! last word.
 
+use std::ops::{Deref, Range};
+
 use blitbob_blitter::Reg;
 
-use super::{Mode, WIDTH, Write, vector};
+use super::WIDTH;
+use super::line::{Line, WholeLine};
+use super::registers::{Mode, Registers, Write};
+use super::vector::{BLOCK, Unit};
 
 // How many slots after its write each reaches the shifters.
 const DEPTH_AND_SCROLL_DELAY: u16 = 1;
@@ -40,6 +45,32 @@ pub(crate) fn position(slot: u16, scroll: u16, hires: bool) -> u16 {
     2 * leaves + 1 + scroll % 2
 }
 
+/// A line of pixels with a bit for each plane: one for each position, or two in a hires line.
+#[derive(Clone, Debug)]
+pub(super) struct PlaneBits([u8; 2 * WIDTH + BLOCK]);
+
+impl Default for PlaneBits {
+    fn default() -> Self {
+        Self([0; _])
+    }
+}
+
+impl PlaneBits {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.0[..2 * WIDTH].fill(0);
+    }
+}
+
+impl Deref for PlaneBits {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Setting {
     depth: usize,
@@ -50,7 +81,12 @@ struct Setting {
 /// What the shifters obey during a line.
 pub(super) struct Shifting<'a> {
     first: Setting,
+    /// The line's writes, unless none is to BPLCON0 or BPLCON1.
     writes: &'a [Write],
+    /// The slots in which words leave the holding stage.
+    slots: Range<u16>,
+    /// The setting in all of those, unless a write may change it.
+    steady: Option<Setting>,
 }
 
 fn depth(mode: Mode) -> usize {
@@ -62,10 +98,26 @@ fn matters(write: Write) -> bool {
 }
 
 impl<'a> Shifting<'a> {
-    pub fn new(mode: Mode, scroll: u16, writes: &'a [Write]) -> Self {
-        Self { first: Setting { depth: depth(mode), scroll, hires: mode.hires() }, writes }
+    /// For a line that begins with these `registers`, and has its first and its last load in these slots.
+    #[inline]
+    pub fn new(registers: &Registers, writes: &'a [Write], [first, last]: [u16; 2]) -> Self {
+        let &Registers { mode, scroll, .. } = registers;
+        let mut shifting = Self {
+            first: Setting { depth: depth(mode), scroll, hires: mode.hires() },
+            writes: if writes.iter().any(|&write| matters(write)) { writes } else { &[] },
+            slots: first + 1..last + 9,
+            steady: None,
+        };
+        let interferes = |write: &Write| {
+            matters(*write) && write.x / 2 + HIRES_DELAY > first && write.x / 2 < last + 8
+        };
+        if !shifting.writes.iter().any(interferes) {
+            shifting.steady = Some(shifting.in_slot(first + 1));
+        }
+        shifting
     }
 
+    #[inline]
     fn in_slot(&self, slot: u16) -> Setting {
         let mut setting = self.first;
         let arrived = |write: &&Write| write.x / 2 + DEPTH_AND_SCROLL_DELAY <= slot;
@@ -82,26 +134,32 @@ impl<'a> Shifting<'a> {
         setting
     }
 
-    /// Draws into a clear line: a pixel for each position, or two if any word is hires. Says which.
-    pub fn shift(&self, loads: &[Load], line: &mut [u8; 2 * WIDTH]) -> bool {
-        let slots = loads.first().map_or(0, |it| it.slot)..loads.last().map_or(0, |it| it.slot) + 8;
-        let interferes =
-            |write: &Write| write.x / 2 + HIRES_DELAY > slots.start && write.x / 2 < slots.end;
-        let steady = !self.writes.iter().filter(|&&write| matters(write)).any(interferes);
-        let usual = self.in_slot(slots.start + 1);
-        let hires = usual.hires
-            || !steady && (slots.start + 1..=slots.end).any(|slot| self.in_slot(slot).hires);
-
-        let period = if hires { 4 } else { 8 };
-        let gaps = loads
-            .iter()
-            .zip(loads.iter().skip(1))
-            .map(|(load, next)| next.slot.wrapping_sub(load.slot));
-        if steady && gaps.fold(0, |odd, gap| odd | gap ^ period) == 0 {
-            draw_evenly(line, loads, usual);
-            return hires;
+    /// Whether any word is hires.
+    #[inline]
+    pub fn is_hires(&self) -> bool {
+        match self.steady {
+            Some(setting) => setting.hires,
+            None => self.slots.clone().any(|slot| self.in_slot(slot).hires),
         }
-        let mut even = [0; 2 * WIDTH];
+    }
+
+    /// Draws a line's words into clear `pixels`.
+    #[inline]
+    pub fn shift(&self, line: &Line, pixels: &mut PlaneBits, vectors: Unit) {
+        let shape = line.whole.shape;
+        match self.steady {
+            _ if line.whole.is_empty() => self.shift_loads(&line.loads, pixels),
+            Some(it) if it.hires == shape.hires && it.depth <= shape.depth.into() => {
+                draw_evenly(pixels, &line.whole, it, vectors);
+            }
+            _ => self.shift_loads(&line.whole.loads().collect::<Vec<_>>(), pixels),
+        }
+    }
+
+    /// Draws words one by one.
+    #[inline(never)]
+    pub fn shift_loads(&self, loads: &[Load], PlaneBits(line): &mut PlaneBits) {
+        let (hires, mut even) = (self.is_hires(), PlaneBits::default().0);
         for (field, pixels) in [&mut *line, &mut even].into_iter().enumerate() {
             let begins = |slot, setting: Setting| {
                 position(slot, setting.scroll >> (4 * field) & 15, setting.hires)
@@ -109,7 +167,7 @@ impl<'a> Shifting<'a> {
             for (n, load) in loads.iter().enumerate() {
                 // The next load overwrites a word that is still waiting.
                 let last_chance = loads.get(n + 1).map_or(load.slot + 8, |next| next.slot);
-                let leaves = if steady {
+                let leaves = if let Some(usual) = self.steady {
                     Some((begins(load.slot, usual), usual))
                         .filter(|(x, _)| (x - 1) / 2 <= last_chance)
                 } else {
@@ -126,17 +184,29 @@ impl<'a> Shifting<'a> {
             }
         }
         line.iter_mut().zip(&even).for_each(|(odd, even)| *odd |= even);
-        hires
     }
 }
 
 /// The usual line, in which each word begins where the last one ended.
-fn draw_evenly(line: &mut [u8; 2 * WIDTH], loads: &[Load], setting: Setting) {
-    let Some(first) = loads.first() else { return };
-    for field in 0..2 {
-        let x = position(first.slot, setting.scroll >> (4 * field) & 15, setting.hires);
-        let pixels = &mut line[usize::from(x) << u8::from(setting.hires)..];
-        vector::spread(pixels, loads, (field..setting.depth).step_by(2));
+#[inline]
+fn draw_evenly(
+    PlaneBits(pixels): &mut PlaneBits,
+    line: &WholeLine,
+    setting: Setting,
+    vectors: Unit,
+) {
+    const ODD: u8 = 0b01_0101;
+    let mut spread = |planes: u8, scroll: u16| {
+        let x = usize::from(position(line.shape.first, scroll, setting.hires));
+        let shown = planes & ((1 << setting.depth) - 1);
+        vectors.spread(line, shown, &mut pixels[x << u8::from(setting.hires)..]);
+    };
+    let (odd, even) = (setting.scroll & 15, setting.scroll >> 4 & 15);
+    if odd == even {
+        spread(!0, odd);
+    } else {
+        spread(ODD, odd);
+        spread(!ODD, even);
     }
 }
 
@@ -163,24 +233,31 @@ fn draw(pixels: &mut [u8], load: &Load, field: usize, setting: Setting, hires_li
 
 #[cfg(test)]
 mod tests {
+    use super::super::line::Shape;
     use super::*;
 
     #[test]
     fn an_even_line_equals_one_that_is_drawn_word_by_word() {
+        let ram: Vec<_> = (0..9000u32).map(|n| (n.wrapping_mul(0x9E37_79B1) >> 24) as u8).collect();
         for n in 0..4096u16 {
             let mode = Mode((n % 16) << 12);
-            let (scroll, period) = (n >> 4, if mode.hires() { 4 } else { 8 });
-            let word = |at: u16| (at ^ n).wrapping_mul(40_503);
-            let load = |at: u16| Load {
-                slot: 0x3B + n % 5 + at * period,
-                words: [0, 1, 2, 3, 4, 5].map(|it| word(6 * at + it)),
+            let (hires, words) = (mode.hires(), 1 + (n % 23) as u8);
+            let shape = Shape {
+                first: 0x1F + n % 5,
+                hires,
+                depth: if hires { 4 } else { 6 },
+                words: words << u8::from(hires),
             };
-            let loads: Vec<_> = (0..20).map(load).collect();
-            // A write in mid-line, even of the same value, takes the general path.
-            let same = [Write { x: 200, reg: Reg::BPLCON1.0, value: scroll }];
-            let [even, general] = [&[][..], &same].map(|writes| {
-                let mut line = [0; 2 * WIDTH];
-                (Shifting::new(mode, scroll, writes).shift(&loads, &mut line), line)
+            let registers = Registers { mode, scroll: n >> 4, ..Registers::default() };
+            let mut line = Line { registers, is_shown: true, ..Line::default() };
+            line.whole
+                .set(shape, |plane| &ram[usize::from(n) + 700 * plane..], &mut [n; 6])
+                .unwrap();
+            let [even, general] = [(); 2].map(|()| {
+                let mut pixels = PlaneBits::default();
+                line.shifting().unwrap().shift(&line, &mut pixels, Unit::default());
+                line.split();
+                pixels.0
             });
             assert!(even == general, "{n}");
         }

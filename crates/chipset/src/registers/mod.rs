@@ -176,7 +176,7 @@ impl<'w, P: ChipProbe + ?Sized> RegisterPage<'_, 'w, P> {
                 self.chips.sprites.schedule(self.chips.slots.beam(), next_slot);
             }
             _ if is_in(reg, AUDIO) => {
-                self.chips.audio.write(reg, value, now, self.chips.interrupts.requested);
+                self.chips.audio.write(reg, value, now, next, self.chips.interrupts.requested);
             }
             _ => self.set_rare_register(reg, value),
         }

@@ -87,8 +87,8 @@ impl LateBlitter {
     }
 
     #[inline]
-    pub(super) fn count(&mut self, steps: Slots, time: Slots) {
-        self.ahead.forecast.skip(steps);
+    pub(super) fn count(&mut self, forecast: Forecast, time: Slots) {
+        self.ahead.forecast = forecast;
         self.counted_until = time;
     }
 
@@ -108,7 +108,8 @@ impl LateBlitter {
         }
         let steps = slots.count_free(self.counted_until, time);
         if steps < known {
-            self.count(steps, time);
+            self.ahead.forecast.skip(steps);
+            self.counted_until = time;
         }
         steps < known
     }

@@ -1,6 +1,8 @@
 //! Catching up: the one way to chip RAM and to the blitter's registers while time runs.
 #![expect(clippy::inline_always, reason = "a small blit is mostly calls")]
 
+use std::ops::Range;
+
 use blitbob_blitter::{Activity, Agnus, Channel, ChipAddr, Engine, Reg, Slots};
 
 use super::SharedRam;
@@ -72,12 +74,12 @@ impl<P: ChipProbe + ?Sized> InStep<'_, '_, P> {
         ram.set_word(address, ram.word(address) & !lanes | word & lanes);
     }
 
-    /// Whether neither the blit nor this line of the display can read these bytes.
+    /// Whether the blit or this line of the display may read any of these bytes.
     #[inline]
-    pub fn is_unseen(&self, address: ChipAddr, bytes: u32) -> bool {
-        let (first, blitter) = (self.shared.ram.place(address), &self.shared.blitter);
-        let is_shown = self.denise.wants_planes && self.may_show(first.0, bytes);
-        !(is_shown || blitter.may_touch(first) || blitter.may_touch(first + (bytes - 2)))
+    pub fn may_read(&self, bytes: &Range<ChipAddr>) -> bool {
+        let mut words = (bytes.start.0..bytes.end.0).step_by(2).map(ChipAddr);
+        self.denise.wants_planes && self.may_show(bytes.start.0, bytes.end.0 - bytes.start.0)
+            || self.shared.blitter.is_awake() && words.any(|at| self.shared.blitter.may_touch(at))
     }
 
     /// Brings both late users up to the present slot.
@@ -387,25 +389,11 @@ impl<P: ChipProbe + ?Sized> InStep<'_, '_, P> {
     }
 
     /// Gives Denise a line's words a plane at a time, if each plane's lie in a row.
+    #[inline]
     fn load_whole_line(&mut self) -> bool {
         let SharedRam { ram, planes, .. } = &*self.shared;
-        let plan = self.slots.plan();
-        let Some(first) = plan.first_load.filter(|_| plan.is_regular) else { return false };
-        let mut rows: [&[[u8; 2]]; 6] = [&[]; 6];
-        for ((row, &pointer), (words, _)) in rows.iter_mut().zip(&planes.pointers).zip(plan.totals)
-        {
-            if words == 0 {
-                continue;
-            }
-            let Some(found) =
-                ram.as_chunks().0[ram.place(pointer).0 as usize / 2..].get(..words.into())
-            else {
-                return false;
-            };
-            *row = found;
-        }
-        self.denise.load_line(first, if plan.hires { 4 } else { 8 }, rows);
-        true
+        let row = |plane: usize| &ram[ram.place(planes.pointers[plane]).0 as usize..];
+        self.slots.plan().shape.and_then(|shape| self.denise.load_line(shape, row)).is_some()
     }
 
     /// Makes the rest of the line's fetches, and has Denise draw it.

@@ -10,7 +10,7 @@ mod in_step;
 mod planes;
 mod transfers;
 
-use blitbob_blitter::{Blitter, ChipAddr, Engine, Reg, Slots};
+use blitbob_blitter::{Blitter, ChipAddr, Engine, Forecast, Reg, Slots};
 use blitbob_snapshot::{Stored, chips as form};
 
 pub(crate) use self::blitter::LateBlitter;
@@ -99,10 +99,10 @@ impl SharedRam {
         &self.blitter
     }
 
-    /// Counts so many steps of the blitter's as made, in the slots before `time`.
+    /// Counts the blitter's steps in the slots before `time` as made, which leaves this `forecast`.
     #[inline]
-    pub fn count_steps(&mut self, steps: u32, time: Slots) {
-        self.blitter.count(Slots(steps.into()), time);
+    pub fn count_blitter(&mut self, forecast: Forecast, time: Slots) {
+        self.blitter.count(forecast, time);
     }
 
     /// Makes a write to a register of a blitter that is at rest, and says whether it is.

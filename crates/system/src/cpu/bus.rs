@@ -13,6 +13,9 @@ use crate::{Access, Address, Awaited, Bank, Breaks, Devices, MemoryMap, Probe};
 /// Programs look here for an emulator's debugger, and expect to find none.
 const DEBUGGER: Address = Address(0xF0_FF60);
 
+/// In words.
+const LONGEST_INSTRUCTION: usize = 5;
+
 /// The word that the 68000's address lines select.
 #[inline(always)]
 pub(super) fn word_address(address: u32) -> Address {
@@ -67,7 +70,7 @@ impl Usage {
     }
 
     #[inline(always)]
-    fn spend(&mut self, clocks: u32) {
+    pub fn spend(&mut self, clocks: u32) {
         self.clocks = self.clocks.wrapping_add(clocks);
     }
 }
@@ -104,8 +107,11 @@ impl<'a, P: Probe> Bus<'a, P> {
     ) -> Self {
         let chips = CpuPort::new(chips, probe, until);
         let takes_short_cuts = chips.takes_short_cuts() && processor == Processor::Stock;
+        let mut interpreted = if takes_short_cuts { breaks.bins() } else { [true; BINS] };
+        // Memory may end with any 4 KiB, and only the interpreter looks for that.
+        interpreted[BINS - LONGEST_INSTRUCTION..].fill(true);
         Self {
-            interpreted: if takes_short_cuts { breaks.bins() } else { [true; BINS] },
+            interpreted,
             pages_for_writes: MemoryMap::pages_for_writes(&breaks.watches),
             sample: chips.time(),
             chips,
@@ -255,55 +261,71 @@ impl<'a, P: Probe> Bus<'a, P> {
     /// Fetches a word of code.
     #[inline(never)]
     pub(super) fn fetch(&mut self, address: u32) -> u16 {
-        let access = self.read_at(address);
-        self.probe().fetch(access);
-        self.read_word_at(access)
+        self.usage.spend(4);
+        let (time, word) = self.fetch_at(self.chips.time(), address);
+        self.chips.set_time(time);
+        word
     }
 
     /// Reads the word that holds a byte of data.
     #[inline(never)]
     pub(super) fn read(&mut self, address: u32) -> u16 {
-        let access = self.read_at(address);
-        self.probe().access(access);
-        self.read_word_at(access)
+        self.usage.spend(4);
+        let (time, word) = self.read_at(self.chips.time(), address);
+        self.chips.set_time(time);
+        word
     }
 
+    /// [`fetch`](Self::fetch) for a caller that keeps the 68000's time, and is given it back.
     #[inline(always)]
-    fn read_at(&self, address: u32) -> Access {
-        Access { due: self.chips.time(), address: Address(address).on_bus(), word: 0, lanes: 0 }
+    pub(super) fn fetch_at(&mut self, due: Slots, address: u32) -> (Slots, u16) {
+        self.probe().fetch(Access { due, address: Address(address).on_bus(), word: 0, lanes: 0 });
+        self.word_at(due, address)
+    }
+
+    /// [`read`](Self::read) for such a caller.
+    #[inline(always)]
+    pub(super) fn read_at(&mut self, due: Slots, address: u32) -> (Slots, u16) {
+        self.probe().access(Access { due, address: Address(address).on_bus(), word: 0, lanes: 0 });
+        self.word_at(due, address)
     }
 
     /// The common cases make no call.
     #[inline(always)]
-    fn read_word_at(&mut self, Access { address, .. }: Access) -> u16 {
-        let at = word_address(address.0);
-        self.usage.spend(4);
-        if at < Address::CHIP_END {
-            if let Some(word) = self.chips.read_if_clear(ChipAddr(at.0)) {
-                return self.left_on_bus(word);
-            }
-        } else if let Some(word) = self.bank_word(Bank::Slow, at) {
-            if self.chips.take_slot_if_clear() {
-                return self.left_on_bus(word);
-            }
-        } else if let Some(word) = self.bank_word(Bank::Fast, at) {
-            self.chips.idle(BUS_CYCLE);
-            return self.left_on_bus(word);
-        }
-        self.read_by_map(address)
+    fn word_at(&mut self, due: Slots, address: u32) -> (Slots, u16) {
+        let (time, word) = if let Some(slot) = self.chips.clear_slot(due)
+            && let Some(word) = (self.chips.word_without_blit(ChipAddr(address)))
+                .or_else(|| self.bank_word(Bank::Slow, Address(address)))
+        {
+            (self.chips.take_clear_slot(slot), word)
+        } else if let Some(word) = self.bank_word(Bank::Fast, Address(address)) {
+            (Slots(due.0 + BUS_CYCLE.0), word)
+        } else {
+            self.contested_word_at(due, address)
+        };
+        self.chips.leave_on_bus(word);
+        (time, word)
     }
 
-    #[inline(always)]
-    fn left_on_bus(&mut self, word: u16) -> u16 {
-        self.chips.leave_on_bus(word);
-        word
+    #[inline(never)]
+    fn contested_word_at(&mut self, due: Slots, address: u32) -> (Slots, u16) {
+        self.chips.set_time(due);
+        let at = word_address(address);
+        let word = if at < Address::CHIP_END {
+            self.chips.read(ChipAddr(at.0))
+        } else if let Some(word) = self.bank_word(Bank::Slow, at) {
+            self.chips.take_contested_slot();
+            word
+        } else {
+            self.read_by_map(Address(address).on_bus())
+        };
+        (self.chips.time(), word)
     }
 
     #[inline(never)]
     fn read_by_map(&mut self, byte: Address) -> u16 {
         let at = word_address(byte.0);
-        let word = match MemoryMap::page(at) {
-            Page::Chip => self.chips.read(ChipAddr(at.0)),
+        match MemoryMap::page(at) {
             Page::Bank(bank) if let Some(word) = self.bank_word(bank, at) => {
                 self.wait_for(bank);
                 word
@@ -322,8 +344,7 @@ impl<'a, P: Probe> Bus<'a, P> {
                 self.miss(at);
                 0
             }
-        };
-        self.left_on_bus(word)
+        }
     }
 
     /// Writes the bits of `word` that are set in `lanes`.
@@ -332,8 +353,6 @@ impl<'a, P: Probe> Bus<'a, P> {
         let at = word_address(address);
         let access = Access { due: self.chips.time(), address: at, word, lanes };
         self.probe().access(access);
-        self.usage.spend(4);
-        self.usage.note_store(Address(address), word);
         let page = self.pages_for_writes[page_number(at)];
         if page == Page::Chip {
             self.chips.write(ChipAddr(at.0), word, lanes);
@@ -409,6 +428,8 @@ impl<'a, P: Probe> Bus<'a, P> {
             .first_write
             .get_or_insert(FirstWrite { due: self.chips.time(), after: self.chips.bus_word() });
         self.begin_access();
+        self.usage.spend(4);
+        self.usage.note_store(Address(address), word);
         self.store(address, word, lanes);
     }
 }

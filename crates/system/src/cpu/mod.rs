@@ -19,10 +19,11 @@ use blitbob_chipset::Interest;
 use m68k::{AddressBus, CpuCore, CpuType, StepResult};
 
 pub(crate) use self::bus::Bus;
-use self::bus::{Code, Usage};
+use self::bus::Code;
 pub use self::context::Context;
 pub use self::error::CpuError;
 pub use self::later::LaterInstruction;
+use self::quick::End;
 use self::skip::Loops;
 use self::watch::Begun;
 use crate::{Address, InstructionKind, NO_HANDLER, Probe, STAND_IN, Stop};
@@ -120,20 +121,24 @@ impl Cpu {
             self.interpret(bus)?;
         }
         while !bus.chips.is_over() {
-            let pc = self.core.pc;
-            let begun = IS_WATCHED.then(|| {
-                bus.usage = Usage::default();
-                Begun::of(&self.core, bus)
-            });
-            if !self.is_interrupted() && quick::step(&mut self.core, bus).is_some() {
-                self.level = bus.level();
-                if let Some(begun) = begun {
-                    begun.tell(InstructionKind::Ordinary, Address(pc), bus);
-                }
-            } else {
-                self.interpret(bus)?;
+            let (start, mut end) = (bus.chips.time(), End::Declined);
+            if !self.is_interrupted() {
+                bus.chips.expect_level(self.level);
+                end = quick::run::<IS_WATCHED>(&mut self.core, bus, &self.loops);
             }
-            self.loops.follow(&mut self.core, &mut self.level, bus, pc);
+            if bus.chips.time() != start {
+                self.level = bus.level();
+            }
+            if end == End::Declined {
+                let pc = self.core.pc;
+                self.interpret(bus)?;
+                if self.core.ir >> 12 == 6 && self.loops.may_wait(bus, pc, self.core.pc) {
+                    end = End::Loop(pc);
+                }
+            }
+            if let End::Loop(last) = end {
+                self.level = self.loops.try_loop(&mut self.core, self.level, bus, last);
+            }
         }
         Ok(())
     }

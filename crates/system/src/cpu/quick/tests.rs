@@ -84,6 +84,7 @@ impl Bench {
         );
         let ran = step(&mut self.cpu, &mut bus);
         let times = [bus.sample, bus.chips.time()];
+        let usage = (bus.usage.clocks, bus.usage.digest);
         drop(bus);
         for &Access { address, .. } in &notes.accesses {
             self.map
@@ -95,7 +96,7 @@ impl Bench {
             ran.is_some() || (self.cpu.context(), times[1]) == (context.clone(), start),
             "{context:X?}"
         );
-        ran.map(|()| (self.cpu.context(), times, notes))
+        ran.map(|()| (self.cpu.context(), times, usage, notes))
     }
 }
 
@@ -124,7 +125,9 @@ fn each_opcode_equals_the_interpreters() {
         let prefetch = [opcode, noise(Address(pc + 2))];
         let context = Context { registers, pc, sr, prefetch, prefetched: 2, ..Context::default() };
         let shortly = short.run(&context, |cpu, bus| {
-            quick::step(&mut cpu.core, bus).map(|()| cpu.level = bus.level())
+            let start = bus.chips.time();
+            quick::run::<true>(&mut cpu.core, bus, &cpu.loops);
+            (bus.chips.time() > start).then(|| cpu.level = bus.level())
         });
         if shortly.is_some() {
             let plainly =
@@ -139,5 +142,5 @@ fn each_opcode_equals_the_interpreters() {
         }
     }
     assert!(wrong.is_empty(), "{:04X?}\n{}", wrong.keys(), wrong.values().next().unwrap());
-    assert!(count > 150_000, "{count}");
+    assert!(count > 250_000, "{count}");
 }

@@ -11,7 +11,7 @@ mod replay;
 mod script;
 mod steady;
 
-use blitbob_chipset::TurnCache;
+use blitbob_chipset::Wait;
 use m68k::CpuCore;
 
 use self::replay::Replay;
@@ -44,7 +44,7 @@ pub(super) struct Loops {
     refused: [(u32, u32); PLACES],
     known: [Known; PLACES],
     learnt: u32,
-    turns: TurnCache,
+    wait: Wait,
 }
 
 impl Default for Loops {
@@ -53,7 +53,7 @@ impl Default for Loops {
             refused: [(1, 0); PLACES],
             known: std::array::from_fn(|_| Known::default()),
             learnt: 0,
-            turns: TurnCache::default(),
+            wait: Wait::default(),
         }
     }
 }
@@ -64,26 +64,17 @@ fn refusal(bus: &Bus<impl Probe>, last: u32) -> (u32, u32) {
 }
 
 impl Loops {
-    /// Follows the instruction at `last`, which sampled `level`. If that closed a waiting loop,
-    /// this goes on with it until it is about to end, an interrupt comes, or the run ends.
+    /// Whether a branch from `last` to `first` may close a waiting loop.
     #[inline]
-    pub fn follow(
-        &mut self,
-        core: &mut CpuCore,
-        level: &mut u8,
-        bus: &mut Bus<impl Probe>,
-        last: u32,
-    ) {
-        if core.ir >> 12 == 6
-            && last.wrapping_sub(core.pc) <= LONGEST_LOOP
+    pub fn may_wait(&self, bus: &Bus<impl Probe>, last: u32, first: u32) -> bool {
+        last.wrapping_sub(first) <= LONGEST_LOOP
             && self.refused[last as usize / 2 % PLACES] != refusal(bus, last)
-        {
-            *level = self.try_loop(core, *level, bus, last);
-        }
     }
 
+    /// Follows such a branch, which sampled `level`. If the loop does wait, this goes on with it until
+    /// it is about to end, an interrupt comes, or the run ends. Gives the level that was sampled last.
     #[inline(never)]
-    fn try_loop(
+    pub fn try_loop(
         &mut self,
         core: &mut CpuCore,
         level: u8,
@@ -109,7 +100,7 @@ impl Loops {
         let Some(script) = known.script.as_ref().filter(|script| script.is_left_alone(bus)) else {
             return level;
         };
-        let (level, has_turned) = Replay::new(script, core, bus, level).run(&mut self.turns);
+        let (level, has_turned) = Replay::new(script, core, bus, &mut self.wait, level).run();
         known.failures = if has_turned { 0 } else { known.failures + 1 };
         if known.failures == MOST_FAILURES {
             *known = Known::default();

@@ -1,11 +1,11 @@
 //! A bus on which no time passes and nothing is stored. It notes what one instruction asks of it.
 
 use blitbob_blitter::Slots;
-use blitbob_chipset::{BUS_CYCLE, BusStep};
+use blitbob_chipset::Cycle;
 use m68k::AddressBus;
 
 use super::ops::{Operation, Source};
-use super::script::{Script, polled_at};
+use super::script::{BusStep, Script, polled_at};
 use crate::cpu::STACK_FRAME;
 use crate::cpu::bus::{Bus, word_address};
 use crate::{Address, Probe};
@@ -55,21 +55,17 @@ impl<'a, 'b, P: Probe> Notes<'a, 'b, P> {
         self.accesses.push(BusStep::Sample);
     }
 
-    fn access(&mut self, step: BusStep) {
+    fn access(&mut self, cycle: Cycle) {
         self.clocks += 4;
         if !self.sample_held {
             self.sample();
         }
-        self.accesses.push(step);
+        self.accesses.push(BusStep::Cycle(cycle));
     }
 
     /// Notes an access to memory, and says whether that is one of the script's locals.
     fn access_memory(&mut self, at: Address, word: u16) -> bool {
-        self.access(if self.bus.is_on_chip_bus(at) {
-            BusStep::Memory
-        } else {
-            BusStep::Wait(BUS_CYCLE)
-        });
+        self.access(if self.bus.is_on_chip_bus(at) { Cycle::Memory } else { Cycle::FastMemory });
         let is_local = self.script.locals.iter().any(|local| local.holds(at));
         self.last_word = Some(word).filter(|_| !is_local);
         if !is_local && !self.script.words.contains(&(at, word)) {
@@ -92,12 +88,12 @@ impl<P: Probe> AddressBus for Notes<'_, '_, P> {
         }
         self.last_word = None;
         if let Some(reg) = polled_at(at.0) {
-            self.access(BusStep::Register(reg));
+            self.access(Cycle::Register(reg));
             return self.bus.chips.peek_polled(reg, self.bus.chips.time());
         }
         let steady = self.bus.devices.steady(at);
         self.is_plain &= *self.script.cia.get_or_insert(at) == at && steady.is_some();
-        self.access(BusStep::Cia);
+        self.access(Cycle::Cia);
         steady.unwrap_or(0)
     }
 
@@ -136,7 +132,7 @@ impl<P: Probe> AddressBus for Notes<'_, '_, P> {
 
     fn sync(&mut self, clocks: u32) {
         self.clocks += clocks;
-        self.accesses.extend((clocks > 1).then_some(BusStep::Wait(Slots((clocks / 2).into()))));
+        self.accesses.extend((clocks > 1).then_some(BusStep::Pause(Slots((clocks / 2).into()))));
     }
 
     fn ipl_hold_sample(&mut self) {

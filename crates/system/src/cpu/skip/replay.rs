@@ -1,11 +1,11 @@
 //! Going on with a waiting loop by its script, to the same slot and state as the interpreter would.
 
-use blitbob_blitter::{Reg, Slots};
-use blitbob_chipset::{BusStep, Interest, Past, TurnCache, TurnTimes};
+use blitbob_blitter::Slots;
+use blitbob_chipset::{BUS_CYCLE, Cycle, Interest, Past, TurnTimes, Wait};
 use m68k::CpuCore;
 
 use super::ops::{Source, State};
-use super::script::{Script, Step};
+use super::script::{BusStep, Script, Step};
 use crate::cpu::bus::Bus;
 use crate::cpu::watch::Begun;
 use crate::cpu::{is_above_mask, tell_of_calls};
@@ -15,6 +15,7 @@ pub(super) struct Replay<'a, 'b, P: Probe> {
     script: &'a Script,
     core: &'a mut CpuCore,
     bus: &'a mut Bus<'b, P>,
+    wait: &'a mut Wait,
     state: State,
     /// What the last instruction sampled.
     level: u8,
@@ -28,6 +29,7 @@ impl<'a, 'b, P: Probe> Replay<'a, 'b, P> {
         script: &'a Script,
         core: &'a mut CpuCore,
         bus: &'a mut Bus<'b, P>,
+        wait: &'a mut Wait,
         level: u8,
     ) -> Self {
         let state = script.state(core, bus);
@@ -43,6 +45,7 @@ impl<'a, 'b, P: Probe> Replay<'a, 'b, P> {
             script,
             core,
             bus,
+            wait,
             state,
             level,
             steady_cia: cia.filter(|_| script.is_steady(&state)),
@@ -53,7 +56,7 @@ impl<'a, 'b, P: Probe> Replay<'a, 'b, P> {
     /// Runs until the loop is about to end, an interrupt comes, or the run ends. Gives the level that
     /// the last instruction sampled, and whether the loop has turned at all.
     #[inline]
-    pub fn run(mut self, cache: &mut TurnCache) -> (u8, bool) {
+    pub fn run(mut self) -> (u8, bool) {
         let script = self.script;
         let (mut has_turned, mut past) = (false, None);
         let step = 'turns: loop {
@@ -64,7 +67,7 @@ impl<'a, 'b, P: Probe> Replay<'a, 'b, P> {
                 && self.bus.chips.is_level_steady(self.level)
             {
                 let start = self.bus.chips.time();
-                past = self.skip_turns(cia, cache);
+                past = self.skip_turns(cia);
                 has_turned |= self.bus.chips.time() > start;
             }
             for (n, step) in script.steps.iter().enumerate() {
@@ -114,20 +117,25 @@ impl<'a, 'b, P: Probe> Replay<'a, 'b, P> {
         for &access in &step.accesses {
             match access {
                 BusStep::Sample => bus.sample_now(),
-                BusStep::Wait(time) => bus.chips.idle(time),
-                BusStep::Memory | BusStep::Register(_) | BusStep::Cia
-                    if let Some(word) =
-                        past.as_mut().and_then(|past| bus.chips.access_in(past, access)) =>
+                BusStep::Pause(time) => bus.chips.idle(time),
+                BusStep::Cycle(cycle)
+                    if let Some(past) = &mut past
+                        && let Some(word) = bus.chips.cycle_in(past, self.wait, cycle) =>
                 {
-                    polled = match access {
-                        BusStep::Memory => polled,
-                        BusStep::Cia => self.steady_cia.unwrap_or(0).into(),
-                        _ => polled << 16 | u32::from(word),
+                    polled = match cycle {
+                        Cycle::Memory | Cycle::FastMemory => polled,
+                        Cycle::Cia => self.steady_cia.unwrap_or(0).into(),
+                        Cycle::Register(_) => polled << 16 | u32::from(word),
                     };
                 }
-                BusStep::Memory => bus.chips.take_slot(),
-                BusStep::Register(reg) => polled = polled << 16 | u32::from(bus.chips.poll(reg)),
-                BusStep::Cia => polled = bus.read(self.script.cia.unwrap_or_default().0).into(),
+                BusStep::Cycle(Cycle::Memory) => bus.chips.take_slot(),
+                BusStep::Cycle(Cycle::FastMemory) => bus.chips.idle(BUS_CYCLE),
+                BusStep::Cycle(Cycle::Register(reg)) => {
+                    polled = polled << 16 | u32::from(bus.chips.poll(reg));
+                }
+                BusStep::Cycle(Cycle::Cia) => {
+                    polled = bus.read(self.script.cia.unwrap_or_default().0).into();
+                }
                 BusStep::Stored => {
                     if let (at, source @ Source::Variable(..)) = step.stores[stored] {
                         let mut after = self.state;
@@ -136,7 +144,6 @@ impl<'a, 'b, P: Probe> Replay<'a, 'b, P> {
                     }
                     stored += 1;
                 }
-                BusStep::End => {}
             }
         }
         bus.chips.leave_on_bus(step.last_word);
@@ -162,57 +169,17 @@ impl<'a, 'b, P: Probe> Replay<'a, 'b, P> {
         begun.tell(InstructionKind::Ordinary, Address(step.pc), self.bus);
     }
 
-    /// Makes the whole turns of a steady loop that end before anything else can happen. If the chips
-    /// have run ahead for that, it gives what they showed meanwhile.
+    /// Lets the chips run ahead of a steady loop, if they can, and gives what they showed meanwhile.
     #[inline]
-    fn skip_turns(&mut self, cia: u16, cache: &mut TurnCache) -> Option<Past> {
-        let (pattern, start) = (&self.script.pattern, self.bus.chips.time());
+    fn skip_turns(&mut self, cia: u16) -> Option<Past> {
+        let (script, start) = (self.script, self.bus.chips.time());
         let mut times = self.is_watched.then(TurnTimes::default);
-        let past = if self.bus.chips.may_run_ahead(pattern) {
-            let (script, state) = (self.script, self.state);
-            let goes_on =
-                |polled: &Past| outcome(script, state, cia, |reg| polled.value(reg)).is_some();
-            self.bus.chips.run_ahead(pattern, cache, times.as_mut(), goes_on)
-        } else {
-            self.skip_to_horizon(cia, cache, times.as_mut());
-            None
-        };
+        let goes_on = |past: &Past| goes_on(script, self.state, cia, past);
+        let past = self.bus.chips.run_ahead(&script.pattern, self.wait, times.as_mut(), goes_on);
         if let Some(times) = times.filter(|_| self.bus.chips.time() > start) {
             self.tell_of_turns(start, &times);
         }
         past
-    }
-
-    #[inline]
-    fn skip_to_horizon(
-        &mut self,
-        cia: u16,
-        cache: &mut TurnCache,
-        times: Option<&mut TurnTimes>,
-    ) -> Option<()> {
-        let (script, chips) = (self.script, &mut self.bus.chips);
-        let room = chips.room_for(&script.pattern)?;
-        let mut locals =
-            script.locals.iter().filter_map(|it| Some((it.address.in_chip_ram()?, it.bytes)));
-        locals.all(|(at, bytes)| chips.is_unseen(at, bytes)).then_some(())?;
-        let mut after =
-            outcome(script, self.state, cia, |reg| chips.peek_polled(reg, chips.time()))?;
-        let beam_read = chips.skip_turns(&script.pattern, cache, room, times)?;
-        if script.pattern.keeps_beam.is_some() {
-            after = outcome(script, after, cia, |reg| chips.peek_polled(reg, beam_read))
-                .unwrap_or(after);
-        }
-        chips.leave_on_bus(script.last_word);
-        self.state = after;
-        for (&value, local) in after.data[8..].iter().zip(&script.locals) {
-            for word in 0..local.bytes / 2 {
-                self.bus.poke(
-                    local.address.0 + local.bytes - 2 - 2 * word,
-                    (value >> (16 * word)) as u16,
-                );
-            }
-        }
-        Some(())
     }
 
     #[inline(never)]
@@ -234,23 +201,13 @@ impl<'a, 'b, P: Probe> Replay<'a, 'b, P> {
     }
 }
 
-/// The state after a turn that gets such values from the registers, if the loop then goes on.
+/// Whether the loop goes on after a turn that polls what the chips show in the `past`.
 #[inline]
-fn outcome(
-    script: &Script,
-    mut state: State,
-    cia: u16,
-    value_of: impl Fn(Reg) -> u16,
-) -> Option<State> {
-    for step in &script.steps {
-        if step.operation.leaves_loop(state.ccr) {
-            return None;
-        }
-        let polled = step
-            .polls
-            .iter()
-            .fold(0, |polled: u32, reg| polled << 16 | u32::from(reg.map_or(cia, &value_of)));
-        step.operation.apply(&mut state, polled);
-    }
-    Some(state)
+fn goes_on(script: &Script, mut state: State, cia: u16, past: &Past) -> bool {
+    script.steps.iter().all(|step| {
+        let stays = !step.operation.leaves_loop(state.ccr);
+        let words = step.polls.iter().map(|reg| reg.map_or(cia, |reg| past.value(reg)));
+        step.operation.apply(&mut state, words.fold(0, |long, word| long << 16 | u32::from(word)));
+        stays
+    })
 }

@@ -1,7 +1,7 @@
 //! Learning a waiting loop: one turn is rehearsed on a bus that only takes notes.
 
 use blitbob_blitter::{Reg, Slots};
-use blitbob_chipset::{BusStep, LONGEST_TURN, POLLED_REGISTERS, TurnPattern};
+use blitbob_chipset::{Cycle, LONGEST_TURN, POLLED_REGISTERS, TurnPattern};
 use m68k::{AddressBus, CpuCore, StepResult};
 
 use super::decode::Decoder;
@@ -26,6 +26,18 @@ impl Local {
     pub fn holds(self, address: Address) -> bool {
         address.0.wrapping_sub(self.address.0) < self.bytes
     }
+}
+
+/// One thing that an instruction asks of the bus.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum BusStep {
+    /// Time off the bus.
+    Pause(Slots),
+    /// It samples the interrupt pins.
+    Sample,
+    Cycle(Cycle),
+    /// The cycle before this was a write.
+    Stored,
 }
 
 /// One instruction of a loop.
@@ -59,8 +71,6 @@ pub(super) struct Script {
     /// The words of memory that it takes to be constant.
     pub words: Vec<(Address, u16)>,
     pub locals: Vec<Local>,
-    /// The last word of a turn, which stays on the bus.
-    pub last_word: u16,
     /// The one register of a CIA that it polls.
     pub cia: Option<Address>,
     /// It is steady whatever the registers hold.
@@ -111,8 +121,11 @@ impl Script {
         };
         (learnt && !script.locals.iter().any(is_code)).then_some(())?;
         script.is_always_steady = steady::is_steady(&script.steps, &State::ALL_SET);
-        script.pattern.stays_in_line =
-            script.locals.iter().any(|it| it.address.in_chip_ram().is_some());
+        let in_chip_ram = script
+            .locals
+            .iter()
+            .filter_map(|it| it.address.in_chip_ram().map(|start| start..start + it.bytes));
+        script.pattern.changes = in_chip_ram.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
         script.body().awaited(script.is_steady(&script.state(core, bus))).map(|_| script)
     }
 
@@ -218,8 +231,8 @@ impl Script {
         }
         let polls: Vec<_> = (accesses.iter())
             .filter_map(|&access| match access {
-                BusStep::Register(reg) => Some(Some(reg)),
-                BusStep::Cia => Some(None),
+                BusStep::Cycle(Cycle::Register(reg)) => Some(Some(reg)),
+                BusStep::Cycle(Cycle::Cia) => Some(None),
                 _ => None,
             })
             .collect();
@@ -227,21 +240,14 @@ impl Script {
             polls.iter().fold(0, |all, it| all << 16 | if *it == Some(reg) { bits } else { 0 })
         };
         let (zero, beam) = (bits_of(Reg::DMACONR, BZERO), bits_of(Reg::VHPOSR, BEAM_SLOT));
-        // A turn's outcome is worked out for one place of the beam.
-        let pattern = &mut self.pattern;
-        let beam_read = accesses.iter().rposition(|&it| it == BusStep::Register(Reg::VHPOSR));
-        if let Some(place) = beam_read.filter(|_| operation.reads(beam))
-            && pattern.keeps_beam.replace(pattern.steps.len() + place).is_some()
-        {
-            return None;
+        for &access in &accesses {
+            match access {
+                BusStep::Cycle(cycle) => self.pattern.add_cycle(self.steps.len(), cycle),
+                BusStep::Pause(time) => self.pattern.add_pause(self.steps.len(), time),
+                BusStep::Sample | BusStep::Stored => {}
+            }
         }
-        pattern.steps.extend(accesses.iter().chain([&BusStep::End]));
-        pattern.polls_beam |= polls.iter().any(|it| matches!(*it, Some(Reg::VPOSR | Reg::VHPOSR)));
-        pattern.reads_of_line += u8::from(beam_read.is_some());
-        pattern.polls_cia = self.cia.is_some();
-        pattern.keeps_zero |= operation.reads(zero);
-        pattern.shortest += Slots((clocks / 2).into());
-        self.last_word = last_word?;
+        self.pattern.keeps_zero |= operation.reads(zero);
         self.steps.push(Step {
             pc,
             prefetch,
@@ -251,7 +257,7 @@ impl Script {
             polls,
             moving_bits: zero | beam,
             stores,
-            last_word: self.last_word,
+            last_word: last_word?,
             clocks,
         });
         Some(())

@@ -1,0 +1,136 @@
+//! A waiting loop's course through the slots, while the 68000 itself is left behind.
+
+use blitbob_blitter::Slots;
+
+use crate::arbiter::stretches::{Case, Place, Rival, Stretches, WITH_BLIT, WITHOUT_BLIT};
+use crate::{BUS_CYCLE, Chipset, TurnPattern, TurnTimes};
+
+/// More than two turns have cycles.
+const REMEMBERED: usize = 512;
+
+/// All that is kept of one wait, and for the next.
+#[derive(Clone, Default)]
+pub struct Wait {
+    stretches: Stretches,
+    /// When the first turn began, and the slot that it has come to.
+    start: Slots,
+    at: Slots,
+    place: Place,
+    is_contested: bool,
+    /// How many cycles it has made.
+    cycles: usize,
+    /// A ring of the latest stretches that had any: the first slot, and a bit for each cycle.
+    made: Vec<(Slots, u64)>,
+    newest: usize,
+    /// The slots of the cycles that the 68000 has yet to catch up with, the next one last.
+    owed: Vec<Slots>,
+}
+
+impl Wait {
+    /// Begins with a turn at the 68000's time.
+    #[inline]
+    pub(super) fn begin(&mut self, pattern: &TurnPattern, chips: &Chipset) {
+        self.stretches.prepare();
+        self.made.resize(REMEMBERED, Default::default());
+        self.start = chips.slots.cpu_time();
+        self.at = chips.now();
+        self.place = Place::new(0, (self.start + pattern.lead - self.at).0 as i64);
+        self.is_contested = chips.ram.blitter().is_awake();
+        self.cycles = 0;
+    }
+
+    /// Whether a blit runs, which the loop slows down.
+    #[inline]
+    pub(super) fn is_contested(&self) -> bool {
+        self.is_contested
+    }
+
+    /// Shares out the slots before `until`, in which all other DMA is settled. It gives the slot
+    /// that it has come to, which is earlier if the blit's forecast ends. `delays` are added to.
+    #[inline]
+    pub(super) fn run(
+        &mut self,
+        pattern: &TurnPattern,
+        Chipset { slots, ram, .. }: &mut Chipset,
+        until: Slots,
+        mut delays: Option<&mut TurnTimes>,
+    ) -> Slots {
+        let longest = if self.is_contested { WITH_BLIT } else { WITHOUT_BLIT };
+        let has_priority = slots.blitter_has_priority();
+        let mut forecast = ram.blitter().forecast();
+        let (mut at, mut place) = (self.at, self.place);
+        while at < until {
+            let len = longest.min(until.0 - at.0);
+            let rival = Rival { takes: forecast.takes, steps: forecast.steps(), has_priority };
+            let rival = self.is_contested.then_some(rival);
+            let case = Case { start: at, len, free: slots.free_from(at), place, rival };
+            let stretch = self.stretches.get(pattern, case);
+            if self.is_contested {
+                forecast.skip(Slots(stretch.steps.into()));
+                slots.take_yielded(at, stretch.yielded.into());
+            }
+            if stretch.made != 0 {
+                self.newest = (self.newest + 1) % REMEMBERED;
+                self.made[self.newest] = (at, stretch.made);
+                self.cycles += usize::from(stretch.cycles);
+            }
+            if let Some(delays) = &mut delays {
+                delays.iter_mut().zip(stretch.delays).for_each(|(sum, it)| *sum += u32::from(it));
+            }
+            (at, place) = (Slots(at.0 + u64::from(stretch.len)), stretch.next);
+            if u64::from(stretch.len) < len {
+                break;
+            }
+        }
+        if self.is_contested {
+            ram.count_blitter(forecast, at);
+        }
+        (self.at, self.place) = (at, place);
+        at
+    }
+
+    /// Gives the start of the last whole turn, from which the 68000 is to catch up. `delays` become
+    /// the times of the instructions before that.
+    #[inline]
+    pub(super) fn end(&mut self, pattern: &TurnPattern, delays: Option<&mut TurnTimes>) -> Slots {
+        let in_turn = pattern.cycles.len();
+        let skipped = (self.cycles / in_turn).saturating_sub(1);
+        // The cycle before a turn tells when that begins.
+        self.recall(self.cycles - skipped * in_turn + usize::from(skipped > 0));
+        let before = self.owed.pop_if(|_| skipped > 0);
+        let start =
+            before.map_or(self.start, |it| it + BUS_CYCLE + pattern.cycles[in_turn - 1].pause);
+        if let Some(times) = delays {
+            let (mut number, mut due) = (0, start + pattern.lead);
+            for &slot in self.owed.iter().rev().chain([&self.at]) {
+                times[pattern.cycles[number].instruction] -= (slot - due).0 as u32;
+                let (next, after) = pattern.after(number);
+                (number, due) = (next, slot + after);
+            }
+            let unhindered = pattern.unhindered.map(|time| time * skipped as u32);
+            times.iter_mut().zip(unhindered).for_each(|(sum, time)| *sum += time);
+        }
+        start
+    }
+
+    /// Finds the slots of so many of the latest cycles.
+    #[inline]
+    fn recall(&mut self, cycles: usize) {
+        self.owed.clear();
+        let mut place = self.newest;
+        while self.owed.len() < cycles {
+            let (start, mut made) = self.made[place];
+            while let Some(slot) = made.checked_ilog2().filter(|_| self.owed.len() < cycles) {
+                self.owed.push(Slots(start.0 + u64::from(slot)));
+                made ^= 1 << slot;
+            }
+            place = (place + REMEMBERED - 1) % REMEMBERED;
+        }
+    }
+
+    /// The slot of the next cycle that the 68000 catches up with, if there is one.
+    #[inline]
+    pub(super) fn next_owed(&mut self) -> Option<Slots> {
+        self.owed.pop()
+    }
+}
