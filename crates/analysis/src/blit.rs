@@ -213,6 +213,57 @@ pub(crate) fn fetched(registers: &Registers, channel: Channel, ram: &ChipRam, n:
     word & first & last
 }
 
+/// The words of a channel's first `rows`, in the order in which it moves them.
+pub(crate) fn read_rows(
+    registers: &Registers,
+    channel: Channel,
+    ram: &ChipRam,
+    rows: usize,
+) -> Vec<u16> {
+    let mut all = vec![0; usize::from(registers.width) * rows.min(registers.height.into())];
+    with_width(
+        registers.width,
+        #[inline(always)]
+        |width| {
+            for (words, row) in all.chunks_exact_mut(width).zip(registers.rows(channel)) {
+                if let Some(found) = ram.as_chunks().0[ram.place(row).0 as usize / 2..].get(..width)
+                {
+                    words
+                        .iter_mut()
+                        .zip(found)
+                        .for_each(|(word, it)| *word = u16::from_be_bytes(*it));
+                } else {
+                    (0..).zip(&mut *words).for_each(|(n, word)| *word = ram.word(row + 2 * n));
+                }
+                if registers.is_descending() {
+                    words.reverse();
+                }
+            }
+        },
+    );
+    all
+}
+
+/// What [`fetched`] gives for the first `rows`.
+pub(crate) fn fetched_rows(
+    registers: &Registers,
+    channel: Channel,
+    ram: &ChipRam,
+    rows: usize,
+) -> Vec<u16> {
+    let mut all = read_rows(registers, channel, ram, rows);
+    if !registers.uses(channel) {
+        all.fill(registers.data[channel as usize]);
+    }
+    if channel == Channel::A && registers.first_mask & registers.last_mask != !0 {
+        for row in all.chunks_exact_mut(registers.width.into()) {
+            row[0] &= registers.first_mask;
+            row[row.len() - 1] &= registers.last_mask;
+        }
+    }
+    all
+}
+
 fn shifted(registers: &Registers, channel: Channel, ram: &ChipRam, n: u32) -> u16 {
     let word = |n: u32| u32::from(fetched(registers, channel, ram, n));
     let shift = if channel == Channel::A { registers.con0 } else { registers.con1 } >> 12;

@@ -56,7 +56,7 @@ pub use arbiter::turns::{
 };
 pub use chipset::Chipset;
 pub use config::{Config, RamSize, Video};
-pub use cpu_port::{ClearSlot, CpuPort, POLLED_REGISTERS, Past, Wait};
+pub use cpu_port::{CpuPort, POLLED_REGISTERS, Pace, Past, Wait};
 pub use denise::{LineRecord, Painted, Screen};
 pub use lacking::Lacking;
 pub use pins::Pins;

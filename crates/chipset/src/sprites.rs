@@ -2,6 +2,8 @@
 //!
 //! Evidence: vAmiga. Pinned by the `slots` recordings and the `sprites-*` programs.
 
+use std::ops::Range;
+
 use blitbob_blitter::{ChipAddr, Reg, Slots};
 use blitbob_snapshot::{chips as form, stored};
 
@@ -47,23 +49,34 @@ pub(crate) struct Sprites {
     pub due: Slots,
     /// A write to a pointer, and the slot from which it counts.
     pointer_write: Option<(Slots, u16, u16)>,
+    /// Lines in which none starts, stops or is active.
+    resting: Range<u16>,
 }
 
 impl Default for Sprites {
     fn default() -> Self {
-        Self { channels: Default::default(), due: NEVER, pointer_write: None }
+        Self { channels: Default::default(), due: NEVER, pointer_write: None, resting: 0..0 }
     }
 }
 
-/// The line in which every sprite fetches its first control words.
+/// The line in which every sprite fetches its first control words, on PAL and on NTSC.
+const FIRST_LINES: [u16; 2] = [25, 19];
+
 fn first_line(beam: &Beam) -> u16 {
-    if beam.video == Video::Pal { 25 } else { 19 }
+    FIRST_LINES[usize::from(beam.video == Video::Ntsc)]
 }
 
 impl Sprites {
     /// Only while their DMA is on.
     #[inline]
     pub fn begin_line(&mut self, beam: &Beam) {
+        if !self.resting.contains(&beam.line) {
+            self.compare(beam);
+        }
+    }
+
+    #[inline(never)]
+    fn compare(&mut self, beam: &Beam) {
         let restarts = beam.line == first_line(beam);
         let mut any = false;
         for sprite in &mut self.channels {
@@ -74,7 +87,12 @@ impl Sprites {
             any |= sprite.active || sprite.stop == beam.line;
         }
         if any {
+            self.resting = 0..0;
             self.schedule(beam, 0);
+        } else {
+            let lines = self.channels.iter().flat_map(|it| [it.start, it.stop]).chain(FIRST_LINES);
+            self.resting =
+                beam.line + 1..lines.filter(|&it| it > beam.line).min().unwrap_or(u16::MAX);
         }
     }
 
@@ -112,6 +130,7 @@ impl Sprites {
         let sprite = &mut self.channels[usize::from(reg.0 / 8 % 8)];
         sprite.set_control(reg, value);
         sprite.compare(line);
+        self.resting = 0..0;
     }
 
     pub fn write_pointer(&mut self, reg: Reg, value: u16, from: Slots) {
@@ -126,5 +145,5 @@ impl Sprites {
     }
 }
 
-stored!(Sprites as form::Sprites { channels, due, pointer_write });
+stored!(Sprites as form::Sprites { channels, due, pointer_write; ..Self::default() });
 stored!(Sprite as form::Sprite { pointer, start, stop, active });

@@ -140,16 +140,6 @@ impl MemoryMap {
         table
     }
 
-    /// Whether an access to a bank takes a slot of the chip bus, rather than a plain cycle.
-    #[inline]
-    pub(crate) fn is_on_chip_bus(&self, bank: Bank) -> bool {
-        match bank {
-            Bank::Slow => true,
-            Bank::System => self.banks[Bank::Fast as usize].is_empty(),
-            Bank::Fast | Bank::Rom => false,
-        }
-    }
-
     /// The bytes from an address of 24 bits to the end of its bank.
     pub(crate) fn bytes_from(&self, bank: Bank, address: Address) -> &[u8] {
         self.banks[bank as usize].get((address.0 - bank.start().0) as usize..).unwrap_or_default()
@@ -161,10 +151,30 @@ impl MemoryMap {
             .unwrap_or_default()
     }
 
+    /// The banks, for the 68000 to use.
+    #[inline]
+    pub(crate) fn words(&mut self) -> BankWords<'_> {
+        BankWords(self.banks.each_mut().map(|bytes| bytes.as_chunks_mut().0))
+    }
+}
+
+/// The four banks, as words.
+pub(crate) struct BankWords<'a>([&'a mut [[u8; 2]]; 4]);
+
+impl BankWords<'_> {
     /// The word at an address of 24 bits, if the bank is fitted so far.
     #[inline]
-    pub(crate) fn word(&mut self, bank: Bank, address: Address) -> Option<&mut [u8; 2]> {
-        let offset = address.0.wrapping_sub(bank.start().0);
-        self.banks[bank as usize].as_chunks_mut().0.get_mut(offset as usize / 2)
+    pub fn word(&mut self, bank: Bank, address: Address) -> Option<&mut [u8; 2]> {
+        self.0[bank as usize].get_mut(address.0.wrapping_sub(bank.start().0) as usize / 2)
+    }
+
+    /// Whether an access to a bank takes a slot of the chip bus, rather than a plain cycle.
+    #[inline]
+    pub fn is_on_chip_bus(&self, bank: Bank) -> bool {
+        match bank {
+            Bank::Slow => true,
+            Bank::System => self.0[Bank::Fast as usize].is_empty(),
+            Bank::Fast | Bank::Rom => false,
+        }
     }
 }

@@ -27,7 +27,7 @@ impl Band {
             at: line.time(),
             shape: line.shape(),
             starts: std::array::from_fn(|plane| line.start(plane)),
-            steps: std::array::from_fn(|plane| line.step(plane)),
+            steps: line.steps(),
             next: line.pointers(),
         }
     }
@@ -39,10 +39,8 @@ impl Band {
         let goes_on = self.rows > 0
             && self.line + self.rows == line.number()
             && self.shape == line.shape()
-            && (0..6).all(|plane| {
-                self.steps[plane] == line.step(plane)
-                    && self.next[plane] + self.steps[plane] == pointers[plane]
-            });
+            && self.steps == line.steps()
+            && (0..6).fold(0, |all, n| all | (self.next[n] + self.steps[n]).0 ^ pointers[n].0) == 0;
         if goes_on {
             self.rows += 1;
             self.next = pointers;

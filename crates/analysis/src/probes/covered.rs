@@ -1,9 +1,9 @@
 //! The words that a BOB is about to cover, by which a trail is later told.
 
 use blitbob_blitter::{Channel, Registers};
-use blitbob_chipset::{BlitStart, ChipRam};
+use blitbob_chipset::BlitStart;
 
-use crate::blit::with_width;
+use crate::blit::read_rows;
 
 /// In words. What a larger blit covers is not kept.
 const LARGEST_BOB: usize = 1 << 15;
@@ -30,31 +30,7 @@ impl Covered {
             self.words = 0;
         }
         self.words += words;
-        if self.words > MOST_COVERED { Box::default() } else { read(registers, start.ram, words) }
+        let rows = if self.words > MOST_COVERED { 0 } else { registers.height.into() };
+        read_rows(registers, Channel::D, start.ram, rows).into()
     }
-}
-
-fn read(registers: &Registers, ram: &ChipRam, words: usize) -> Box<[u16]> {
-    let mut covered = vec![0; words];
-    with_width(
-        registers.width,
-        #[inline(always)]
-        |width| {
-            for (words, row) in covered.chunks_exact_mut(width).zip(registers.rows(Channel::D)) {
-                if let Some(found) = ram.as_chunks().0[ram.place(row).0 as usize / 2..].get(..width)
-                {
-                    words
-                        .iter_mut()
-                        .zip(found)
-                        .for_each(|(word, it)| *word = u16::from_be_bytes(*it));
-                } else {
-                    (0..).zip(&mut *words).for_each(|(n, word)| *word = ram.word(row + 2 * n));
-                }
-                if registers.is_descending() {
-                    words.reverse();
-                }
-            }
-        },
-    );
-    covered.into()
 }

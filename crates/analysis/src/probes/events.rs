@@ -376,14 +376,14 @@ fn follow_blit(probes: &mut Probes, start: &BlitStart) {
         .blit_started(Blit { covered: probes.covered.by(start, &registers), ..blit.clone() });
     let blit = Blit { sprite: label.and_then(|label| label.sprite), ..blit };
     probes.profiler.iter_mut().for_each(|profiler| profiler.blit_started(&blit));
-    probes.recorder.start_blit(blit);
     probes.running = Some(registers).filter(|it| !it.is_line() && !start.disturbs_blit);
     if probes.writers.is_started() {
         if let Some(provenance) = &mut probes.provenance {
             provenance.blit_started(start, &probes.writers);
         }
-        probes.writers.blit(&registers, origin, start.ram);
+        probes.writers.blit(&blit, start.ram);
     }
+    probes.recorder.start_blit(blit);
 }
 
 /// A read is early only for D, and a write for any of the `channels`.

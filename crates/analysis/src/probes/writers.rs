@@ -3,18 +3,20 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use blitbob_blitter::{Channel, ChipAddr, Registers};
+use blitbob_blitter::{Channel, ChipAddr};
 use blitbob_chipset::ChipRam;
 use blitbob_system::Address;
 
-use crate::Origin;
 use crate::blit::{plotted, with_width};
+use crate::{Blit, Origin};
 
 // A word's entry is an instruction's address and these bits.
 const BY_CPU: u32 = 1 << 24;
 const BY_COPPER: u32 = 1 << 25;
 const BLITTED: u32 = 1 << 26;
 const RUN: u32 = 1 << 27;
+/// In words.
+const PAGE: usize = 1 << 8;
 const MOST_REPLACED: usize = 1 << 12;
 
 /// The last write to a word.
@@ -30,8 +32,8 @@ pub struct LastWrite {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Writers {
     entries: Vec<u32>,
-    /// All the words that have been run are among these.
-    run: Range<usize>,
+    /// For each page of words, whether any has ever been run.
+    run: Vec<bool>,
     /// Instructions that had been run, as they were before a blit went over them.
     replaced: BTreeMap<usize, u16>,
 }
@@ -50,6 +52,7 @@ impl Writers {
     pub fn start(&mut self, ram: usize) {
         if self.entries.is_empty() {
             self.entries = vec![0; ram / 2];
+            self.run = vec![false; ram / 2 / PAGE];
         }
     }
 
@@ -71,7 +74,11 @@ impl Writers {
     }
 
     /// Books all the words that a blit is about to write to it.
-    pub fn blit(&mut self, registers: &Registers, origin: Origin, ram: &ChipRam) {
+    pub fn blit(&mut self, blit: &Blit, ram: &ChipRam) {
+        let (registers, origin, bytes) = (&blit.registers, blit.origin, blit.hull(Channel::D));
+        let is_plain = !registers.is_line() && bytes.start > 0 && bytes.end as usize <= ram.len();
+        let words = bytes.start as usize / 2..bytes.end as usize / 2;
+        let ram = (!is_plain || self.has_run_in(words)).then_some(ram);
         let is_one_run = registers.modulos[Channel::D as usize] == 0 && !registers.is_descending();
         match registers.rows(Channel::D).next() {
             _ if registers.is_line() => {
@@ -96,11 +103,12 @@ impl Writers {
         }
     }
 
+    /// The `ram` is given unless the row is known to hold no code.
     #[expect(clippy::inline_always, reason = "see `with_width`")]
     #[inline(always)]
-    fn blit_row(&mut self, start: ChipAddr, words: usize, origin: Origin, ram: &ChipRam) {
+    fn blit_row(&mut self, start: ChipAddr, words: usize, origin: Origin, ram: Option<&ChipRam>) {
         let first = self.place(start);
-        if self.run.start < first + words && first < self.run.end {
+        if let Some(ram) = ram.filter(|_| self.has_run_in(first..first + words)) {
             self.keep_replaced(first..first + words, ram);
         }
         let rest = self.entries.get_mut(first..).unwrap_or_default();
@@ -108,6 +116,12 @@ impl Writers {
             Some(entries) => entries.fill(entry(origin) | BLITTED),
             None => rest.fill(entry(origin) | BLITTED),
         }
+    }
+
+    #[inline]
+    fn has_run_in(&self, words: Range<usize>) -> bool {
+        let pages = words.start / PAGE..words.end.div_ceil(PAGE).min(self.run.len());
+        self.run[pages].iter().fold(false, |any, page| any | page)
     }
 
     #[inline(never)]
@@ -130,8 +144,7 @@ impl Writers {
     pub fn run(&mut self, address: ChipAddr) -> Option<u16> {
         let place = self.place(address);
         self.entries[place] |= RUN;
-        let start = if self.run.is_empty() { place } else { self.run.start.min(place) };
-        self.run = start..self.run.end.max(place + 1);
+        self.run[place / PAGE] = true;
         self.replaced.remove(&place)
     }
 

@@ -9,7 +9,7 @@ use blitbob_blitter::{Channel, Registers};
 use blitbob_chipset::ChipRam;
 
 use super::bobs::{as_interleaved, cuts_shifted_copy, is_whole_art_inside, left_pointer};
-use crate::blit::{Blit, Site, address, fetched};
+use crate::blit::{Blit, Site, address, fetched, fetched_rows};
 use crate::finding::{Cause, Findings};
 use crate::{Bitmap, Found, World};
 
@@ -48,18 +48,18 @@ impl Art {
                 .take(LOOKS.min(blits.len()))
             {
                 let mask = blit.pointer(blit.mask_channel());
+                let target = found.at(blit.pointer(Channel::D), world);
                 if blit.is_cookie_cut() && !made.iter().any(|hull| hull.contains(&mask)) {
-                    let target = found.at(blit.pointer(Channel::D), world);
                     let cause = left_pointer(blit, world)
                         .or_else(|| as_interleaved(blit, target?, &blits, ram));
                     match cause {
                         Some(cause) => findings.hint(blit, cause),
                         None => check_mask(blit, target, ram, findings),
                     }
-                } else if cuts_shifted_copy(blit, found.at(blit.pointer(Channel::D), world), ram) {
+                } else if cuts_shifted_copy(blit, target, ram) {
                     findings.hint(blit, Cause::FirstMask);
                 }
-                if let Some(target) = found.at(blit.pointer(Channel::D), world).filter(|_| rested) {
+                if let Some(target) = target.filter(|_| rested) {
                     self.0.insert(site, frame + REST);
                     check_layout(blit, target, world, findings);
                 }
@@ -76,7 +76,7 @@ fn check_mask(blit: &Blit, target: Option<&Bitmap>, ram: &ChipRam, findings: &mu
     let registers = &blit.registers;
     let Registers { con0, con1, width, first_mask, last_mask, modulos, .. } = *registers;
     let (shift, width, minterm) = (con0 >> 12, u32::from(width), con0 as u8);
-    let column = |column: u32| words(registers).filter(move |n| n % width == column);
+    let column = |column: u32| words(registers).skip(column as usize).step_by(width as usize);
     let any_in = |n: u32, bits: u16| {
         column(n).any(|n| ram.word(address(registers, Channel::A, n)) & bits != 0)
     };
@@ -100,20 +100,19 @@ fn check_mask(blit: &Blit, target: Option<&Bitmap>, ram: &ChipRam, findings: &mu
     if !blit.uses(Channel::B) || !matches!(minterm, 0xCA | 0xE2) {
         return;
     }
-    let (mut only_a, mut only_b, mut both, mut neither) = (0, 0, 0, 0);
-    // The last column may be a spare one.
-    for n in words(registers).filter(|n| last_mask != 0 || n % width != width - 1) {
-        // What the edge masks cut off is in neither.
-        let kept = if n % width == width - 1 { last_mask } else { !0 };
-        let [a, b] =
-            [Channel::A, Channel::B].map(|channel| fetched(registers, channel, ram, n) & kept);
-        for (count, bits) in [
-            (&mut only_a, a & !b),
-            (&mut only_b, b & !a),
-            (&mut both, a & b),
-            (&mut neither, !a & !b),
-        ] {
-            *count += bits.count_ones();
+    let [mut only_a, mut only_b, mut both, mut neither] = [0; 4];
+    let (count, width) = (words(registers).len(), width as usize);
+    let [a, b] =
+        [Channel::A, Channel::B].map(|it| fetched_rows(registers, it, ram, count.div_ceil(width)));
+    for (a, b) in a[..count].chunks(width).zip(b.chunks(width)) {
+        // The last column may be a spare one, and what its mask cuts off is in neither.
+        let last =
+            a.get(width - 1).filter(|_| last_mask != 0).map(|&a| (a, b[width - 1] & last_mask));
+        for (a, b) in a.iter().copied().zip(b.iter().copied()).take(width - 1).chain(last) {
+            only_a |= a & !b;
+            only_b |= b & !a;
+            both |= a & b;
+            neither |= !a & !b;
         }
     }
     let (only_mask, only_image) = if minterm == 0xCA { (only_a, only_b) } else { (only_b, only_a) };

@@ -5,7 +5,7 @@ use blitbob_chipset::ChipRam;
 use blitbob_system::Address;
 
 use super::art::words;
-use crate::blit::{Blit, address, fetched};
+use crate::blit::{Blit, address, fetched, fetched_rows};
 use crate::finding::Cause;
 use crate::{Bitmap, World};
 
@@ -65,48 +65,59 @@ pub(super) fn as_interleaved(
 ) -> Option<Cause> {
     let (registers, mask, planes) =
         (&blit.registers, blit.mask_channel(), target.planes.len() as u32);
-    let (width, height) = (u32::from(registers.width), u32::from(registers.height));
-    let rows = height / planes.max(1);
+    let (height, step) = (u32::from(registers.height), blit.stride(Channel::D).unsigned_abs());
     let image = if mask == Channel::A { Channel::B } else { Channel::A };
     let has_own_mask =
         blit.uses(Channel::B) && blit.pointer(Channel::A) != blit.pointer(Channel::B);
-    if planes < 2 || height % planes != 0 || !(4..=256).contains(&rows) || !has_own_mask {
+    let plane_of = |blit: &Blit| target.plane_of(blit.pointer(Channel::D)).map(|(plane, _)| plane);
+    let goes_through_planes = || match target.is_interleaved() {
+        true => step * planes == target.stride,
+        false => {
+            step == target.stride
+                && series.iter().all(|other| plane_of(other).is_none_or(|plane| plane == 0))
+        }
+    };
+    if planes < 2 || height % planes != 0 || !(4..=256).contains(&(height / planes)) {
         return None;
     }
-    let columns = (width - u32::from(registers.last_mask == 0)).min(8);
-    let are_alike = |channel, first: u32, second: u32| {
-        (0..columns).all(|x| {
-            fetched(registers, channel, ram, first * width + x)
-                == fetched(registers, channel, ram, second * width + x)
-        })
+    (has_own_mask && goes_through_planes()).then_some(())?;
+    let (planes_of, mask) = (planes as usize, first_columns(blit, mask, ram));
+    let unrepeated = |rows: &[Row]| {
+        rows.chunks(planes_of).filter(|row| row.iter().any(|plane| *plane != row[0])).count()
     };
-    let is_repeated = |channel, row: u32| {
-        (1..planes).all(|plane| are_alike(channel, row * planes, row * planes + plane))
+    let changes = || mask.windows(2).filter(|pair| pair[0] != pair[1]).count();
+    let is_periodic = || {
+        let rows = mask.len() / planes_of;
+        mask[rows..] == mask[..mask.len() - rows] && changes() > planes_of
     };
-    let unrepeated = (0..rows).filter(|&row| !is_repeated(mask, row)).count() as u32;
-    let changes = (1..height).filter(|&row| !are_alike(mask, row - 1, row)).count() as u32;
-    let is_periodic =
-        changes > planes && (rows..height).all(|row| are_alike(mask, row - rows, row));
-    let step = blit.stride(Channel::D).unsigned_abs();
+    let is_image_repeated = || unrepeated(&first_columns(blit, image, ram)) == 0;
     let is_wrong = if target.is_interleaved() {
-        let is_swapped = (0..rows).all(|row| is_repeated(image, row));
-        step * planes == target.stride
-            && unrepeated > 1
-            && !is_swapped
-            && (is_periodic || !fits_mask(blit, ram))
+        unrepeated(&mask) > 1 && !is_image_repeated() && (is_periodic() || !fits_mask(blit, ram))
     } else {
-        let plane_of =
-            |blit: &Blit| target.plane_of(blit.pointer(Channel::D)).map(|(plane, _)| plane);
-        let is_interleaved_art =
-            unrepeated == 0 && changes > 1 && (0..rows).any(|row| !is_repeated(image, row));
-        let is_alone = series.iter().all(|other| plane_of(other).is_none_or(|plane| plane == 0));
-        step == target.stride && is_alone && (is_periodic || is_interleaved_art)
+        is_periodic() || unrepeated(&mask) == 0 && changes() > 1 && !is_image_repeated()
     };
     is_wrong.then(|| Cause::AsInterleaved {
         target: target.name.clone(),
         planes,
         target_is_interleaved: target.is_interleaved(),
     })
+}
+
+/// The first eight words of a row, but for a spare one.
+type Row = [u16; 8];
+
+fn first_columns(blit: &Blit, channel: Channel, ram: &ChipRam) -> Vec<Row> {
+    let registers = &blit.registers;
+    let columns = usize::from(registers.width - u16::from(registers.last_mask == 0));
+    // Only as much is read as is kept.
+    let mut narrow = *registers;
+    narrow.width = registers.width.min(9);
+    let skipped = 2 * (registers.width - narrow.width);
+    narrow.modulos[channel as usize] =
+        narrow.modulos[channel as usize].wrapping_add_unsigned(skipped);
+    let words = fetched_rows(&narrow, channel, ram, usize::MAX);
+    let row = |words: &[u16]| std::array::from_fn(|n| if n < columns { words[n] } else { 0 });
+    words.chunks(narrow.width.into()).map(row).collect()
 }
 
 /// Whether a cookie cut's image is just its mask, as when each plane is masked by its own pixels.

@@ -5,6 +5,7 @@ mod beam;
 mod bobs;
 mod buffers;
 mod copper;
+mod cover;
 mod geometry;
 mod races;
 mod registers;

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use blitbob_blitter::{Channel, ChipAddr};
 use blitbob_chipset::ChipRam;
 
+use super::cover::{Changed, Cover};
 use super::saves::Saves;
 use crate::blit::{Blit, Site, fetched};
 use crate::finding::{Cause, Certainty, Finding, Findings};
@@ -22,14 +23,9 @@ const ROUNDS_OF_STAMPING: u64 = 8;
 const REPAINT: u32 = 8;
 const MOST_KEPT: usize = 2048;
 
-/// A word of chip RAM: what it held before BOBs covered it, and the number of the last that did,
-/// which is 0 if none is being watched.
-type Cell = [u16; 2];
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Trails {
-    cells: Vec<Cell>,
-    drawn: u16,
+    cover: Cover,
     /// By the bitmap's name.
     watches: BTreeMap<String, Watch>,
     saves: Saves,
@@ -80,47 +76,20 @@ impl Trails {
                     .back()
                     .is_some_and(|it| it.0 == watch.round && it.2.site() == blit.site());
             if watch.draws.len() < MOST_KEPT && !is_more {
-                if self.cells.is_empty() {
-                    self.cells = vec![[0; 2]; ram.len() / 2];
-                }
-                self.drawn = self.drawn.checked_add(1).unwrap_or(1);
-                watch.draws.push_back((watch.round, self.drawn, blit.clone()));
-                let number = self.drawn;
-                each_cell(blit, &mut self.cells, |n, _, cell| {
-                    *cell = [if cell[1] == 0 { blit.covered[n] } else { cell[0] }, number];
-                });
+                let number = self.cover.add(blit, ram);
+                watch.draws.push_back((watch.round, number, blit.clone()));
             }
         }
-        let cells = &mut self.cells;
+        let cover = &mut self.cover;
         self.watches.retain(|name, watch| {
             let bitmap =
                 world.declared.iter().chain(found.all()).find(|bitmap| bitmap.name == *name);
             // A bitmap that is no longer drawn in may be put to another use.
             let bitmap = bitmap.filter(|_| frame - watch.frame < 25 || watch.draws.is_empty());
-            watch.expire(cells, bitmap, world, findings);
+            watch.expire(cover, bitmap, world, findings);
             bitmap.is_some()
         });
     }
-}
-
-/// Visits the words that a BOB covers: their place in the blit, their place in RAM, and their cell.
-#[inline]
-fn each_cell(blit: &Blit, cells: &mut [Cell], mut visit: impl FnMut(usize, usize, &mut Cell)) {
-    let (last, descending) = (cells.len().saturating_sub(1), blit.registers.is_descending());
-    crate::blit::with_width(
-        blit.registers.width,
-        #[inline(always)]
-        |width| {
-            let rows = blit.registers.rows(Channel::D).take(blit.covered.len() / width);
-            for (row, start) in rows.enumerate() {
-                for column in 0..width {
-                    let n = row * width + if descending { width - 1 - column } else { column };
-                    let word = (start.0 as usize / 2 + column) & last;
-                    visit(n, word, &mut cells[word]);
-                }
-            }
-        },
-    );
 }
 
 /// The top left pixel of what a blit writes.
@@ -175,12 +144,12 @@ impl Watch {
     /// Judges the draws whose time is up or, with no bitmap, forgets them all.
     fn expire(
         &mut self,
-        cells: &mut [Cell],
+        cover: &mut Cover,
         bitmap: Option<&Bitmap>,
         world: &World,
         findings: &mut Findings,
     ) {
-        let (round, ram, mut mine) = (self.round, world.chips.ram(), Vec::new());
+        let (round, ram) = (self.round, world.chips.ram());
         while let Some((drawn_in, number, draw)) =
             self.draws.pop_front_if(|it| it.0 + ROUNDS_OF_GRACE <= round || bitmap.is_none())
         {
@@ -188,16 +157,9 @@ impl Watch {
                 world.writers.last(at).is_none_or(|it| it.blitted && it.origin == draw.origin)
             };
             let mut remains = Remains::default();
-            each_cell(&draw, cells, |n, word, [clean, by]| {
-                if *by == number {
-                    *by = 0;
-                    mine.push((n, ChipAddr(2 * word as u32), *clean));
-                }
-            });
-            for (n, at, clean) in mine.drain(..) {
-                let wrong = ram.word(at) ^ clean;
+            for Changed { n, at, wrong } in cover.remove(&draw, number, ram) {
                 // A background that has changed since does not look like the BOB.
-                if wrong != 0 && (ram.word(at) ^ draw.result(ram, n as u32)) & wrong == 0 {
+                if (ram.word(at) ^ draw.result(ram, n)) & wrong == 0 {
                     remains.count += 1;
                     if is_untouched(at) {
                         remains.first = remains.first.filter(|_| remains.untouched > 0);

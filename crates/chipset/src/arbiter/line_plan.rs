@@ -103,7 +103,7 @@ pub(crate) struct LinePlan {
     pub groups: Range<u16>,
     pub hires: bool,
     /// For each plane, how many words it fetches and how many modulos it adds.
-    pub totals: [(u8, u8); 6],
+    pub totals: [[u8; 2]; 6],
     /// The slot of the first plane's first fetch.
     pub first_load: Option<u16>,
     /// If every group is whole and like the others, and only the last adds the modulos.
@@ -127,7 +127,7 @@ impl Default for LinePlan {
             fetches: Vec::new(),
             groups: 0..0,
             hires: false,
-            totals: [(0, 0); 6],
+            totals: [[0; 2]; 6],
             first_load: None,
             shape: None,
             free: [0; 4],
@@ -171,10 +171,10 @@ impl LinePlan {
         for slot in REFRESH {
             self.owners[usize::from(slot)] = Owner::Refresh;
         }
-        self.totals = [(0, 0); 6];
+        self.totals = [[0; 2]; 6];
         for fetch in &self.fetches {
             let total = &mut self.totals[usize::from(fetch.plane)];
-            *total = (total.0 + 1, total.1 + u8::from(fetch.last));
+            *total = [total[0] + 1, total[1] + u8::from(fetch.last)];
             if fetch.slot < SHORT_LINE - 1 {
                 self.owners[usize::from(fetch.slot)] = Owner::Bitplane(fetch.plane + 1);
             }
@@ -192,16 +192,16 @@ impl LinePlan {
         }
         self.first_load =
             self.fetches.iter().find(|fetch| fetch.plane == 0).map(|fetch| fetch.slot);
-        let is_like_first = |&total: &(u8, u8)| total == (0, 0) || total == (self.totals[0].0, 1);
+        let is_like_first = |&total: &[u8; 2]| total == [0; 2] || total == [self.totals[0][0], 1];
         let period = if self.hires { GROUP / 2 } else { GROUP };
-        let is_regular = self.groups.len() == usize::from(period) * usize::from(self.totals[0].0)
+        let is_regular = self.groups.len() == usize::from(period) * usize::from(self.totals[0][0])
             && changes.iter().all(|&(slot, _)| slot < self.groups.start || slot >= self.groups.end)
             && self.totals.iter().all(is_like_first);
         self.shape = self.first_load.filter(|_| is_regular).map(|first| Shape {
             first,
             hires: self.hires,
-            depth: self.totals.iter().filter(|total| total.0 > 0).count() as u8,
-            words: self.totals[0].0,
+            depth: self.totals.iter().filter(|total| total[0] > 0).count() as u8,
+            words: self.totals[0][0],
         });
         self.list_free_slots();
     }

@@ -3,17 +3,17 @@
 //! That depends only on which slots are free, and on where the two are in their patterns. Those
 //! repeat from line to line, so each case is worked out once.
 
-use blitbob_blitter::Slots;
+use blitbob_blitter::{Forecast, Slots};
 
 use super::CPU_PATIENCE;
 use super::turns::{Cycle, E_CLOCK, LONGEST_TURN, TurnPattern, e_clock_slot};
 
-/// The longest stretch with a blit, and without.
-pub(crate) const WITH_BLIT: u64 = 32;
-pub(crate) const WITHOUT_BLIT: u64 = 57;
-const REMEMBERED_BITS: u32 = 11;
+/// The longest stretch, of which a line has four.
+pub(crate) const LONGEST: u64 = 57;
+const REMEMBERED_BITS: u32 = 12;
+const REMEMBERED: usize = 1 << REMEMBERED_BITS;
 /// Spreads the bits of a number over the top of its product.
-const MIXERS: [u64; 2] = [0x9E37_79B9_7F4A_7C15, 0xC2B2_AE3D_27D4_EB4F];
+const MIXER: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// Where a loop is as a stretch begins: its next cycle, and in how many slots that is due. Having
 /// waited for longer than [`CPU_PATIENCE`] changes nothing, for a CIA either.
@@ -35,48 +35,59 @@ impl Place {
     }
 }
 
-/// A running blit, as far as the bus goes.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Rival {
-    /// A bit for each coming step that takes the bus, and how many steps are foreseen.
-    pub takes: u64,
-    pub steps: Slots,
-    pub has_priority: bool,
+/// Who contends for the bus.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Rival {
+    #[default]
+    Nobody,
+    Blit,
+    BlitWithPriority,
 }
 
-/// Some slots, of which there are fewer than 64.
-#[derive(Clone, Copy, Debug)]
+/// Some slots, and all that their outcome depends on, in three numbers.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Case {
-    pub start: Slots,
-    pub len: u64,
-    /// A bit for each that no other DMA has.
-    pub free: u64,
-    pub place: Place,
-    pub rival: Option<Rival>,
+    /// A bit for each slot that no other DMA has, below one that marks their end.
+    slots: u64,
+    /// A bit for each of the blit's steps that takes the bus.
+    takes: u64,
+    /// From the top: the pattern's number, the rival, the E clock's phase and the place.
+    rest: u64,
 }
 
 impl Case {
-    /// All that matters of it, packed.
+    /// `len` slots from `start` on, of which some are `free`.
     #[inline]
-    fn key(&self, pattern: &TurnPattern) -> Key {
-        let end = 1 << self.len;
-        let phase = if pattern.polls_cia { self.start.0 % E_CLOCK } else { 0 };
-        let rival = self.rival.map_or(0, |rival| {
-            u64::from(rival.takes as u32) << 32 | 2 << 24 | u64::from(rival.has_priority) << 24
-        });
-        Key {
-            slots: end | self.free & (end - 1),
-            state: rival | phase << 16 | u64::from(self.place.0),
-            pattern: pattern.number,
-        }
+    pub fn new(
+        pattern: &TurnPattern,
+        (start, len, free): (Slots, u64, u64),
+        place: Place,
+        (rival, takes): (Rival, u64),
+    ) -> Self {
+        let phase = if pattern.polls_cia { start.0 % E_CLOCK } else { 0 };
+        let fixed = u64::from(pattern.number) << 32 | (rival as u64) << 24 | phase << 16;
+        Self { slots: 1 << len | free & !(!0 << len), takes, rest: fixed | u64::from(place.0) }
     }
-}
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Key {
-    slots: u64,
-    state: u64,
-    pattern: u32,
+    fn len(self) -> u32 {
+        self.slots.ilog2()
+    }
+
+    fn free(self) -> u64 {
+        self.slots ^ 1 << self.len()
+    }
+
+    fn place(self) -> Place {
+        Place(self.rest as u16)
+    }
+
+    fn phase(self) -> u64 {
+        self.rest >> 16 & 0xFF
+    }
+
+    fn has(self, rival: Rival) -> bool {
+        (self.rest >> 24) as u8 == rival as u8
+    }
 }
 
 /// What becomes of a [`Case`].
@@ -86,88 +97,104 @@ pub(crate) struct Stretch {
     pub made: u64,
     pub cycles: u8,
     /// A bit for each in which the blit gives way, and how many steps it makes.
-    pub yielded: u32,
+    pub yielded: u64,
     pub steps: u8,
-    /// It is shorter than the case if the blit comes to a step that is not foreseen.
-    pub len: u8,
+    /// Where the two are afterwards.
     pub next: Place,
-    /// For each instruction, the slots in which it waits.
-    pub delays: [u8; LONGEST_TURN],
+    pub takes: u64,
 }
 
+/// For each instruction of a loop, the slots of a stretch in which it waits.
+pub(crate) type Delays = [u8; LONGEST_TURN];
+
+/// It fills one line of the host's cache.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Known(Case, Stretch);
+
 /// The stretches that have been worked out.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Stretches {
-    known: Vec<(Key, Stretch)>,
-    /// The latest that was cut short, which is seldom met twice.
-    cut_short: Stretch,
+    known: Box<[Known; REMEMBERED]>,
+    delays: Box<[Delays; REMEMBERED]>,
+}
+
+impl Default for Stretches {
+    fn default() -> Self {
+        fn boxed<T: Clone + Default>() -> Box<[T; REMEMBERED]> {
+            vec![T::default(); REMEMBERED].try_into().ok().expect("it has that length")
+        }
+        Self { known: boxed(), delays: boxed() }
+    }
 }
 
 impl Stretches {
-    /// Comes before the first is asked for.
     #[inline]
-    pub fn prepare(&mut self) {
-        if self.known.is_empty() {
-            self.known = vec![Default::default(); 1 << REMEMBERED_BITS];
+    pub fn get(&mut self, pattern: &TurnPattern, case: Case) -> (&Stretch, &Delays) {
+        let fixed = case.slots.wrapping_mul(MIXER).rotate_left(32);
+        let mixed = (fixed.wrapping_add(case.takes >> 7) ^ case.rest).wrapping_mul(MIXER);
+        let place = (mixed >> (64 - REMEMBERED_BITS)) as usize;
+        let (Known(known, stretch), delays) = (&mut self.known[place], &mut self.delays[place]);
+        if (known.slots ^ case.slots) | (known.takes ^ case.takes) | (known.rest ^ case.rest) != 0 {
+            *known = case;
+            work_out(pattern, known, stretch, delays);
         }
-    }
-
-    #[inline]
-    pub fn get(&mut self, pattern: &TurnPattern, case: Case) -> &Stretch {
-        let key = case.key(pattern);
-        let fixed = (key.slots ^ u64::from(key.pattern) << 40).wrapping_mul(MIXERS[0]);
-        let mixed = (fixed.rotate_left(32) ^ key.state).wrapping_mul(MIXERS[1]);
-        let known = &mut self.known[(mixed >> (64 - REMEMBERED_BITS)) as usize];
-        if known.0 != key {
-            *known = (key, work_out(pattern, case, u64::MAX));
-        }
-        match case.rival.filter(|rival| rival.steps.0 < known.1.steps.into()) {
-            None => &known.1,
-            Some(rival) => {
-                self.cut_short = work_out(pattern, case, rival.steps.0);
-                &self.cut_short
-            }
-        }
+        (stretch, delays)
     }
 }
 
 #[inline(never)]
-fn work_out(pattern: &TurnPattern, case: Case, most_steps: u64) -> Stretch {
-    let mut stretch = Stretch::default();
-    let mut number = case.place.cycle();
-    let mut due = case.place.due();
-    for slot in 0..case.len {
-        let placed = pattern.cycles[number];
-        let waited = slot as i64 - due;
-        let is_impatient = waited >= CPU_PATIENCE.into();
-        let is_on_chip_bus = matches!(placed.cycle, Cycle::Memory | Cycle::Register(_));
-        let mut is_free = case.free >> slot & 1 != 0;
-        if let Some(rival) = case.rival.filter(|_| is_free) {
-            if is_impatient && is_on_chip_bus && !rival.has_priority {
-                stretch.yielded |= 1 << slot;
-            } else if u64::from(stretch.steps) == most_steps {
-                break;
-            } else {
-                is_free = rival.takes >> stretch.steps & 1 == 0;
-                stretch.steps += 1;
+fn work_out(pattern: &TurnPattern, case: &Case, stretch: &mut Stretch, delays: &mut Delays) {
+    (*stretch, *delays) = Default::default();
+    let (len, mut number, mut due) = (case.len(), case.place().cycle(), case.place().due());
+    // The free slots that have yet to be given out.
+    let mut free = case.free();
+    while due < len.into() {
+        let (placed, from) = (pattern.cycles[number], due.max(0) as u32);
+        let slot = match placed.cycle {
+            Cycle::FastMemory => from,
+            Cycle::Cia => {
+                let first = E_CLOCK + case.phase();
+                let soonest = e_clock_slot(Slots(first.wrapping_add_signed(due)));
+                (soonest.0 - first) as u32
             }
-        }
-        let time = case.start + Slots(slot);
-        let is_made = match placed.cycle {
-            _ if waited < 0 => false,
-            Cycle::FastMemory => true,
-            Cycle::Cia => is_impatient && e_clock_slot(time - Slots(CPU_PATIENCE.into())) == time,
-            Cycle::Memory | Cycle::Register(_) => is_free,
+            _ if case.has(Rival::Nobody) => from + (free >> from).trailing_zeros(),
+            _ => contend(case, &mut free, due, stretch),
         };
-        if is_made {
-            stretch.made |= 1 << slot;
-            stretch.cycles += 1;
-            let (next, after) = pattern.after(number);
-            (number, due) = (next, (slot + after.0) as i64);
-        } else {
-            stretch.delays[placed.instruction] += u8::from(waited >= 0);
+        delays[placed.instruction] += (slot.min(len) - from) as u8;
+        if slot >= len {
+            break;
         }
-        stretch.len += 1;
+        stretch.made |= 1 << slot;
+        stretch.cycles += 1;
+        let (next, after) = pattern.after(number);
+        (number, due) = (next, i64::from(slot) + after.0 as i64);
     }
-    Stretch { next: Place::new(number, due - i64::from(stretch.len)), ..stretch }
+    stretch.next = Place::new(number, due - i64::from(len));
+    if !case.has(Rival::Nobody) {
+        stretch.steps += free.count_ones() as u8;
+        let mut forecast = Forecast { takes: case.takes, ..Forecast::default() };
+        forecast.skip(Slots(stretch.steps.into()));
+        stretch.takes = forecast.takes;
+    }
+}
+
+/// Gives out `free` slots, up to the one that the CPU gets for a cycle that is `due`. That is past
+/// the end if it gets none.
+#[inline]
+fn contend(case: &Case, free: &mut u64, due: i64, stretch: &mut Stretch) -> u32 {
+    while *free != 0 {
+        let slot = free.trailing_zeros();
+        let waited = i64::from(slot) - due;
+        *free &= *free - 1;
+        if waited >= CPU_PATIENCE.into() && case.has(Rival::Blit) {
+            stretch.yielded |= 1 << slot;
+            return slot;
+        }
+        stretch.steps += 1;
+        if waited >= 0 && case.takes >> (stretch.steps - 1) & 1 == 0 {
+            return slot;
+        }
+    }
+    u64::BITS
 }

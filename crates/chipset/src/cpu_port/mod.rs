@@ -5,6 +5,7 @@
 //! its slot. Any other goes through [`Running`], after which the port finds the horizon again.
 #![expect(clippy::inline_always, reason = "a call costs a fifth of an access")]
 
+mod pace;
 mod wait;
 mod waiting;
 
@@ -15,16 +16,13 @@ use crate::registers::names::{ADKCON, POTINP};
 use crate::running::Running;
 use crate::{BUS_CYCLE, ChipProbe, Chipset, Interest, Master, Pins, e_clock_slot};
 
+pub use self::pace::Pace;
 pub use self::wait::Wait;
 pub use self::waiting::Past;
 
 /// The registers that a read does not change.
 pub const POLLED_REGISTERS: [Reg; 6] =
     [Reg::DMACONR, Reg::VPOSR, Reg::VHPOSR, Reg::INTENAR, Reg::INTREQR, POTINP];
-
-/// A slot that the 68000 can have with no more ado.
-#[derive(Clone, Copy, Debug)]
-pub struct ClearSlot(Slots);
 
 /// The chips while a 68000 runs. They cannot be looked at until this is dropped.
 pub struct CpuPort<'a, P: ChipProbe + ?Sized> {
@@ -209,18 +207,12 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
         level
     }
 
-    /// The slot of an access that is `due`, if that is before the horizon and no blit is running.
+    /// The slot of the next access, if that is before the horizon and no blit is running.
     #[inline(always)]
-    pub fn clear_slot(&self, due: Slots) -> Option<ClearSlot> {
-        let slot = self.running.chips.slots.first_unplanned(due);
-        (slot < self.horizon_without_blit).then_some(ClearSlot(slot))
-    }
-
-    /// Takes that slot, and gives the 68000's time after it.
-    #[inline(always)]
-    pub fn take_clear_slot(&mut self, ClearSlot(slot): ClearSlot) -> Slots {
-        self.running.chips.slots.pass(Slots(slot.0 + 1));
-        Slots(slot.0 + BUS_CYCLE.0)
+    fn clear_slot(&self) -> Option<Slots> {
+        (self.time() < self.horizon_without_blit).then_some(())?;
+        let slot = self.running.chips.slots.first_unplanned(self.time());
+        (slot < self.horizon_without_blit).then_some(slot)
     }
 
     /// A word of chip RAM, unless a blit is running or the address is past the end of the RAM.
@@ -232,15 +224,15 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
     /// Takes a slot in which nothing is asked of the chips, as for slow RAM.
     #[inline(always)]
     pub fn take_slot(&mut self) {
-        match self.clear_slot(self.time()) {
-            Some(ClearSlot(slot)) => self.running.chips.slots.pass_cpu_slot(slot),
+        match self.clear_slot() {
+            Some(slot) => self.running.chips.slots.pass_cpu_slot(slot),
             None => self.take_contested_slot(),
         }
     }
 
     /// [`take_slot`](Self::take_slot), for a slot that is not clear.
     #[inline(always)]
-    pub fn take_contested_slot(&mut self) {
+    fn take_contested_slot(&mut self) {
         if self.win_from_blit() {
             self.pass_won_slot();
         } else {
@@ -282,7 +274,7 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
     /// Waits for a slot, and makes `access` in it.
     #[inline(always)]
     fn access<T>(&mut self, access: impl FnOnce(&mut Running<'a, P>) -> T) -> T {
-        if let Some(ClearSlot(slot)) = self.clear_slot(self.time()) {
+        if let Some(slot) = self.clear_slot() {
             self.running.chips.slots.pass(slot);
         } else if !self.win_from_blit() {
             self.running.contend_for_slot(self.time());
@@ -301,15 +293,18 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
         result
     }
 
-    /// Reads a word of chip RAM, in a slot that is not clear.
+    /// Reads a word of chip RAM.
     #[inline(always)]
     pub fn read(&mut self, address: ChipAddr) -> u16 {
-        if let Some(word) = self.peek_settled(address)
-            && self.win_from_blit()
-        {
-            self.running.watch.probe.word_read(self.running.chips.ram().place(address));
-            self.pass_won_slot();
-            return word;
+        if let Some(word) = self.peek_settled(address) {
+            if let Some(slot) = self.clear_slot() {
+                self.running.chips.slots.pass_cpu_slot(slot);
+                return word;
+            } else if self.win_from_blit() {
+                self.running.watch.probe.word_read(self.running.chips.ram().place(address));
+                self.pass_won_slot();
+                return word;
+            }
         }
         self.read_in_general(address)
     }
@@ -322,7 +317,7 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
     /// Writes the bits of `word` that are set in `lanes` to chip RAM.
     #[inline(always)]
     pub fn write(&mut self, address: ChipAddr, word: u16, lanes: u16) {
-        if let Some(ClearSlot(slot)) = self.clear_slot(self.time()) {
+        if let Some(slot) = self.clear_slot() {
             self.running.chips.slots.pass(slot);
             self.running.ram().cpu_write(address, word, lanes);
             self.running.chips.slots.pass_cpu_slot(slot);
@@ -368,7 +363,7 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
     /// Reads one of the [`POLLED_REGISTERS`].
     #[inline]
     pub fn poll(&mut self, reg: Reg) -> u16 {
-        let Some(ClearSlot(slot)) = self.clear_slot(self.time()) else {
+        let Some(slot) = self.clear_slot() else {
             return self.read_register(reg);
         };
         self.running.chips.slots.pass_cpu_slot(slot);

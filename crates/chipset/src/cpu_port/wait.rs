@@ -1,15 +1,15 @@
 //! A waiting loop's course through the slots, while the 68000 itself is left behind.
 
-use blitbob_blitter::Slots;
+use blitbob_blitter::{Forecast, Slots};
 
-use crate::arbiter::stretches::{Case, Place, Rival, Stretches, WITH_BLIT, WITHOUT_BLIT};
+use crate::arbiter::stretches::{Case, LONGEST, Place, Rival, Stretches};
 use crate::{BUS_CYCLE, Chipset, TurnPattern, TurnTimes};
 
 /// More than two turns have cycles.
 const REMEMBERED: usize = 512;
 
 /// All that is kept of one wait, and for the next.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Wait {
     stretches: Stretches,
     /// When the first turn began, and the slot that it has come to.
@@ -20,18 +20,32 @@ pub struct Wait {
     /// How many cycles it has made.
     cycles: usize,
     /// A ring of the latest stretches that had any: the first slot, and a bit for each cycle.
-    made: Vec<(Slots, u64)>,
+    made: Box<[(Slots, u64); REMEMBERED]>,
     newest: usize,
     /// The slots of the cycles that the 68000 has yet to catch up with, the next one last.
     owed: Vec<Slots>,
+}
+
+impl Default for Wait {
+    fn default() -> Self {
+        Self {
+            stretches: Stretches::default(),
+            start: Slots(0),
+            at: Slots(0),
+            place: Place::default(),
+            is_contested: false,
+            cycles: 0,
+            made: Box::new([Default::default(); _]),
+            newest: 0,
+            owed: Vec::new(),
+        }
+    }
 }
 
 impl Wait {
     /// Begins with a turn at the 68000's time.
     #[inline]
     pub(super) fn begin(&mut self, pattern: &TurnPattern, chips: &Chipset) {
-        self.stretches.prepare();
-        self.made.resize(REMEMBERED, Default::default());
         self.start = chips.slots.cpu_time();
         self.at = chips.now();
         self.place = Place::new(0, (self.start + pattern.lead - self.at).0 as i64);
@@ -51,42 +65,58 @@ impl Wait {
     pub(super) fn run(
         &mut self,
         pattern: &TurnPattern,
-        Chipset { slots, ram, .. }: &mut Chipset,
+        chips: &mut Chipset,
         until: Slots,
-        mut delays: Option<&mut TurnTimes>,
+        delays: Option<&mut TurnTimes>,
     ) -> Slots {
-        let longest = if self.is_contested { WITH_BLIT } else { WITHOUT_BLIT };
-        let has_priority = slots.blitter_has_priority();
-        let mut forecast = ram.blitter().forecast();
-        let (mut at, mut place) = (self.at, self.place);
-        while at < until {
-            let len = longest.min(until.0 - at.0);
-            let rival = Rival { takes: forecast.takes, steps: forecast.steps(), has_priority };
-            let rival = self.is_contested.then_some(rival);
-            let case = Case { start: at, len, free: slots.free_from(at), place, rival };
-            let stretch = self.stretches.get(pattern, case);
-            if self.is_contested {
-                forecast.skip(Slots(stretch.steps.into()));
-                slots.take_yielded(at, stretch.yielded.into());
+        match (self.is_contested, delays.is_some()) {
+            (false, false) => self.run_against::<false, false>(pattern, chips, until, None),
+            (true, false) => self.run_against::<true, false>(pattern, chips, until, None),
+            (false, true) => self.run_against::<false, true>(pattern, chips, until, delays),
+            (true, true) => self.run_against::<true, true>(pattern, chips, until, delays),
+        }
+        self.at
+    }
+
+    #[inline(never)]
+    fn run_against<const IS_CONTESTED: bool, const IS_WATCHED: bool>(
+        &mut self,
+        pattern: &TurnPattern,
+        Chipset { slots, ram, .. }: &mut Chipset,
+        mut until: Slots,
+        mut delays: Option<&mut TurnTimes>,
+    ) {
+        let (rival, mut forecast) = match (IS_CONTESTED, slots.blitter_has_priority()) {
+            (false, _) => (Rival::Nobody, Forecast::NOTHING),
+            (true, false) => (Rival::Blit, ram.blitter().forecast()),
+            (true, true) => (Rival::BlitWithPriority, ram.blitter().forecast()),
+        };
+        while self.at < until {
+            let (at, len) = (self.at, LONGEST.min(until.0 - self.at.0));
+            let free = slots.free_from(at);
+            let case = Case::new(pattern, (at, len, free), self.place, (rival, forecast.takes));
+            let (stretch, own_delays) = self.stretches.get(pattern, case);
+            if IS_CONTESTED {
+                let Some(steps) = forecast.steps.checked_sub(stretch.steps.into()) else {
+                    until = at + slots_before_step(free & !stretch.yielded, forecast.steps);
+                    continue;
+                };
+                forecast = Forecast { takes: stretch.takes, steps };
+                slots.take_yielded(at, stretch.yielded);
             }
             if stretch.made != 0 {
                 self.newest = (self.newest + 1) % REMEMBERED;
                 self.made[self.newest] = (at, stretch.made);
                 self.cycles += usize::from(stretch.cycles);
             }
-            if let Some(delays) = &mut delays {
-                delays.iter_mut().zip(stretch.delays).for_each(|(sum, it)| *sum += u32::from(it));
+            if IS_WATCHED && let Some(delays) = &mut delays {
+                delays.iter_mut().zip(own_delays).for_each(|(sum, &it)| *sum += u32::from(it));
             }
-            (at, place) = (Slots(at.0 + u64::from(stretch.len)), stretch.next);
-            if u64::from(stretch.len) < len {
-                break;
-            }
+            (self.at, self.place) = (Slots(at.0 + len), stretch.next);
         }
-        if self.is_contested {
-            ram.count_blitter(forecast, at);
+        if IS_CONTESTED {
+            ram.count_blitter(forecast, self.at);
         }
-        (self.at, self.place) = (at, place);
-        at
     }
 
     /// Gives the start of the last whole turn, from which the 68000 is to catch up. `delays` become
@@ -133,4 +163,10 @@ impl Wait {
     pub(super) fn next_owed(&mut self) -> Option<Slots> {
         self.owed.pop()
     }
+}
+
+/// How many slots pass before the step after so many, if steps are made in those that have a bit.
+#[cold]
+fn slots_before_step(stepped: u64, steps: u64) -> Slots {
+    Slots((0..steps).fold(stepped, |bits, _| bits & (bits - 1)).trailing_zeros().into())
 }

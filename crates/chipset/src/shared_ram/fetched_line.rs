@@ -10,7 +10,7 @@ use crate::denise::{self, Denise};
 /// What lines that are fetched alike have in common.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct LineShape {
-    totals: [(u8, u8); 6],
+    totals: [[u8; 2]; 6],
     /// Whether a bit is one hires pixel wide rather than two.
     pub hires: bool,
     first_load: u16,
@@ -20,7 +20,7 @@ pub struct LineShape {
 impl LineShape {
     /// How many bytes a plane fetches. Planes count from 0.
     pub fn bytes(&self, plane: usize) -> u32 {
-        2 * u32::from(self.totals[plane].0)
+        2 * u32::from(self.totals[plane][0])
     }
 
     /// Where a plane's first bit shows, in hires pixels: twice the window's coordinate.
@@ -72,10 +72,10 @@ impl FetchedLine<'_> {
         }
     }
 
-    /// How far it has moved a plane's pointer, with the modulo.
+    /// How far it has moved each plane's pointer, with the modulo.
     #[inline]
-    pub fn step(&self, plane: usize) -> u32 {
-        self.shared.planes.line_step(self.slots.plan(), plane)
+    pub fn steps(&self) -> [u32; 6] {
+        self.shared.planes.steps()
     }
 
     /// Where it has left the pointers.
@@ -105,6 +105,6 @@ impl FetchedLine<'_> {
 
     /// A plane's first word.
     pub fn start(&self, plane: usize) -> ChipAddr {
-        self.shared.ram.place(self.pointers()[plane] + self.step(plane).wrapping_neg())
+        self.shared.ram.place(self.pointers()[plane] + self.steps()[plane].wrapping_neg())
     }
 }

@@ -409,6 +409,7 @@ impl<P: ChipProbe + ?Sized> InStep<'_, '_, P> {
             } else {
                 self.shared.planes.make_all(plan);
             }
+            self.shared.planes.find_steps(plan);
             let line = FetchedLine { shared: self.shared, slots: self.slots, denise: self.denise };
             self.watch.probe.line_fetched(&line);
         }

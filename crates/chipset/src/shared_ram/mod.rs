@@ -45,11 +45,8 @@ impl SharedRam {
         let blitter = Blitter::from_snapshot(&form.blitter).ok()?;
         let fetches = &slots.plan().fetches;
         let passed = fetches.partition_point(|fetch| fetch.slot < form.planes.fetched_before);
-        let planes = Planes {
-            pointers: Stored::restore(form.planes.pointers),
-            modulos: form.planes.modulos,
-            fetched: form.planes.fetched.max(passed),
-        };
+        let pointers = Stored::restore(form.planes.pointers);
+        let planes = Planes::new(pointers, form.planes.modulos, form.planes.fetched.max(passed));
         let fits = form.ram.len() == config.ram_len()
             && blitter.agnus() == config.agnus
             && planes.fetched <= fetches.len();

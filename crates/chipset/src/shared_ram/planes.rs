@@ -14,9 +14,16 @@ pub(super) struct Planes {
     pub modulos: [i16; 2],
     /// How many of the line's fetches have been made.
     pub fetched: usize,
+    /// How far a whole line moves each pointer, and the plan's totals and the modulos that this is for.
+    steps: [u32; 6],
+    stepped_by: ([[u8; 2]; 6], [i16; 2]),
 }
 
 impl Planes {
+    pub fn new(pointers: [ChipAddr; 6], modulos: [i16; 2], fetched: usize) -> Self {
+        Self { pointers, modulos, fetched, ..Self::default() }
+    }
+
     /// A write to a pointer or a modulo. One is lost if its plane fetches in the slot `after` it.
     pub fn write_address(&mut self, reg: Reg, value: u16, after: Option<u16>, plan: &LinePlan) {
         if let Reg::BPL1MOD | Reg::BPL2MOD = reg {
@@ -47,19 +54,29 @@ impl Planes {
         address
     }
 
-    /// How far a whole line moves a plane's pointer.
+    /// Works out [`steps`](Self::steps) for this line.
     #[inline]
-    pub fn line_step(&self, plan: &LinePlan, plane: usize) -> u32 {
-        let (words, modulos) = plan.totals[plane];
-        (2 * i32::from(words) + i32::from(modulos) * i32::from(self.modulos[plane % 2])) as u32
+    pub fn find_steps(&mut self, plan: &LinePlan) {
+        if self.stepped_by != (plan.totals, self.modulos) {
+            self.stepped_by = (plan.totals, self.modulos);
+            self.steps = std::array::from_fn(|plane| {
+                let [words, modulos] = plan.totals[plane].map(i32::from);
+                (2 * words + modulos * i32::from(self.modulos[plane % 2])) as u32
+            });
+        }
+    }
+
+    /// How far a whole line moves each plane's pointer.
+    #[inline]
+    pub fn steps(&self) -> [u32; 6] {
+        self.steps
     }
 
     /// Counts all of the line's fetches as made, of which none has been.
     #[inline]
     pub fn make_all(&mut self, plan: &LinePlan) {
-        for plane in 0..self.pointers.len() {
-            self.pointers[plane] = self.pointers[plane] + self.line_step(plan, plane);
-        }
+        self.find_steps(plan);
+        self.pointers = std::array::from_fn(|plane| self.pointers[plane] + self.steps[plane]);
         self.fetched = plan.fetches.len();
     }
 
@@ -67,8 +84,8 @@ impl Planes {
     /// after `mask`.
     #[inline]
     pub fn may_fetch(&self, plan: &LinePlan, start: u32, len: u32, mask: u32) -> bool {
-        let near = |(pointer, total): (&ChipAddr, &(u8, u8))| {
-            total.0 > 0
+        let near = |(pointer, total): (&ChipAddr, &[u8; 2])| {
+            total[0] > 0
                 && pointer.0.wrapping_add(LONGEST_ROW).wrapping_sub(start) & mask
                     < len + LONGEST_ROW
         };

@@ -2,12 +2,12 @@
 #![expect(clippy::inline_always, reason = "a call costs a fifth of an access")]
 
 use blitbob_blitter::{ChipAddr, Reg, Slots};
-use blitbob_chipset::{BUS_CYCLE, Chipset, CpuPort, Lacking, Master};
+use blitbob_chipset::{BUS_CYCLE, Chipset, CpuPort, Lacking, Master, Pace};
 use m68k::AddressBus;
 
 use crate::Processor;
 use crate::breaks::{BINS, bin};
-use crate::map::{Page, PageTable, page_number};
+use crate::map::{BankWords, Page, PageTable, page_number};
 use crate::{Access, Address, Awaited, Bank, Breaks, Devices, MemoryMap, Probe};
 
 /// Programs look here for an emulator's debugger, and expect to find none.
@@ -26,6 +26,12 @@ pub(super) fn word_address(address: u32) -> Address {
 #[inline]
 pub(super) fn register_at(address: Address) -> Option<Reg> {
     (address.0 & !0xFFF == Address::CUSTOM.0).then_some(Reg(address.0 as u16 & 0x1FE))
+}
+
+/// A read, as a probe is told of it.
+#[inline(always)]
+pub(super) fn read_of(address: u32, due: Slots) -> Access {
+    Access { due, address: Address(address).on_bus(), word: 0, lanes: 0 }
 }
 
 /// An instruction's first write.
@@ -77,7 +83,7 @@ impl Usage {
 
 pub(crate) struct Bus<'a, P: Probe> {
     pub(super) chips: CpuPort<'a, P>,
-    map: &'a mut MemoryMap,
+    banks: BankWords<'a>,
     pub(super) devices: &'a mut Devices,
     pub(super) breaks: &'a Breaks,
     /// For each bin of instructions, whether they must go to the interpreter.
@@ -115,7 +121,7 @@ impl<'a, P: Probe> Bus<'a, P> {
             pages_for_writes: MemoryMap::pages_for_writes(&breaks.watches),
             sample: chips.time(),
             chips,
-            map,
+            banks: map.words(),
             devices,
             breaks,
             watched: None,
@@ -175,7 +181,7 @@ impl<'a, P: Probe> Bus<'a, P> {
         let at = word_address(address);
         match MemoryMap::page(at) {
             Page::Chip => true,
-            Page::Bank(bank) => self.map.word(bank, at).is_some(),
+            Page::Bank(bank) => self.banks.word(bank, at).is_some(),
             _ => false,
         }
     }
@@ -188,7 +194,7 @@ impl<'a, P: Probe> Bus<'a, P> {
     /// Whether an access to memory here takes a slot of the chip bus.
     pub(super) fn is_on_chip_bus(&self, at: Address) -> bool {
         match MemoryMap::page(at) {
-            Page::Bank(bank) => self.map.is_on_chip_bus(bank),
+            Page::Bank(bank) => self.banks.is_on_chip_bus(bank),
             page => page == Page::Chip,
         }
     }
@@ -216,7 +222,7 @@ impl<'a, P: Probe> Bus<'a, P> {
 
     #[inline(always)]
     fn bank_word(&mut self, bank: Bank, at: Address) -> Option<u16> {
-        self.map.word(bank, at).map(|bytes| u16::from_be_bytes(*bytes))
+        self.banks.word(bank, at).map(|bytes| u16::from_be_bytes(*bytes))
     }
 
     /// Stores a word of memory, with no time passing.
@@ -232,7 +238,7 @@ impl<'a, P: Probe> Bus<'a, P> {
     /// Says whether the bank is fitted so far.
     #[inline(always)]
     fn change(&mut self, bank: Bank, at: Address, word: u16, lanes: u16) -> bool {
-        let Some(old) = self.map.word(bank, at) else { return false };
+        let Some(old) = self.banks.word(bank, at) else { return false };
         if bank != Bank::Rom {
             *old = (u16::from_be_bytes(*old) & !lanes | word & lanes).to_be_bytes();
         }
@@ -242,7 +248,7 @@ impl<'a, P: Probe> Bus<'a, P> {
     /// Takes the time of an access to a bank.
     #[inline(always)]
     fn wait_for(&mut self, bank: Bank) {
-        if self.map.is_on_chip_bus(bank) {
+        if self.banks.is_on_chip_bus(bank) {
             self.chips.take_slot();
         } else {
             self.chips.idle(BUS_CYCLE);
@@ -259,66 +265,51 @@ impl<'a, P: Probe> Bus<'a, P> {
     }
 
     /// Fetches a word of code.
-    #[inline(never)]
+    #[inline]
     pub(super) fn fetch(&mut self, address: u32) -> u16 {
+        let due = self.chips.time();
         self.usage.spend(4);
-        let (time, word) = self.fetch_at(self.chips.time(), address);
-        self.chips.set_time(time);
-        word
+        self.probe().fetch(read_of(address, due));
+        self.word_at(due, address).1
     }
 
     /// Reads the word that holds a byte of data.
-    #[inline(never)]
+    #[inline]
     pub(super) fn read(&mut self, address: u32) -> u16 {
+        let due = self.chips.time();
         self.usage.spend(4);
-        let (time, word) = self.read_at(self.chips.time(), address);
-        self.chips.set_time(time);
-        word
+        self.probe().access(read_of(address, due));
+        self.word_at(due, address).1
     }
 
-    /// [`fetch`](Self::fetch) for a caller that keeps the 68000's time, and is given it back.
+    /// A word of memory, if nothing is in the way of a caller that keeps the `pace`. It makes no call.
     #[inline(always)]
-    pub(super) fn fetch_at(&mut self, due: Slots, address: u32) -> (Slots, u16) {
-        self.probe().fetch(Access { due, address: Address(address).on_bus(), word: 0, lanes: 0 });
-        self.word_at(due, address)
-    }
-
-    /// [`read`](Self::read) for such a caller.
-    #[inline(always)]
-    pub(super) fn read_at(&mut self, due: Slots, address: u32) -> (Slots, u16) {
-        self.probe().access(Access { due, address: Address(address).on_bus(), word: 0, lanes: 0 });
-        self.word_at(due, address)
-    }
-
-    /// The common cases make no call.
-    #[inline(always)]
-    fn word_at(&mut self, due: Slots, address: u32) -> (Slots, u16) {
-        let (time, word) = if let Some(slot) = self.chips.clear_slot(due)
-            && let Some(word) = (self.chips.word_without_blit(ChipAddr(address)))
-                .or_else(|| self.bank_word(Bank::Slow, Address(address)))
-        {
-            (self.chips.take_clear_slot(slot), word)
-        } else if let Some(word) = self.bank_word(Bank::Fast, Address(address)) {
-            (Slots(due.0 + BUS_CYCLE.0), word)
+    pub(super) fn clear_word(&mut self, pace: &mut Pace, address: Address) -> Option<u16> {
+        let word = if address < Address::CHIP_END {
+            pace.is_clear().then(|| self.chips.word_without_blit(ChipAddr(address.0)))??
+        } else if let Some(word) = self.bank_word(Bank::Slow, address) {
+            pace.is_clear().then_some(word)?
         } else {
-            self.contested_word_at(due, address)
+            return self.bank_word(Bank::Fast, address).inspect(|_| pace.pause(BUS_CYCLE.0 as u32));
         };
-        self.chips.leave_on_bus(word);
-        (time, word)
+        pace.take_slot();
+        Some(word)
     }
 
+    /// Reads any word, in an access that is `due`. Gives the time after it too.
     #[inline(never)]
-    fn contested_word_at(&mut self, due: Slots, address: u32) -> (Slots, u16) {
+    pub(super) fn word_at(&mut self, due: Slots, address: u32) -> (Slots, u16) {
         self.chips.set_time(due);
         let at = word_address(address);
         let word = if at < Address::CHIP_END {
             self.chips.read(ChipAddr(at.0))
         } else if let Some(word) = self.bank_word(Bank::Slow, at) {
-            self.chips.take_contested_slot();
+            self.chips.take_slot();
             word
         } else {
             self.read_by_map(Address(address).on_bus())
         };
+        self.chips.leave_on_bus(word);
         (self.chips.time(), word)
     }
 

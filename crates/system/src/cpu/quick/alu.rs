@@ -268,17 +268,15 @@ fn rotate(core: &mut CpuCore, op: Op, size: Size, old: u32, count: u32) -> Compu
 /// Whether the condition of a Bcc, a DBcc or an Scc is met.
 #[inline(always)]
 pub(super) fn holds(core: &CpuCore, condition: u8) -> bool {
-    let (carry, zero) = (core.c_flag & 0x100 != 0, core.not_z_flag == 0);
-    let less = (core.n_flag ^ core.v_flag) & 0x80 != 0;
     let even_one_holds = match condition >> 1 & 7 {
         0 => true,
-        1 => !carry && !zero,
-        2 => !carry,
-        3 => !zero,
+        1 => core.c_flag & 0x100 == 0 && core.not_z_flag != 0,
+        2 => core.c_flag & 0x100 == 0,
+        3 => core.not_z_flag != 0,
         4 => core.v_flag & 0x80 == 0,
         5 => core.n_flag & 0x80 == 0,
-        6 => !less,
-        _ => !less && !zero,
+        6 => (core.n_flag ^ core.v_flag) & 0x80 == 0,
+        _ => (core.n_flag ^ core.v_flag) & 0x80 == 0 && core.not_z_flag != 0,
     };
     even_one_holds != (condition & 1 != 0)
 }

@@ -139,12 +139,7 @@ pub(super) enum Form {
     Link,
     Unlink,
     Exchange,
-    InMemory(Use),
-}
-
-/// What an instruction does with the address of its target.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Use {
+    /// A MOVE to memory. All from here on work out the address of their target.
     Move,
     /// A MOVE that samples the interrupt pins at its last write, and not at its prefetch.
     MoveAndSample,
@@ -201,8 +196,8 @@ impl Decoded {
     fn of_op(op: Op, size: Size, source: Operand, target: Operand) -> Self {
         let form = match op {
             _ if !target.is_memory() => Form::ToRegister,
-            Op::Compare | Op::TestBit => Form::InMemory(Use::Read),
-            _ => Form::InMemory(Use::Modify),
+            Op::Compare | Op::TestBit => Form::Read,
+            _ => Form::Modify,
         };
         Self { form, op, size, source, target, pause: 0 }
     }
@@ -273,21 +268,21 @@ fn copy(opcode: u16, size: Size) -> Option<Decoded> {
         return Some(Decoded::of_op(Op::MoveAddress, size, source, Operand::of(ea, size)?));
     }
     let mut target = Operand::of_alterable(ea, size)?;
-    let how = match target.mode {
+    let form = match target.mode {
         Mode::Register => return Some(Decoded::of_op(Op::Move, size, source, target)),
         Mode::PreDecrement => {
             target.mode = Mode::Push;
-            Use::MoveDownwards
+            Form::MoveDownwards
         }
         Mode::AbsoluteLong if source.is_memory() => {
             target.mode = Mode::EarlyAbsoluteLong;
-            Use::Move
+            Form::Move
         }
-        Mode::PostIncrement => Use::MoveAndSample,
-        _ if size == Size::LONG && !source.is_memory() && ea < 0x38 => Use::MoveAndSample,
-        _ => Use::Move,
+        Mode::PostIncrement => Form::MoveAndSample,
+        _ if size == Size::LONG && !source.is_memory() && ea < 0x38 => Form::MoveAndSample,
+        _ => Form::Move,
     };
-    Some(Decoded { size, ..Decoded::of_form(Form::InMemory(how), source, target) })
+    Some(Decoded { size, ..Decoded::of_form(form, source, target) })
 }
 
 /// ORI, ANDI, SUBI, ADDI, EORI and CMPI.
@@ -305,7 +300,7 @@ fn with_immediate(opcode: u16, size: Size) -> Option<Decoded> {
     let decoded = Decoded::of_op(op, size, Operand::immediate(size), target);
     Some(match op {
         Op::Add | Op::Sub if target.is_memory() => {
-            Decoded { form: Form::InMemory(Use::ModifyAndSample), ..decoded }
+            Decoded { form: Form::ModifyAndSample, ..decoded }
         }
         Op::Compare => decoded.long_taking(1),
         _ => decoded.long_taking(2),
@@ -413,9 +408,9 @@ fn miscellaneous(opcode: u16) -> Option<Decoded> {
         Some(Decoded::of_op(op, size, Operand::quick(0), Operand::of_alterable(opcode, size)?))
     };
     // A byte's address may be odd.
-    let with_address = |how: Use, source: Operand| {
+    let with_address = |form: Form, source: Operand| {
         let target = Operand::of_control(opcode)?;
-        let decoded = Decoded::of_form(Form::InMemory(how), source, target);
+        let decoded = Decoded::of_form(form, source, target);
         Some(Decoded { size: Size::BYTE, pause: target.is_indexed().into(), ..decoded })
     };
     match opcode {
@@ -424,7 +419,7 @@ fn miscellaneous(opcode: u16) -> Option<Decoded> {
         0x4400..0x44C0 => Some(alone(Op::Negate, Size::of(opcode)?)?.long_taking(1)),
         0x4600..0x46C0 => Some(alone(Op::Not, Size::of(opcode)?)?.long_taking(1)),
         0x4840..0x4848 => alone(Op::Swap, Size::LONG),
-        0x4848..0x4880 => with_address(Use::PushAddress, Operand::NONE),
+        0x4848..0x4880 => with_address(Form::PushAddress, Operand::NONE),
         0x4880..0x4888 => alone(Op::Extend, Size::WORD),
         0x48C0..0x48C8 => alone(Op::Extend, Size::LONG),
         0x4888..0x4900 | 0x4C80..0x4D00 => move_many(opcode),
@@ -455,7 +450,7 @@ fn miscellaneous(opcode: u16) -> Option<Decoded> {
             Some(Decoded { pause, ..Decoded::of_form(form, Operand::NONE, target) })
         }
         _ if opcode & 0x1C0 == 0x1C0 => {
-            with_address(Use::LoadAddress, Operand::address(Mode::Register, opcode >> 9))
+            with_address(Form::LoadAddress, Operand::address(Mode::Register, opcode >> 9))
         }
         _ => None,
     }
@@ -465,13 +460,13 @@ fn miscellaneous(opcode: u16) -> Option<Decoded> {
 fn move_many(opcode: u16) -> Option<Decoded> {
     let size = if opcode & 0x40 == 0 { Size::WORD } else { Size::LONG };
     let indirect = Operand::address(Mode::Indirect, opcode);
-    let (how, target) = match (opcode & 0x400 == 0, opcode & 0x3F) {
-        (true, 0x20..0x28) => (Use::SaveDownwards, indirect),
-        (true, ..0x3A) => (Use::Save, Operand::of_control(opcode)?),
+    let (form, target) = match (opcode & 0x400 == 0, opcode & 0x3F) {
+        (true, 0x20..0x28) => (Form::SaveDownwards, indirect),
+        (true, ..0x3A) => (Form::Save, Operand::of_control(opcode)?),
         (true, _) => return None,
-        (false, 0x18..0x20) => (Use::RestoreUpwards, indirect),
-        (false, _) => (Use::Restore, Operand::of_control(opcode)?),
+        (false, 0x18..0x20) => (Form::RestoreUpwards, indirect),
+        (false, _) => (Form::Restore, Operand::of_control(opcode)?),
     };
     let mask = Operand::immediate(Size::WORD);
-    Some(Decoded { size, ..Decoded::of_form(Form::InMemory(how), mask, target) })
+    Some(Decoded { size, ..Decoded::of_form(form, mask, target) })
 }

@@ -1,7 +1,7 @@
 //! The instructions whose target is an address, for the short path.
 
 use super::alu::{Size, compute, test};
-use super::decode::{Decoded, Mode, SP, Use};
+use super::decode::{Decoded, Form, Mode, SP};
 use super::jumps::push;
 use super::stream::{Order, Stream};
 use crate::Probe;
@@ -11,43 +11,42 @@ use crate::Probe;
 pub(super) fn use_target<const IS_WATCHED: bool>(
     stream: &mut Stream<impl Probe, IS_WATCHED>,
     decoded: &Decoded,
-    how: Use,
     value: u32,
 ) -> Option<()> {
-    let &Decoded { op, size, source, target, .. } = decoded;
-    if how == Use::PushAddress && *stream.register(SP) & 1 != 0 {
+    let &Decoded { form, op, size, source, target, .. } = decoded;
+    if form == Form::PushAddress && *stream.register(SP) & 1 != 0 {
         return None;
     }
     let address = stream.address(target, size, Some)?;
-    match how {
-        Use::Move | Use::MoveAndSample => {
+    match form {
+        Form::Move | Form::MoveAndSample => {
             test(stream.core, size, value);
             let due = stream.store(address, size, value, Order::HighFirst);
             if target.mode == Mode::EarlyAbsoluteLong {
                 stream.next_word();
             }
-            stream.bus.sample = if how == Use::MoveAndSample { due } else { stream.time };
+            stream.bus.sample = if form == Form::MoveAndSample { due } else { stream.time() };
             stream.finish();
             return Some(());
         }
-        Use::MoveDownwards | Use::Read | Use::Modify | Use::ModifyAndSample => {
-            let old = if how == Use::MoveDownwards { 0 } else { stream.load(address, size) };
+        Form::MoveDownwards | Form::Read | Form::Modify | Form::ModifyAndSample => {
+            let old = if form == Form::MoveDownwards { 0 } else { stream.load(address, size) };
             let result = compute(stream.core, op, size, old, value).result;
             stream.sample();
             stream.finish();
-            if how != Use::Read {
+            if form != Form::Read {
                 let due = stream.store(address, size, result, Order::LowFirst);
-                if how == Use::ModifyAndSample {
+                if form == Form::ModifyAndSample {
                     stream.bus.sample = due;
                 }
             }
             return Some(());
         }
-        Use::LoadAddress => {
+        Form::LoadAddress => {
             *stream.register(source.number) = address;
             stream.pause(decoded.pause.into());
         }
-        Use::PushAddress => {
+        Form::PushAddress => {
             stream.pause(decoded.pause.into());
             let is_absolute = matches!(target.mode, Mode::AbsoluteWord | Mode::AbsoluteLong);
             if !is_absolute {
@@ -59,8 +58,8 @@ pub(super) fn use_target<const IS_WATCHED: bool>(
                 return Some(());
             }
         }
-        Use::Save | Use::SaveDownwards => save(stream, decoded, how, address, value as u16),
-        Use::Restore | Use::RestoreUpwards => restore(stream, decoded, how, address, value as u16),
+        Form::Save | Form::SaveDownwards => save(stream, decoded, address, value as u16),
+        _ => restore(stream, decoded, address, value as u16),
     }
     stream.sample();
     stream.finish();
@@ -78,13 +77,12 @@ fn numbers(mask: u16) -> impl Iterator<Item = u8> {
 #[inline(always)]
 fn save<const IS_WATCHED: bool>(
     stream: &mut Stream<impl Probe, IS_WATCHED>,
-    &Decoded { size, target, .. }: &Decoded,
-    how: Use,
+    &Decoded { form, size, target, .. }: &Decoded,
     mut address: u32,
     mask: u16,
 ) {
     for number in numbers(mask) {
-        if how == Use::SaveDownwards {
+        if form == Form::SaveDownwards {
             address = address.wrapping_sub(size.bytes());
             let value = *stream.register(15 - number);
             stream.store(address, size, value, Order::LowFirst);
@@ -94,7 +92,7 @@ fn save<const IS_WATCHED: bool>(
             address = address.wrapping_add(size.bytes());
         }
     }
-    if how == Use::SaveDownwards {
+    if form == Form::SaveDownwards {
         *stream.register(target.number) = address;
     }
 }
@@ -103,8 +101,7 @@ fn save<const IS_WATCHED: bool>(
 #[inline(always)]
 fn restore<const IS_WATCHED: bool>(
     stream: &mut Stream<impl Probe, IS_WATCHED>,
-    &Decoded { size, target, .. }: &Decoded,
-    how: Use,
+    &Decoded { form, size, target, .. }: &Decoded,
     mut address: u32,
     mask: u16,
 ) {
@@ -113,7 +110,7 @@ fn restore<const IS_WATCHED: bool>(
         address = address.wrapping_add(size.bytes());
     }
     stream.load(address, Size::WORD);
-    if how == Use::RestoreUpwards {
+    if form == Form::RestoreUpwards {
         *stream.register(target.number) = address;
     }
 }

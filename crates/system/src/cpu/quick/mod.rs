@@ -66,7 +66,7 @@ pub(super) fn run<const IS_WATCHED: bool>(
         }
         if decoded.form == Form::Branch && loops.may_wait(stream.bus, pc, stream.pc) {
             break End::Loop(pc);
-        } else if !stream.bus.chips.is_steady_at(stream.time) {
+        } else if !stream.bus.chips.is_steady_at(stream.time()) {
             break End::Unsteady;
         }
     };
@@ -91,7 +91,6 @@ fn execute<const IS_WATCHED: bool>(
     } else {
         match decoded.form {
             Form::Other | Form::ToRegister => return None,
-            Form::InMemory(how) => return memory::use_target(stream, decoded, how, value),
             Form::Test | Form::Link | Form::Unlink => {
                 match decoded.form {
                     Form::Link => jumps::link(stream, decoded.source.number),
@@ -107,10 +106,13 @@ fn execute<const IS_WATCHED: bool>(
                 *stream.register(decoded.source.number) = other;
                 decoded.pause.into()
             }
-            _ => {
-                jumps::go(stream, decoded, value)?;
-                0
-            }
+            Form::Branch
+            | Form::BranchToSubroutine
+            | Form::CountDown
+            | Form::Jump
+            | Form::JumpToSubroutine
+            | Form::Return => jumps::go(stream, decoded, value).map(|()| 0)?,
+            _ => return memory::use_target(stream, decoded, value),
         }
     };
     stream.sample();

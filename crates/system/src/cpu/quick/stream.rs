@@ -1,11 +1,12 @@
 //! The instruction stream and the operands, for the short path.
 
 use blitbob_blitter::Slots;
+use blitbob_chipset::Pace;
 use m68k::CpuCore;
 
 use super::alu::Size;
 use super::decode::{Decoded, Mode, Operand};
-use crate::cpu::bus::Bus;
+use crate::cpu::bus::{Bus, read_of};
 use crate::cpu::later;
 use crate::{Address, Probe};
 
@@ -24,7 +25,9 @@ pub(super) enum Order {
 pub(super) struct Stream<'a, 'b, P: Probe, const IS_WATCHED: bool> {
     pub core: &'a mut CpuCore,
     pub bus: &'a mut Bus<'b, P>,
-    pub time: Slots,
+    pace: Pace,
+    /// What it last read or wrote.
+    bus_word: u16,
     /// The address before the word that is prefetched.
     pub pc: u32,
     pub opcode: u16,
@@ -40,7 +43,8 @@ impl<'a, 'b, P: Probe, const IS_WATCHED: bool> Stream<'a, 'b, P, IS_WATCHED> {
     #[inline(always)]
     pub fn new(core: &'a mut CpuCore, bus: &'a mut Bus<'b, P>) -> Self {
         let [opcode, prefetched] = core.prefetch_queue;
-        Self { time: bus.chips.time(), pc: core.pc, opcode, prefetched, core, bus }
+        let (pace, bus_word) = (bus.chips.lend_pace(), bus.chips.bus_word());
+        Self { pace, bus_word, pc: core.pc, opcode, prefetched, core, bus }
     }
 
     /// Brings the core and the bus up to date.
@@ -48,7 +52,14 @@ impl<'a, 'b, P: Probe, const IS_WATCHED: bool> Stream<'a, 'b, P, IS_WATCHED> {
     pub fn put_back(&mut self) {
         self.core.pc = self.pc;
         self.core.prefetch_queue = [self.opcode, self.prefetched];
-        self.bus.chips.set_time(self.time);
+        self.bus.chips.take_pace(&self.pace);
+        self.bus.chips.leave_on_bus(self.bus_word);
+    }
+
+    /// When its next access is due.
+    #[inline(always)]
+    pub fn time(&self) -> Slots {
+        self.pace.time()
     }
 
     #[inline(always)]
@@ -67,21 +78,36 @@ impl<'a, 'b, P: Probe, const IS_WATCHED: bool> Stream<'a, 'b, P, IS_WATCHED> {
     #[inline(always)]
     pub fn pause(&mut self, slots: u32) {
         self.spend(2 * slots);
-        self.time.0 += u64::from(slots);
+        self.pace.pause(slots);
     }
 
     /// The interrupt pins are sampled now, unless they are again later in the instruction.
     #[inline(always)]
     pub fn sample(&mut self) {
-        self.bus.sample = self.time;
+        self.bus.sample = self.time();
     }
 
     #[inline(always)]
     pub fn fetch(&mut self, address: u32) -> u16 {
+        let access = read_of(address, self.time());
+        self.bus.probe().fetch(access);
+        self.word(address)
+    }
+
+    #[inline(always)]
+    fn word(&mut self, address: u32) -> u16 {
         self.spend(4);
-        let (time, word) = self.bus.fetch_at(self.time, address);
-        self.time = time;
-        word
+        self.bus_word = self.bus.clear_word(&mut self.pace, Address(address)).unwrap_or_else(
+            #[inline(always)]
+            || {
+                std::hint::cold_path();
+                self.bus.chips.leave_on_bus(self.bus_word);
+                let (time, word) = self.bus.word_at(self.pace.time(), address);
+                self.bus.chips.renew_pace(&mut self.pace, time);
+                word
+            },
+        );
+        self.bus_word
     }
 
     /// Takes the prefetched word, and fetches the next.
@@ -215,11 +241,10 @@ impl<'a, 'b, P: Probe, const IS_WATCHED: bool> Stream<'a, 'b, P, IS_WATCHED> {
     }
 
     #[inline(always)]
-    pub fn read(&mut self, address: u32) -> u16 {
-        self.spend(4);
-        let (time, word) = self.bus.read_at(self.time, address);
-        self.time = time;
-        word
+    fn read(&mut self, address: u32) -> u16 {
+        let access = read_of(address, self.time());
+        self.bus.probe().access(access);
+        self.word(address)
     }
 
     /// Reads a byte, a word or a long. It samples the pins at the last word.
@@ -241,9 +266,10 @@ impl<'a, 'b, P: Probe, const IS_WATCHED: bool> Stream<'a, 'b, P, IS_WATCHED> {
         if IS_WATCHED {
             self.bus.usage.note_store(Address(address), word);
         }
-        self.bus.chips.set_time(self.time);
+        self.bus.chips.set_time(self.time());
         self.bus.store(address, word, lanes);
-        self.time = self.bus.chips.time();
+        self.bus.chips.follow_with_pace(&mut self.pace, self.bus.chips.time());
+        self.bus_word = word;
     }
 
     /// Writes a byte, a word or a long, and gives the time at which the last word was due.
@@ -261,7 +287,7 @@ impl<'a, 'b, P: Probe, const IS_WATCHED: bool> Stream<'a, 'b, P, IS_WATCHED> {
             Size::WORD => ((address, value as u16), !0),
             _ => ((address, u16::from(value as u8) * 0x0101), 0xFF00 >> (8 * (address & 1))),
         };
-        let due = self.time;
+        let due = self.time();
         self.write(address, word, lanes);
         due
     }

@@ -88,6 +88,7 @@ impl Bench {
         drop(bus);
         for &Access { address, .. } in &notes.accesses {
             self.map
+                .words()
                 .word(Bank::Fast, address)
                 .into_iter()
                 .for_each(|word| *word = noise(address).to_be_bytes());

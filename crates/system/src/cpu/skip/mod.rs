@@ -44,7 +44,8 @@ pub(super) struct Loops {
     refused: [(u32, u32); PLACES],
     known: [Known; PLACES],
     learnt: u32,
-    wait: Wait,
+    /// It is made when it is first needed, as it is large and machines are copied often.
+    wait: Option<Wait>,
 }
 
 impl Default for Loops {
@@ -53,7 +54,7 @@ impl Default for Loops {
             refused: [(1, 0); PLACES],
             known: std::array::from_fn(|_| Known::default()),
             learnt: 0,
-            wait: Wait::default(),
+            wait: None,
         }
     }
 }
@@ -100,7 +101,8 @@ impl Loops {
         let Some(script) = known.script.as_ref().filter(|script| script.is_left_alone(bus)) else {
             return level;
         };
-        let (level, has_turned) = Replay::new(script, core, bus, &mut self.wait, level).run();
+        let (level, has_turned) =
+            Replay::new(script, core, bus, self.wait.get_or_insert_default(), level).run();
         known.failures = if has_turned { 0 } else { known.failures + 1 };
         if known.failures == MOST_FAILURES {
             *known = Known::default();
