@@ -45,6 +45,12 @@ impl Forecast {
     #[inline]
     pub fn skip(&mut self, steps: Slots) {
         self.steps = self.steps.saturating_sub(steps.0);
+        if steps.0 < 2 * PERIOD {
+            // What comes after the last bit is what came two periods before that.
+            self.takes =
+                self.takes >> steps.0 | self.takes >> (64 - 2 * PERIOD) << 1 << (63 - steps.0);
+            return;
+        }
         // Only a long forecast lasts for 64 steps, and its last 48 bits are four whole periods.
         let periods = self.takes >> 16;
         let later = u128::from(periods | periods << 48);

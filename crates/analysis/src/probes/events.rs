@@ -231,7 +231,9 @@ impl ChipProbe for Probes {
 impl Probe for Probes {
     #[inline]
     fn access(&mut self, access: Access) {
-        if self.follows_every_access || self.checker.minds(access) {
+        let is_followed = self.follows_every_access
+            && (self.passes.is_some() || access.lanes == 0 && access.address < Address::CHIP_END);
+        if is_followed || self.checker.minds(access) {
             follow_access(self, access);
         }
     }
@@ -290,7 +292,8 @@ impl Probe for Probes {
         }
     }
 
-    #[inline]
+    #[expect(clippy::inline_always, reason = "the instruction is then built where it is kept")]
+    #[inline(always)]
     fn ran(&mut self, &instruction: &Instruction) {
         let depth =
             self.calls.interrupts() + u8::from(std::mem::take(&mut self.has_left_interrupt));

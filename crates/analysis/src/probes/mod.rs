@@ -151,6 +151,16 @@ impl Probes {
         Self { calls: self.calls.clone(), ..Self::new(chips) }
     }
 
+    /// For a copy that is run ahead to see what it shows. They know the bitmaps and the open record too.
+    #[must_use]
+    pub fn for_look_ahead(&self, chips: &Chipset) -> Self {
+        let mut probes = self.for_trial(chips);
+        probes.rules.found = self.rules.found.clone();
+        probes.rules.display = self.rules.display.clone();
+        probes.recorder.open = self.recorder.open.clone();
+        probes
+    }
+
     /// [`Amiga::run`], which is compiled for these probes here alone.
     #[inline(never)]
     pub fn run(&mut self, amiga: &mut Amiga, until: Slots) -> Stop {
@@ -363,6 +373,7 @@ impl Probes {
     }
 
     /// Who last wrote a word of chip RAM, if that was watched.
+    #[inline]
     pub fn last_write(&self, address: ChipAddr) -> Option<LastWrite> {
         self.writers.last(address)
     }

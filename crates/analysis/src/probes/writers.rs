@@ -78,11 +78,11 @@ impl Writers {
         let (registers, origin, bytes) = (&blit.registers, blit.origin, blit.hull(Channel::D));
         let is_plain = !registers.is_line() && bytes.start > 0 && bytes.end as usize <= ram.len();
         let words = bytes.start as usize / 2..bytes.end as usize / 2;
-        let ram = (!is_plain || self.has_run_in(words)).then_some(ram);
+        let (whole, ram) = (ram, (!is_plain || self.has_run_in(words)).then_some(ram));
         let is_one_run = registers.modulos[Channel::D as usize] == 0 && !registers.is_descending();
         match registers.rows(Channel::D).next() {
             _ if registers.is_line() => {
-                plotted(registers).for_each(|at| self.blit_row(at, 1, origin, ram));
+                plotted(registers).for_each(|at| self.blit_word(at, origin, whole));
             }
             _ if !registers.uses(Channel::D) => {}
             Some(first) if is_one_run => self.blit_row(
@@ -119,6 +119,15 @@ impl Writers {
     }
 
     #[inline]
+    fn blit_word(&mut self, address: ChipAddr, origin: Origin, ram: &ChipRam) {
+        let place = self.place(address);
+        if self.entries[place] & RUN != 0 {
+            self.keep_replaced(place..place + 1, ram);
+        }
+        self.entries[place] = entry(origin) | BLITTED;
+    }
+
+    #[inline]
     fn has_run_in(&self, words: Range<usize>) -> bool {
         let pages = words.start / PAGE..words.end.div_ceil(PAGE).min(self.run.len());
         self.run[pages].iter().fold(false, |any, page| any | page)
@@ -148,6 +157,7 @@ impl Writers {
         self.replaced.remove(&place)
     }
 
+    #[inline]
     pub fn last(&self, address: ChipAddr) -> Option<LastWrite> {
         let entry = self.entries.get(self.place(address))? & !RUN;
         let origin = match entry & (BY_CPU | BY_COPPER) {

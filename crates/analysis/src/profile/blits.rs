@@ -135,15 +135,18 @@ impl BlitCosts {
     pub fn transferred(&mut self, channel: Channel, bytes: &Range<ChipAddr>) {
         let words = bytes.start.0 as usize / 2..bytes.end.0 as usize / 2;
         self.moved[channel as usize] += words.len() as u64;
-        for unread in self.unread.get_mut(words).unwrap_or_default() {
-            if channel != Channel::D {
-                *unread = NOBODY;
-            } else if let Some(earlier) =
-                self.costs.get_mut(std::mem::replace(unread, self.payer) as usize)
-            {
-                earlier.words_unseen += 1;
+        let unread = self.unread.get_mut(words).unwrap_or_default();
+        if channel != Channel::D {
+            return unread.fill(NOBODY);
+        }
+        // Most rows are all of one payer's, or of nobody's.
+        let is_one_run = unread.iter().fold(true, |all, payer| all & (*payer == unread[0]));
+        for run in unread.chunks(if is_one_run { usize::MAX } else { 1 }) {
+            if let Some(earlier) = self.costs.get_mut(run[0] as usize) {
+                earlier.words_unseen += run.len() as u64;
             }
         }
+        unread.fill(self.payer);
     }
 }
 

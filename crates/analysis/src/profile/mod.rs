@@ -141,12 +141,7 @@ impl Profiler {
     fn costs_of(&mut self, instruction: Address) -> &mut Costs {
         let recent = &mut self.recent[instruction.0 as usize / 2 % RECENT];
         if recent.0 != instruction {
-            let place = *self
-                .instructions
-                .entry(Payer::Instruction(instruction))
-                .or_insert(self.costs.len() as u32);
-            self.costs.resize(self.instructions.len(), Costs::default());
-            *recent = (instruction, place);
+            *recent = (instruction, place_of(instruction, &mut self.instructions, &mut self.costs));
         }
         &mut self.costs[recent.1 as usize]
     }
@@ -185,7 +180,8 @@ impl Profiler {
         }
     }
 
-    #[inline]
+    #[expect(clippy::inline_always, reason = "the instruction is then built where it is kept")]
+    #[inline(always)]
     pub(crate) fn ran(&mut self, mut ran: Ran) {
         let instruction = &mut ran.instruction;
         // The time that the stand-in takes for a call counts as the next instruction's.
@@ -225,16 +221,12 @@ impl Profiler {
     #[inline(never)]
     fn charge_turn(&mut self, doing: Doing) {
         let mut turn = self.waits.take_turn(doing);
+        let may_wake = self.waits.is_idling();
         for ran @ &Ran { ref instruction, depth } in &turn {
             let (start, end) = (instruction.start, instruction.end);
             self.judged_until = end;
-            if self.waits.ends_idling(ran) {
-                self.woke = start;
-                self.pace.wakes(start);
-            } else if instruction.kind == InstructionKind::Interrupt
-                && self.waits.idles_at(depth.wrapping_sub(1))
-            {
-                self.pace.interrupted(start);
+            if may_wake {
+                self.follow_idling(ran);
             }
             let slots = end - start;
             if doing == Doing::Work && depth == 0 {
@@ -265,6 +257,19 @@ impl Profiler {
         self.waits.turn = turn;
     }
 
+    /// Tells the pace if this instruction leaves the idle loop, or interrupts it.
+    #[inline(never)]
+    fn follow_idling(&mut self, ran @ &Ran { ref instruction, depth }: &Ran) {
+        if self.waits.ends_idling(ran) {
+            self.woke = instruction.start;
+            self.pace.wakes(instruction.start);
+        } else if instruction.kind == InstructionKind::Interrupt
+            && self.waits.idles_at(depth.wrapping_sub(1))
+        {
+            self.pace.interrupted(instruction.start);
+        }
+    }
+
     /// Ends a frame of a program.
     pub fn end_frame(&mut self, chips: &Chipset) {
         let is_idle = self.waits.idles_at(self.depth);
@@ -290,4 +295,15 @@ impl Profiler {
     pub fn settle(&mut self) {
         self.charge_turn(Doing::Work);
     }
+}
+
+#[cold]
+fn place_of(
+    instruction: Address,
+    places: &mut BTreeMap<Payer, u32>,
+    costs: &mut Vec<Costs>,
+) -> u32 {
+    let place = *places.entry(Payer::Instruction(instruction)).or_insert(costs.len() as u32);
+    costs.resize(places.len(), Costs::default());
+    place
 }

@@ -89,6 +89,12 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
         self.takes_short_cuts
     }
 
+    /// Whether it is the reference, which takes no fast path of any kind.
+    #[inline]
+    pub fn is_stepped(&self) -> bool {
+        self.running.chips.config.engine == Engine::Stepped
+    }
+
     /// The video frame in which the run began.
     #[inline]
     pub fn frame(&self) -> u64 {
@@ -226,17 +232,8 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
     pub fn take_slot(&mut self) {
         match self.clear_slot() {
             Some(slot) => self.running.chips.slots.pass_cpu_slot(slot),
-            None => self.take_contested_slot(),
-        }
-    }
-
-    /// [`take_slot`](Self::take_slot), for a slot that is not clear.
-    #[inline(always)]
-    fn take_contested_slot(&mut self) {
-        if self.win_from_blit() {
-            self.pass_won_slot();
-        } else {
-            self.take_slot_in_general();
+            None if self.win_from_blit() => self.pass_won_slot(),
+            None => self.take_slot_in_general(),
         }
     }
 
@@ -246,7 +243,7 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
     }
 
     /// Stops in the slot that the CPU wins from a running blit, if that is before the horizon.
-    #[inline(never)]
+    #[inline(always)]
     fn win_from_blit(&mut self) -> bool {
         let Chipset { slots, ram, .. } = &mut *self.running.chips;
         let blitter = ram.blitter();
@@ -258,7 +255,7 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
             forecast.skip(steps);
             let next = Slots(slots.now().0 + 1);
             ram.count_blitter(forecast, next);
-            self.horizon = self.horizon_of_units.min(next + forecast.steps());
+            self.horizon = self.horizon_of_units.min(Slots(next.0 + forecast.steps));
             return true;
         }
         false

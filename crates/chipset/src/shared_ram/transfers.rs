@@ -50,7 +50,7 @@ pub(super) struct Rows {
     registers: Registers,
     moved: [u32; 4],
     slots: Slots,
-    /// The words that D may write in that run, in its order.
+    /// The words that D may write in that run.
     old: [[u8; 2]; MOST_WORDS],
 }
 
@@ -64,13 +64,16 @@ impl Rows {
         let modulos = registers.modulos;
         let is_safe = |channel: Channel| {
             let (own, [n, d]) = (reach.of(channel), [channel as usize, Channel::D as usize]);
-            let goes_with_d = || {
-                modulos[n] == modulos[d]
-                    && modulos[d] >= 0
-                    && start(&registers, moved, channel) == start(&registers, moved, Channel::D)
+            let keeps_clear_of_d = || {
+                let way = if registers.is_descending() { -1 } else { 1 };
+                let lead = way
+                    * (start(&registers, moved, channel) - start(&registers, moved, Channel::D));
+                let rows = MOST_WORDS as i64 / i64::from(registers.width) + 2;
+                let run = rows * (2 * i64::from(registers.width) + i64::from(modulos[d]));
+                modulos[n] == modulos[d] && modulos[d] >= 0 && (lead >= 0 || -lead > run)
             };
             own.end.0 as usize <= ram.len()
-                && (own.start >= written.end || own.end <= written.start || goes_with_d())
+                && (own.start >= written.end || own.end <= written.start || keeps_clear_of_d())
         };
         (Channel::ALL.into_iter().all(is_safe) && registers.con1 & DOFF == 0).then_some(())?;
         let mut rows =
@@ -78,9 +81,10 @@ impl Rows {
         let left =
             u32::from(registers.width) * u32::from(registers.height) - moved[Channel::D as usize];
         let words = if written.is_empty() { 0 } else { left.min(rows.slots.0 as u32 / 2 + 1) };
-        let mut old = rows.old.iter_mut();
+        let mut done = 0;
         for bytes in pieces(&registers, moved, Channel::D, words) {
-            words_of(&registers, ram, &bytes).zip(&mut old).for_each(|(word, old)| *old = word);
+            let words = words_of(ram, &bytes);
+            rows.old[place_in_run(&registers, &mut done, words.len())].copy_from_slice(words);
         }
         Some(rows)
     }
@@ -92,7 +96,7 @@ impl Rows {
     /// Follows that run.
     #[inline]
     pub fn tell<P: ChipProbe + ?Sized>(&self, blitter: &Blitter, ram: &ChipRam, probe: &mut P) {
-        let (moved, mut old) = (blitter.words_moved().unwrap_or(self.moved), self.old.iter());
+        let (moved, mut done) = (blitter.words_moved().unwrap_or(self.moved), 0);
         for channel in Channel::ALL {
             for bytes in pieces(
                 &self.registers,
@@ -101,8 +105,10 @@ impl Rows {
                 moved[channel as usize] - self.moved[channel as usize],
             ) {
                 if channel == Channel::D {
-                    let pairs = words_of(&self.registers, ram, &bytes).zip(&mut old);
-                    probe.left_unchanged(pairs.filter(|(new, old)| new == *old).count() as u32);
+                    let new = words_of(ram, &bytes);
+                    let old = &self.old[place_in_run(&self.registers, &mut done, new.len())];
+                    let same = new.iter().zip(old).map(|(new, old)| u16::from(new == old));
+                    probe.left_unchanged(same.sum::<u16>().into());
                 }
                 probe.transferred(channel, bytes);
             }
@@ -139,15 +145,16 @@ fn pieces(
     })
 }
 
-/// The words of a piece, in the order in which the blit comes to them.
 #[inline]
-fn words_of(
-    registers: &Registers,
-    ram: &ChipRam,
-    bytes: &Range<ChipAddr>,
-) -> impl Iterator<Item = [u8; 2]> {
-    let mut words = ram[bytes.start.0 as usize..bytes.end.0 as usize].as_chunks().0.iter().copied();
-    std::iter::from_fn(
-        move || if registers.is_descending() { words.next_back() } else { words.next() },
-    )
+fn words_of<'a>(ram: &'a ChipRam, bytes: &Range<ChipAddr>) -> &'a [[u8; 2]] {
+    ram[bytes.start.0 as usize..bytes.end.0 as usize].as_chunks().0
+}
+
+/// Where D's next `words` are kept, after those that are `done`. A descending blit's go from the end
+/// downwards, so that each piece is in the order of its addresses.
+#[inline]
+fn place_in_run(registers: &Registers, done: &mut usize, words: usize) -> Range<usize> {
+    *done += words;
+    let end = if registers.is_descending() { MOST_WORDS + words - *done } else { *done };
+    end - words..end
 }

@@ -1,18 +1,15 @@
 //! Pictures of the machine, and the way back from one of their pixels to chip RAM.
 
-use crate::Invalid;
-use blitbob_analysis::Bitmap;
-use blitbob_analysis::Detail;
+use blitbob_analysis::{Bitmap, Blit, Detail};
 use blitbob_art::{Picture, Rgb};
-use blitbob_blitter::ChipAddr;
-use blitbob_helios::Rows;
+use blitbob_blitter::{Channel, ChipAddr};
 use blitbob_helios::bitvec::slice::BitSlice;
-use blitbob_helios::{BitMap, Rect, Slice};
+use blitbob_helios::{BitMap, Rect, Rows, Slice};
 use blitbob_report::ShownBuffer;
 
-use super::Machine;
+use super::{Machine, ahead};
 use crate::invalid::unknown;
-use crate::{Buffer, Error, Result};
+use crate::{Buffer, Error, Invalid, Result};
 
 /// Both buffers of a swap have been on show within so many frames.
 const SWAP_FRAMES: u64 = 8;
@@ -267,13 +264,15 @@ pub(super) fn for_report(machine: &Machine) -> Result<Vec<ShownBuffer>> {
 fn shown_lately_or_soon(machine: &Machine) -> Vec<Buffer> {
     const FRAMES_AHEAD: u64 = 2;
     let mut all = shown_bitmaps(machine, SWAP_FRAMES);
+    let is_elsewhere = |blit: &Blit| {
+        let target = blit.registers.pointers[Channel::D as usize].0;
+        all.iter().all(|known| !known.extent().contains(&target))
+    };
     if machine.cpu().is_some()
         && !machine.handler.wants_blanks()
-        && !machine.frame().blits.is_empty()
+        && machine.frame().blits.iter().any(is_elsewhere)
     {
-        let mut ahead = machine.clone();
-        ahead.set_detail(Detail::Blits);
-        ahead.chips_mut().set_scan_out(false);
+        let mut ahead = ahead::copy(machine, Detail::Blits);
         if (0..FRAMES_AHEAD).all(|_| ahead.run_frame().is_ok()) {
             let mut soon = shown_bitmaps(&ahead, FRAMES_AHEAD + 1);
             soon.retain(|new| all.iter().all(|known| known.name != new.name));

@@ -1,6 +1,7 @@
 //! The whole machine, as its user meets it. Each of its longer jobs has a file here.
 
 pub(crate) mod addresses;
+mod ahead;
 pub(crate) mod art;
 mod blanks;
 pub(crate) mod capture;
@@ -368,7 +369,7 @@ impl Machine {
     /// ```
     pub fn add_to(&self, report: &mut Report) -> Result {
         capture::for_report(self)
-            .map(|buffers| report.add_frame(&self.shot(), &buffers, &running::rest_of_blit(self)))
+            .map(|buffers| report.add_frame(&self.shot(), &buffers, &ahead::rest_of_blit(self)))
     }
 
     /// Says where some bitplanes are, and loads `contents` into them if it is given.

@@ -1,8 +1,5 @@
 //! Running a frame in parts, between which a scene or a debugger has its turn.
 
-use blitbob_analysis::Detail;
-use blitbob_blitter::Activity;
-use blitbob_chipset::{NEVER, SlotRecord};
 use std::collections::VecDeque;
 
 use blitbob_blitter::Slots;
@@ -178,27 +175,4 @@ pub(crate) fn count_passes(machine: &mut Machine, step: &str) {
         machine.frames.passes.has_stepped = true;
         machine.amiga.leave_breakpoint();
     }
-}
-
-/// The slots in which the running blit will go on, if they are being recorded.
-pub(super) fn rest_of_blit(machine: &Machine) -> Vec<SlotRecord> {
-    const MOST_FRAMES: usize = 8;
-    let is_working = |slot: &SlotRecord| slot.signals.working || slot.blitter != Activity::None;
-    let mut rest = Vec::new();
-    // A copy would call the handler's closures, which may count their calls.
-    let runs_on = machine.chips().blitter().signals().working && !machine.handler.wants_blanks();
-    if machine.detail() < Detail::Slots || !runs_on {
-        return rest;
-    }
-    let mut copy = machine.clone();
-    for _ in 0..MOST_FRAMES {
-        let Ok(frame) = copy.run_frame() else { break };
-        let next = frame.blits.first().map_or(NEVER, |blit| blit.start);
-        let own = frame.slots.iter().take_while(|slot| is_working(slot) && slot.at < next).count();
-        rest.extend(&frame.slots[..own]);
-        if own < frame.slots.len() {
-            break;
-        }
-    }
-    rest
 }

@@ -39,6 +39,8 @@ pub(super) fn frames_to_report(
 pub(super) struct Reporter {
     pub report: Report,
     pub chosen: BTreeSet<u64>,
+    /// A run that it is given ends with this frame, if that is before the last that is chosen.
+    pub until: u64,
 }
 
 impl Sink for Reporter {
@@ -64,28 +66,7 @@ impl Sink for Reporter {
     }
 
     fn last_frame(&self) -> u64 {
-        self.chosen.last().copied().unwrap_or(0)
-    }
-}
-
-/// Gives frames to a reporter, up to a last one.
-struct Until<'a>(&'a mut Reporter, u64);
-
-impl Sink for Until<'_> {
-    fn needs(&self, frame: u64) -> Needs {
-        self.0.needs(frame)
-    }
-
-    fn frame(&mut self, play: &mut Play) -> Result {
-        self.0.frame(play)
-    }
-
-    fn broken_frame(&mut self, play: &mut Play) -> Result {
-        self.0.frame(play)
-    }
-
-    fn last_frame(&self) -> u64 {
-        self.1
+        self.chosen.last().map_or(0, |&last| last.min(self.until))
     }
 }
 
@@ -122,7 +103,8 @@ impl Play<'_> {
             {
                 play.clone_from(nearer);
             }
-            play.run(&mut Until(reporter, frame))?;
+            reporter.until = frame;
+            play.run(reporter)?;
         }
         Ok(())
     }
@@ -140,8 +122,11 @@ impl Play<'_> {
         let end = (self.is_broken() && from.is_none()).then_some(last);
         let chosen = frames_to_report(end.into_iter().chain(matter), from.unwrap_or(1)..=last);
 
-        let mut reporter =
-            Reporter { report: Report::of_run(&self.scene.title(), last, profile), chosen };
+        let mut reporter = Reporter {
+            report: Report::of_run(&self.scene.title(), last, profile),
+            chosen,
+            until: last,
+        };
         let ran = self.replay(&mut reporter);
         // That error is the first run's, which has told of it.
         ran.or_else(|error| if self.is_broken() { Ok(()) } else { Err(error) })?;

@@ -264,6 +264,7 @@ impl Scene {
         let is_wrong = parting.is_some();
         let title = format!("{} beside {}", new.display(), old.display());
         let reporter = Reporter {
+            until: u64::MAX,
             report: Report::new(&title),
             chosen: frames_to_report([frames[1]], 1..frames[1].min(FIRST_FRAMES_REPORTED)),
         };

@@ -180,6 +180,7 @@ impl Scene {
             return Ok(());
         }
         let reporter = Reporter {
+            until: u64::MAX,
             report: Report::of_run(&self.title(), verdict.frames, None),
             chosen: frames_to_report(
                 failed.into_iter().take(FAILURES_REPORTED),

@@ -1,19 +1,17 @@
 //! One frame as the report's page wants it. `page/data.js` describes each field.
 
-use super::lists;
-use blitbob_chipset::{LINE, Video};
 use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use blitbob_analysis::{Blit, Buffer};
-use blitbob_blitter::{Activity, Channel, ChipAddr, Slots};
-use blitbob_chipset::{Owner, SlotRecord};
+use blitbob_analysis::{Blit, Buffer, LastWrite};
+use blitbob_blitter::{Activity, Channel, Slots};
+use blitbob_chipset::{LINE, Owner, SlotRecord, Video};
 use blitbob_helios::Rect;
 use blitbob_system::Address;
 use serde_json::{Value, json};
 
-use super::MAX_REPORT_BLITS;
+use super::{MAX_REPORT_BLITS, lists};
 use crate::{Diagnostic, Shot};
 
 const CALLERS_LISTED: usize = 4;
@@ -32,7 +30,7 @@ pub struct ShownBuffer {
     pub is_finished: bool,
 }
 
-pub(super) fn describe(shot: &Shot, buffers: &[ShownBuffer], overrun: &[SlotRecord]) -> Value {
+pub(super) fn describe(shot: &Shot, buffers: &[ShownBuffer], overrun: &[SlotRecord]) -> String {
     let &Shot { record: frame, chips, .. } = shot;
     let mut writers = Writers { shot, names: Vec::new(), places: BTreeMap::new() };
     let buffers: Vec<_> = buffers.iter().map(|it| writers.describe_buffer(it)).collect();
@@ -42,7 +40,7 @@ pub(super) fn describe(shot: &Shot, buffers: &[ShownBuffer], overrun: &[SlotReco
     let warnings = shot.warnings.iter().map(|it| describe_diagnostic(it, false));
     let hints = shot.hints.iter().map(|it| describe_diagnostic(it, true));
     let lines = frame.slots.chunk_by(|a, b| a.position.line == b.position.line);
-    json!({
+    let mut described = json!({
         "number": shot.number,
         "start": frame.start,
         "end": chips.now(),
@@ -51,13 +49,16 @@ pub(super) fn describe(shot: &Shot, buffers: &[ShownBuffer], overrun: &[SlotReco
         "overran": shot.overran,
         "partial": frame.is_partial || frame.blits.len() > MAX_REPORT_BLITS,
         "diagnostics": warnings.chain(hints).collect::<Vec<_>>(),
-        "buffers": buffers,
         "writers": writers.names,
-        "screen": describe_screen(shot),
-        "lines": lines.map(describe_line).collect::<Vec<_>>(),
-        "blits": blits,
- "copper": lists::copper(shot),
- "sprites": lists::sprites(shot), })
+    });
+    // `json!` would copy each of these.
+    described["buffers"] = buffers.into();
+    described["screen"] = describe_screen(shot).into();
+    described["lines"] = lines.map(describe_line).collect();
+    described["blits"] = blits.into();
+    described["copper"] = lists::copper(shot);
+    described["sprites"] = lists::sprites(shot).into();
+    serde_json::to_string(&described).expect("all its keys are text")
 }
 
 /// The blit of an earlier frame that was still running as this one began.
@@ -100,17 +101,18 @@ fn describe_screen(shot: &Shot) -> Option<Value> {
         let left = i64::from(fetch.place) - 2 * i64::from(screen.first_column);
         [row, left, fetch.hires.into(), fetch.bytes.start.into(), fetch.bytes.len() as i64]
     });
-    Some(json!({
-           "width": screen.width,
-           "height": screen.height,
-           "hires": screen.hires,
-           "start": shown.start,
-    "halfSlots": half_slots,
-    "firstLine": screen.first_line,
-           "firstColumn": screen.first_column,
-           "rgb": BASE64.encode(screen.pixels.as_flattened()),
-           "fetches": fetches.collect::<Vec<_>>(),
-       }))
+    let mut described = json!({
+        "width": screen.width,
+        "height": screen.height,
+        "hires": screen.hires,
+        "start": shown.start,
+        "halfSlots": half_slots,
+        "firstLine": screen.first_line,
+        "firstColumn": screen.first_column,
+    });
+    described["rgb"] = BASE64.encode(screen.pixels.as_flattened()).into();
+    described["fetches"] = fetches.collect();
+    Some(described)
 }
 
 /// Numbers the last writers of a frame's words. 0 is nobody that is known.
@@ -121,8 +123,8 @@ struct Writers<'a> {
 }
 
 impl Writers<'_> {
-    fn number_of(&mut self, word: ChipAddr) -> usize {
-        let Some(write) = self.shot.probes.last_write(word) else { return 0 };
+    fn number_of(&mut self, write: Option<LastWrite>) -> usize {
+        let Some(write) = write else { return 0 };
         let Some(instruction) = write.origin.address() else { return 0 };
         *self.places.entry((write.blitted, instruction)).or_insert_with(|| {
             self.names.push(self.shot.names.writer(write));
@@ -135,17 +137,20 @@ impl Writers<'_> {
         ShownBuffer { buffer, view, is_finished }: &ShownBuffer,
     ) -> Value {
         let ([width, height], ram) = (buffer.size().map(i32::from), self.shot.chips.ram());
-        let words = |plane: usize| {
-            let places = (0..height).flat_map(move |y| (0..width).step_by(16).map(move |x| (x, y)));
-            places.map(move |(x, y)| buffer.word_of(plane, x, y))
-        };
-        let data = |plane: usize| {
-            BASE64
-                .encode(words(plane).flat_map(|at| ram.word(at).to_be_bytes()).collect::<Vec<_>>())
-        };
-        let planes = 0..buffer.planes.len();
-        let writers: Vec<_> = planes.clone().flat_map(words).map(|at| self.number_of(at)).collect();
-        let runs = writers.chunk_by(|a, b| a == b).flat_map(|run| [run[0], run.len()]);
+        let (mut data, mut runs) = (Vec::new(), Vec::<(Option<LastWrite>, usize)>::new());
+        for plane in 0..buffer.planes.len() {
+            let mut bytes = Vec::new();
+            for (y, x) in (0..height).flat_map(|y| (0..width).step_by(16).map(move |x| (y, x))) {
+                let word = buffer.word_of(plane, x, y);
+                bytes.extend(ram.word(word).to_be_bytes());
+                match (self.shot.probes.last_write(word), runs.last_mut()) {
+                    (write, Some((latest, len))) if write == *latest => *len += 1,
+                    (write, _) => runs.push((write, 1)),
+                }
+            }
+            data.push(BASE64.encode(bytes));
+        }
+        let runs = runs.into_iter().flat_map(|(write, len)| [self.number_of(write), len]);
         let palette = buffer.palette().iter().map(|[r, g, b]| format!("#{r:02x}{g:02x}{b:02x}"));
         json!({
             "name": buffer.name,
@@ -155,7 +160,7 @@ impl Writers<'_> {
             "bytesPerRow": buffer.row_bytes,
             "stride": buffer.stride,
             "planes": buffer.planes,
-            "data": planes.map(data).collect::<Vec<_>>(),
+            "data": data,
             "writers": runs.collect::<Vec<_>>(),
             "palette": palette.collect::<Vec<_>>(),
             "view": { "x": view.x, "y": view.y, "width": view.width, "height": view.height },
@@ -177,18 +182,17 @@ fn describe_line(slots: &[SlotRecord]) -> Value {
 
 /// `room` is how many words of the frame may still be pictured.
 fn describe_blit(mut blit: Blit, shot: &Shot, overrun: &[SlotRecord], room: &mut usize) -> Value {
-    let mut slots = shot.record.slots_of(&blit).to_vec();
+    let own = shot.record.slots_of(&blit);
     let is_last = shot.record.blits.last().is_none_or(|last| last.start == blit.start);
-    if let Some(last) = overrun.last().filter(|_| is_last) {
-        blit.end = last.at;
-        slots.extend(overrun);
-    }
+    let overrun = if is_last { overrun } else { &[] };
+    blit.end = overrun.last().map_or(blit.end, |last| last.at);
+    let slots = || own.iter().chain(overrun);
     let (blit, registers) = (&blit, &blit.registers);
-    let working = slots.iter().filter(|slot| slot.blitter != Activity::None).count();
+    let working = slots().filter(|slot| slot.blitter != Activity::None).count();
     // A, B, C, D as written, and D as it was.
     let mut words: [Vec<u8>; 5] = Default::default();
     let is_pictured = !registers.is_line() && blit.start >= shot.record.start;
-    for slot in slots.iter().filter(|_| is_pictured) {
+    for slot in slots().take_while(|_| is_pictured) {
         let Activity::Transfer(transfer) = slot.blitter else { continue };
         if *room > 0 && words[transfer.channel as usize].len() < 2 * BLIT_WORDS {
             *room -= 1;
@@ -211,7 +215,7 @@ fn describe_blit(mut blit: Blit, shot: &Shot, overrun: &[SlotRecord], room: &mut
         "line": blit.position.line,
         "slot": blit.position.slot,
         "working": working,
-        "waiting": slots.len() - working,
+        "waiting": own.len() + overrun.len() - working,
         "registers": registers.to_string(),
         "width": registers.width,
         "height": registers.height,

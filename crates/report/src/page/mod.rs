@@ -4,18 +4,20 @@ mod frame;
 mod lists;
 mod sources;
 
-use crate::{ContactSheet, Contrast};
-use blitbob_blitter::Slots;
-use blitbob_chipset::SlotRecord;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
+use blitbob_blitter::Slots;
+use blitbob_chipset::SlotRecord;
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
 use serde_json::{Value, json};
 
 pub use self::frame::ShownBuffer;
 pub use self::sources::Project;
-use crate::{Profile, Result, Shot, fault_in};
+use crate::{ContactSheet, Contrast, Profile, Result, Shot, fault_in};
 
 /// Frames in a report.
 pub const MAX_REPORT_FRAMES: usize = 50;
@@ -113,7 +115,7 @@ impl Report {
         let config = chips.config();
         let names = format!("{:?}, {:?}", config.video, config.agnus).to_uppercase();
         self.machine = format!("{names}, {} KiB", chips.ram().len() >> 10);
-        self.frames.push(frame::describe(frame, buffers, overrun).to_string());
+        self.frames.push(frame::describe(frame, buffers, overrun));
     }
 
     /// Adds the source lines of the latest frame's blits.
@@ -131,10 +133,10 @@ impl Report {
         self.failures.push(json!({
             "frame": failure.frame,
             "text": failure.text,
- "started": failure.started,
+            "started": failure.started,
             "pixel": pixel.map(|([x, y], buffer)| json!({ "buffer": buffer, "x": x, "y": y })),
             "pictures": pictures.collect::<Vec<_>>(),
- "reviewed": failure.reviewed,
+            "reviewed": failure.reviewed,
         }));
     }
 
@@ -157,22 +159,34 @@ impl Report {
             "machine": self.machine,
             "totalFrames": self.total_frames,
             "failures": self.failures,
-            "profile": self.profile, "comparison": self.comparison, "sheet": self.sheet,
+            "profile": self.profile,
+            "comparison": self.comparison,
+            "sheet": self.sheet,
             "sources": self.sources,
         });
-        let data = format!(r#"{{"run":{data},"frames":[{}]}}"#, self.frames.join(","));
         // As base64, no text of the user's can be taken for markup.
-        let data = BASE64.encode(miniz_oxide::deflate::compress_to_vec_zlib(data.as_bytes(), 3));
-        let page = PAGE.replace("{{DATA}}", &data).replace(
-            r#"<link rel="stylesheet" href="report.css">"#,
-            &format!("<style>\n{STYLE}</style>"),
-        );
-        SCRIPTS.iter().fold(page, |page, (name, code)| {
+        let data = BASE64.encode(self.pack(&data).expect("it writes to memory"));
+        let style = format!("<style>\n{STYLE}</style>");
+        let page = PAGE.replace(r#"<link rel="stylesheet" href="report.css">"#, &style);
+        let page = SCRIPTS.iter().fold(page, |page, (name, code)| {
             page.replace(
                 &format!(r#"<script src="{name}"></script>"#),
                 &format!("<script>\n{code}</script>"),
             )
-        })
+        });
+        page.replace("{{DATA}}", &data)
+    }
+
+    /// The page's data, as JSON that is compressed.
+    fn pack(&self, run: &Value) -> io::Result<Vec<u8>> {
+        let mut packed = ZlibEncoder::new(Vec::new(), Compression::new(2));
+        packed.write_all(format!(r#"{{"run":{run},"frames":["#).as_bytes())?;
+        for (number, frame) in self.frames.iter().enumerate() {
+            packed.write_all(if number == 0 { b"" } else { b"," })?;
+            packed.write_all(frame.as_bytes())?;
+        }
+        packed.write_all(b"]}")?;
+        packed.finish()
     }
 
     /// Whether a file's bytes are such a page.

@@ -2,7 +2,7 @@
 #![expect(clippy::inline_always, reason = "a call costs a fifth of an access")]
 
 use blitbob_blitter::{ChipAddr, Reg, Slots};
-use blitbob_chipset::{BUS_CYCLE, Chipset, CpuPort, Lacking, Master, Pace};
+use blitbob_chipset::{BUS_CYCLE, Chipset, CpuPort, Interest, Lacking, Master, Pace};
 use m68k::AddressBus;
 
 use crate::Processor;
@@ -111,9 +111,10 @@ impl<'a, P: Probe> Bus<'a, P> {
         probe: &'a mut P,
         until: Slots,
     ) -> Self {
+        let is_listed = probe.wants().has(Interest::INSTRUCTIONS);
         let chips = CpuPort::new(chips, probe, until);
-        let takes_short_cuts = chips.takes_short_cuts() && processor == Processor::Stock;
-        let mut interpreted = if takes_short_cuts { breaks.bins() } else { [true; BINS] };
+        let interprets_all = is_listed || chips.is_stepped() || processor != Processor::Stock;
+        let mut interpreted = if interprets_all { [true; BINS] } else { breaks.bins() };
         // Memory may end with any 4 KiB, and only the interpreter looks for that.
         interpreted[BINS - LONGEST_INSTRUCTION..].fill(true);
         Self {
@@ -131,7 +132,7 @@ impl<'a, P: Probe> Bus<'a, P> {
         }
     }
 
-    /// Whether the fast paths, which know only a stock 68000's times, may be taken.
+    /// Whether loops may be skipped. The fast paths know only a stock 68000's times.
     pub(super) fn takes_short_cuts(&self) -> bool {
         self.chips.takes_short_cuts() && self.processor == Processor::Stock
     }

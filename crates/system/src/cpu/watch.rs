@@ -17,7 +17,11 @@ pub(super) struct Begun {
 impl Begun {
     #[inline]
     pub fn of(core: &CpuCore, bus: &Bus<impl Probe>) -> Self {
-        let state = (0..).zip(core.dar).fold(0, |state, (n, long)| state ^ long.rotate_left(5 * n));
+        // Four at a time, which is one vector of the host's.
+        let fours = core.dar.as_chunks::<4>().0.iter().fold([0u32; 4], |sums, longs| {
+            std::array::from_fn(|n| sums[n].rotate_left(5) ^ longs[n])
+        });
+        let state = fours.into_iter().fold(0, |state: u32, sum| state.rotate_left(20) ^ sum);
         Self { start: bus.chips.time(), stack: Address(core.sp()), state }
     }
 
@@ -39,7 +43,8 @@ impl Begun {
         }
     }
 
-    #[inline]
+    #[expect(clippy::inline_always, reason = "the instruction is then built where it is kept")]
+    #[inline(always)]
     pub fn tell(&self, kind: InstructionKind, address: Address, bus: &mut Bus<impl Probe>) {
         let usage = &bus.usage;
         let instruction = Instruction {

@@ -125,6 +125,8 @@ impl Operand {
 pub(super) enum Form {
     /// It is left to the interpreter.
     Other,
+    /// From a register or the opcode to a register.
+    InRegisters,
     ToRegister,
     /// TST of memory.
     Test,
@@ -195,7 +197,10 @@ impl Decoded {
     /// An operation on a register or on memory.
     fn of_op(op: Op, size: Size, source: Operand, target: Operand) -> Self {
         let form = match op {
-            _ if !target.is_memory() => Form::ToRegister,
+            _ if !target.is_memory() => match source.mode {
+                Mode::Register | Mode::Quick => Form::InRegisters,
+                _ => Form::ToRegister,
+            },
             Op::Compare | Op::TestBit => Form::Read,
             _ => Form::Modify,
         };
@@ -204,7 +209,7 @@ impl Decoded {
 
     /// With so many slots of work, if it has its result in a register.
     fn taking(self, pause: u8) -> Self {
-        Self { pause: if self.form == Form::ToRegister { pause } else { 0 }, ..self }
+        Self { pause: if self.target.is_memory() { 0 } else { pause }, ..self }
     }
 
     /// The same, for a long only.
@@ -426,7 +431,7 @@ fn miscellaneous(opcode: u16) -> Option<Decoded> {
         0x4A00..0x4AC0 => {
             let size = Size::of(opcode)?;
             let source = Operand::of_alterable(opcode, size)?;
-            let form = if source.is_memory() { Form::Test } else { Form::ToRegister };
+            let form = if source.is_memory() { Form::Test } else { Form::InRegisters };
             Some(Decoded { form, ..Decoded::of_op(Op::Move, size, source, data) })
         }
         // With A7 they are left to the interpreter.

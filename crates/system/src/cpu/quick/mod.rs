@@ -79,18 +79,24 @@ fn execute<const IS_WATCHED: bool>(
     stream: &mut Stream<impl Probe, IS_WATCHED>,
     decoded: &Decoded,
 ) -> Option<()> {
-    if decoded.target.mode != Mode::Register {
-        stream.check_target(decoded)?;
-    }
-    let value = stream.source(decoded)?;
-    let pause = if decoded.form == Form::ToRegister {
+    let value = if decoded.form == Form::InRegisters {
+        let number = decoded.source.number;
+        let is_quick = decoded.source.mode == Mode::Quick;
+        std::hint::select_unpredictable(is_quick, number as i8 as u32, *stream.register(number))
+    } else {
+        if decoded.target.mode != Mode::Register {
+            stream.check_target(decoded)?;
+        }
+        stream.source(decoded)?
+    };
+    let pause = if matches!(decoded.form, Form::InRegisters | Form::ToRegister) {
         let old = *stream.register(decoded.target.number);
         let Computed { result, pause } = compute(stream.core, decoded.op, decoded.size, old, value);
         *stream.register(decoded.target.number) = result;
         pause + u32::from(decoded.pause)
     } else {
         match decoded.form {
-            Form::Other | Form::ToRegister => return None,
+            Form::Other => return None,
             Form::Test | Form::Link | Form::Unlink => {
                 match decoded.form {
                     Form::Link => jumps::link(stream, decoded.source.number),

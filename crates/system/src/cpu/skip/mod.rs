@@ -10,12 +10,14 @@ mod ops;
 mod replay;
 mod script;
 mod steady;
+mod verdicts;
 
 use blitbob_chipset::Wait;
 use m68k::CpuCore;
 
 use self::replay::Replay;
 use self::script::Script;
+use self::verdicts::Verdicts;
 use super::TRACE;
 use super::bus::Bus;
 use crate::Probe;
@@ -32,7 +34,7 @@ const MOST_FAILURES: u8 = 200;
 /// What is known of the loop whose last branch is at some address.
 #[derive(Default)]
 struct Known {
-    script: Option<Box<Script>>,
+    script: Option<Box<(Script, Verdicts)>>,
     /// How often in a row it could not be learnt, and how often its script did not turn.
     tries: u8,
     failures: u8,
@@ -70,6 +72,7 @@ impl Loops {
     pub fn may_wait(&self, bus: &Bus<impl Probe>, last: u32, first: u32) -> bool {
         last.wrapping_sub(first) <= LONGEST_LOOP
             && self.refused[last as usize / 2 % PLACES] != refusal(bus, last)
+            && bus.takes_short_cuts()
     }
 
     /// Follows such a branch, which sampled `level`. If the loop does wait, this goes on with it until
@@ -82,12 +85,12 @@ impl Loops {
         bus: &mut Bus<impl Probe>,
         last: u32,
     ) -> u8 {
-        if core.get_sr() & TRACE != 0 || !bus.takes_short_cuts() {
+        if core.get_sr() & TRACE != 0 {
             return level;
         }
         let place = last as usize / 2 % PLACES;
         let known = &mut self.known[place];
-        if !known.script.as_ref().is_some_and(|script| script.fits(core, bus, last)) {
+        if !known.script.as_ref().is_some_and(|it| it.0.fits(core, bus, last)) {
             self.learnt = self.learnt.wrapping_add(1);
             let Some(script) = Script::learn(core, bus, last, self.learnt) else {
                 known.tries = (known.tries + 1) % TRIES;
@@ -96,9 +99,10 @@ impl Loops {
                 }
                 return level;
             };
-            *known = Known { script: Some(Box::new(script)), ..Known::default() };
+            *known =
+                Known { script: Some(Box::new((script, Verdicts::default()))), ..Known::default() };
         }
-        let Some(script) = known.script.as_ref().filter(|script| script.is_left_alone(bus)) else {
+        let Some(script) = known.script.as_mut().filter(|it| it.0.is_left_alone(bus)) else {
             return level;
         };
         let (level, has_turned) =

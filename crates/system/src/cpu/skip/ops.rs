@@ -10,7 +10,7 @@ const X: u8 = 16;
 pub(super) const VARIABLES: usize = 16;
 
 /// All that can differ from turn to turn.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct State {
     pub data: [u32; VARIABLES],
     pub ccr: u8,

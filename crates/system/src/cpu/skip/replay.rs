@@ -6,6 +6,7 @@ use m68k::CpuCore;
 
 use super::ops::{Source, State};
 use super::script::{BusStep, Script, Step};
+use super::verdicts::Verdicts;
 use crate::cpu::bus::Bus;
 use crate::cpu::watch::Begun;
 use crate::cpu::{is_above_mask, tell_of_calls};
@@ -13,6 +14,7 @@ use crate::{Address, Awaited, InstructionKind, Probe, Turns};
 
 pub(super) struct Replay<'a, 'b, P: Probe> {
     script: &'a Script,
+    verdicts: &'a mut Verdicts,
     core: &'a mut CpuCore,
     bus: &'a mut Bus<'b, P>,
     wait: &'a mut Wait,
@@ -26,7 +28,7 @@ pub(super) struct Replay<'a, 'b, P: Probe> {
 
 impl<'a, 'b, P: Probe> Replay<'a, 'b, P> {
     pub fn new(
-        script: &'a Script,
+        (script, verdicts): &'a mut (Script, Verdicts),
         core: &'a mut CpuCore,
         bus: &'a mut Bus<'b, P>,
         wait: &'a mut Wait,
@@ -43,6 +45,7 @@ impl<'a, 'b, P: Probe> Replay<'a, 'b, P> {
         }
         Self {
             script,
+            verdicts,
             core,
             bus,
             wait,
@@ -174,7 +177,7 @@ impl<'a, 'b, P: Probe> Replay<'a, 'b, P> {
     fn skip_turns(&mut self, cia: u16) -> Option<Past> {
         let (script, start) = (self.script, self.bus.chips.time());
         let mut times = self.is_watched.then(TurnTimes::default);
-        let goes_on = |past: &Past| goes_on(script, self.state, cia, past);
+        let goes_on = self.verdicts.of(script, self.state, cia);
         let past = self.bus.chips.run_ahead(&script.pattern, self.wait, times.as_mut(), goes_on);
         if let Some(times) = times.filter(|_| self.bus.chips.time() > start) {
             self.tell_of_turns(start, &times);
@@ -199,15 +202,4 @@ impl<'a, 'b, P: Probe> Replay<'a, 'b, P> {
             instructions: &mut instructions,
         });
     }
-}
-
-/// Whether the loop goes on after a turn that polls what the chips show in the `past`.
-#[inline]
-fn goes_on(script: &Script, mut state: State, cia: u16, past: &Past) -> bool {
-    script.steps.iter().all(|step| {
-        let stays = !step.operation.leaves_loop(state.ccr);
-        let words = step.polls.iter().map(|reg| reg.map_or(cia, |reg| past.value(reg)));
-        step.operation.apply(&mut state, words.fold(0, |long, word| long << 16 | u32::from(word)));
-        stays
-    })
 }

@@ -73,6 +73,8 @@ pub(super) struct Script {
     pub locals: Vec<Local>,
     /// The one register of a CIA that it polls.
     pub cia: Option<Address>,
+    /// If it polls VHPOSR, the bits of the state on which its going on can depend.
+    pub inputs: Option<State>,
     /// It is steady whatever the registers hold.
     is_always_steady: bool,
 }
@@ -120,6 +122,8 @@ impl Script {
                 .any(|step| (local.address.0 + 4).wrapping_sub(step.pc & 0xFF_FFFF) < 20)
         };
         (learnt && !script.locals.iter().any(is_code)).then_some(())?;
+        let polls_line = script.steps.iter().any(|step| step.polls.contains(&Some(Reg::VHPOSR)));
+        script.inputs = polls_line.then(|| steady::inputs(&script.steps));
         script.is_always_steady = steady::is_steady(&script.steps, &State::ALL_SET);
         let in_chip_ram = script
             .locals

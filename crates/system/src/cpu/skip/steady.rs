@@ -6,12 +6,7 @@ use super::script::Step;
 /// Whether a loop's going on is settled by the polled bits that stay as they are through a
 /// line, and a turn's outcome by what that turn polls. Then only the last of many turns counts.
 pub(super) fn is_steady(steps: &[Step], values: &State) -> bool {
-    let mut written = State::default();
-    for step in steps {
-        let (flags, bits) = step.operation.outputs();
-        written.ccr |= flags;
-        written.data[usize::from(step.operation.target) % VARIABLES] |= bits;
-    }
+    let written = written(steps);
     let mut may_be_set =
         State { data: std::array::from_fn(|n| values.data[n] | written.data[n]), ccr: !0 };
     let (mut earlier, mut moving) = (written, State::default());
@@ -22,6 +17,41 @@ pub(super) fn is_steady(steps: &[Step], values: &State) -> bool {
         is_free
     });
     settled && earlier == State::default()
+}
+
+/// The bits that a turn may change.
+fn written(steps: &[Step]) -> State {
+    let mut written = State::default();
+    for step in steps {
+        let (flags, bits) = step.operation.outputs();
+        written.ccr |= flags;
+        written.data[usize::from(step.operation.target) % VARIABLES] |= bits;
+    }
+    written
+}
+
+/// The bits that a steady loop reads and leaves alone.
+pub(super) fn inputs(steps: &[Step]) -> State {
+    let (written, mut inputs) = (written(steps), State::default());
+    let mut reads = |n: u8, bits: u32| {
+        let n = usize::from(n) % VARIABLES;
+        inputs.data[n] |= bits & !written.data[n];
+    };
+    for &Step { operation, .. } in steps {
+        let sources = match operation.op {
+            Op::Move(it) | Op::And(it) | Op::Or(it) | Op::Eor(it) | Op::Add(it) | Op::Sub(it) => {
+                [it; 2]
+            }
+            Op::Compare(first, second) | Op::TestBit(first, second) => [first, second],
+            Op::Shift(_) | Op::Branch(_) | Op::Nothing => continue,
+        };
+        for source in sources {
+            if let Source::Variable(n, shift) = source {
+                reads(n, operation.mask << shift);
+            }
+        }
+    }
+    State { ccr: !written.ccr, ..inputs }
 }
 
 impl Operation {
