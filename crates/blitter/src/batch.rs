@@ -132,7 +132,13 @@ impl Blitter {
             return self.finish_disturbed(ram, kernels);
         }
         state.leap_start_up();
-        state.leap(ram, state.words_left(), kernels);
+        let words = state.words_left();
+        // The small library has no room for a second set-up.
+        let is_usual =
+            cfg!(feature = "simd") && state.course == Course::Area && !state.late.now().descending;
+        let done =
+            if is_usual { state.leap_area_inline::<false, W>(ram, words, kernels) } else { None };
+        state.leap(ram, words - done.unwrap_or(0), kernels);
         state.leap_tail(ram);
         true
     }
@@ -277,8 +283,18 @@ impl State {
     fn step_plainly<W: Word>(&mut self, ram: &mut Ram<W>, steps: u32) {
         match self.course {
             _ if steps == 0 => {}
+            Course::Area if self.is_copying => self.step_copy(ram, steps),
             Course::Area => self.step_area(ram, steps),
             _ => self.step_line(ram, steps),
+        }
+    }
+
+    #[inline(never)]
+    fn step_copy<W: Word>(&mut self, ram: &mut Ram<W>, steps: u32) {
+        let left =
+            self.copy_inside_row(&mut Ram { words: &mut *ram.words, period: ram.period }, steps);
+        if left > 0 {
+            self.step_area(ram, left);
         }
     }
 

@@ -1,10 +1,15 @@
 //! A CPU that asks for the bus in a fixed rhythm, as one does that waits for a blit.
 
+use core::hint::cold_path;
+
 use crate::Forecast;
 
 /// The most accesses in a rhythm.
 pub(crate) const LONGEST_RHYTHM: usize = 16;
-const REMEMBERED: usize = 256;
+/// As many rounds as the C interface has room for.
+const REMEMBERED: usize = 204;
+/// Spreads the bits of a number over the top of its product.
+const MIXER: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// Where a contender is in its rhythm.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,14 +22,20 @@ struct Place {
 
 /// The course of up to 64 slots, in all of which the blit is foreseen.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Round {
-    /// The free slots and the blit's pattern; their number, and where the contender began.
-    case: ([u64; 2], u32),
+struct Round {
+    /// The free slots and the blit's pattern.
+    case: [u64; 2],
+    /// How many slots it has, and where the contender began.
+    start: u32,
     after: Place,
     accesses: u8,
-    pub steps: u8,
+    /// The steps that the blit makes, and its pattern after them.
+    steps: u8,
+    takes: u64,
     /// As [`Lookahead::recent`](crate::Lookahead::recent).
-    pub last_two: u8,
+    last_two: u8,
+    /// The round that last came after it.
+    next: u8,
 }
 
 /// A CPU for [`Lookahead::share`](crate::Lookahead::share), which goes round a loop of accesses.
@@ -49,6 +60,7 @@ pub struct Contender {
     place: Place,
     accesses: u64,
     rounds: [Round; REMEMBERED],
+    latest: u8,
 }
 
 impl Contender {
@@ -65,6 +77,7 @@ impl Contender {
             place,
             accesses: 0,
             rounds: [Round::default(); REMEMBERED],
+            latest: 0,
         })
     }
 
@@ -108,25 +121,35 @@ impl Contender {
         }
     }
 
-    /// Runs `len` slots at once, if the forecast covers them.
+    /// Runs `len` slots at once, which the `forecast` covers, and counts its steps off. Gives the last
+    /// two slots, as [`Lookahead::recent`](crate::Lookahead::recent) has them.
     #[inline(always)]
-    pub(crate) fn round(&mut self, free: u64, len: u32, forecast: Forecast) -> Option<Round> {
-        (len > 1 && forecast.steps >= len.into()).then_some(())?;
+    pub(crate) fn round(&mut self, free: u64, len: u32, forecast: &mut Forecast) -> u8 {
         let Place { access, due_in, waited } = self.place;
-        let case =
+        let (case, start) =
             ([free, forecast.takes], u32::from_le_bytes([len as u8, access, due_in, waited]));
-        let mix = |mixed: u64, part: u64| {
-            (mixed.rotate_left(29) ^ part).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+        let is_it = |known: &Round| {
+            (known.case[0] ^ case[0]) | (known.case[1] ^ case[1]) == 0 && known.start == start
         };
-        let place =
-            (mix(mix(mix(0, case.1.into()), forecast.takes), free) >> 56) as usize % REMEMBERED;
-        if self.rounds[place].case == case {
+        // Rounds mostly follow one another as before, and a guess need not wait for the case.
+        let latest = usize::from(self.latest);
+        let mut place = usize::from(self.rounds[latest].next);
+        if !is_it(&self.rounds[place]) {
+            cold_path();
+            let mixed = free.wrapping_mul(MIXER) ^ forecast.takes >> 7 ^ u64::from(start) << 24;
+            place = (mixed.wrapping_mul(MIXER) >> 40) as usize % REMEMBERED;
+            self.rounds[latest].next = place as u8;
+        }
+        self.latest = place as u8;
+        if is_it(&self.rounds[place]) {
             self.place = self.rounds[place].after;
             self.accesses += u64::from(self.rounds[place].accesses);
         } else {
-            self.rounds[place] = Round { case, ..self.work_out(free, len, forecast) };
+            self.rounds[place] = Round { case, start, ..self.work_out(free, len, *forecast) };
         }
-        Some(self.rounds[place])
+        let Round { steps, takes, last_two, .. } = self.rounds[place];
+        *forecast = Forecast { takes, steps: forecast.steps - u64::from(steps) };
+        last_two
     }
 
     #[inline(never)]
@@ -143,6 +166,7 @@ impl Contender {
             after: self.place,
             accesses: (self.accesses - before) as u8,
             steps,
+            takes: forecast.takes,
             last_two: recent,
             ..Round::default()
         }

@@ -5,13 +5,9 @@ use core::ops::{BitAnd, BitXor};
 /// The barrel shifter: `word` moved by `count`, with the gap filled from the `previous` word.
 #[inline]
 pub(crate) fn shift(previous: u16, word: u16, count: u32, descending: bool) -> u16 {
-    let (previous, word) = (u32::from(previous), u32::from(word));
-    let shifted = if descending {
-        (word << 16 | previous) >> (16 - count)
-    } else {
-        (previous << 16 | word) >> count
-    };
-    shifted as u16
+    // Descending, the two change places.
+    let pair = u32::from(previous) << 16 | u32::from(word);
+    pair.rotate_right(if descending { count.wrapping_neg() } else { count }) as u16
 }
 
 /// A minterm, ready to apply to all bits of a value at once without a branch.

@@ -45,19 +45,13 @@ impl Forecast {
     #[inline]
     pub fn skip(&mut self, steps: Slots) {
         self.steps = self.steps.saturating_sub(steps.0);
-        if steps.0 < 2 * PERIOD {
-            // What comes after the last bit is what came two periods before that.
-            self.takes =
-                self.takes >> steps.0 | self.takes >> (64 - 2 * PERIOD) << 1 << (63 - steps.0);
-            return;
-        }
-        // Only a long forecast lasts for 64 steps, and its last 48 bits are four whole periods.
-        let periods = self.takes >> 16;
-        let later = u128::from(periods | periods << 48);
+        // The last period of the 64 steps comes again and again after them.
+        let last = self.takes >> (64 - PERIOD);
+        let repeated = |period: u64| period.wrapping_mul(0x1001_0010_0100_1001);
         self.takes = if steps.0 < 64 {
-            ((later << 64 | u128::from(self.takes)) >> steps.0) as u64
+            self.takes >> steps.0 | repeated(last) << 1 << (63 - steps.0)
         } else {
-            ((later << 60 | later & !0 >> 68) >> ((steps.0 - 64) % PERIOD)) as u64
+            repeated(repeated(last) >> ((steps.0 - 64) % PERIOD) & ((1 << PERIOD) - 1))
         };
     }
 }

@@ -99,12 +99,11 @@ impl<'a> FreeSlots<'a> {
         })
     }
 
-    /// The bits of its slots up to the end of their word, and how many those are.
+    /// The bits of its first `len` slots, which it has, and of which there are 1 to 64.
     #[inline]
-    pub(crate) fn first_word(self) -> (u64, u32) {
-        let len = (64 - self.start % 64).min(self.end - self.start) as u32;
-        let word = self.bits.get(self.start / 64).map_or(0, |word| word >> (self.start % 64));
-        (word & u64::MAX.unbounded_shr(64 - len), len)
+    pub(crate) fn first_bits(self, len: u32) -> u64 {
+        let word = |n: usize| u128::from(self.bits.get(self.start / 64 + n).copied().unwrap_or(0));
+        ((word(1) << 64 | word(0)) >> (self.start % 64)) as u64 & u64::MAX >> (64 - len)
     }
 
     /// Takes the first slot off, and says whether it is free.

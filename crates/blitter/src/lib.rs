@@ -66,8 +66,8 @@
 //! | `writes.rs`, `late.rs` | When a register write takes effect |
 //!
 //! That is the whole chip. The rest is speed: while a blit's *course* is undisturbed by writes,
-//! `batch.rs` *leaps* over many words at once with the loops in `kernel`, and `forecast.rs` knows
-//! its slots beforehand.
+//! `batch.rs` *leaps* over many words at once with the loops in `kernel`, `copying.rs` steps the
+//! commonest blits, and `forecast.rs` knows its slots beforehand.
 #![cfg_attr(not(test), no_std)]
 #![forbid(unsafe_code)]
 #![expect(
@@ -81,6 +81,7 @@ mod bus;
 mod chip;
 mod contender;
 mod control;
+mod copying;
 mod datapath;
 mod forecast;
 mod free_slots;

@@ -1,6 +1,6 @@
 //! Timing that runs ahead of the data, for a host whose CPU contends for the bus.
 
-use crate::state::Course;
+use crate::state::{Course, Pulse};
 use crate::{
     Activity, Blitter, ChipAddr, Contender, Forecast, FreeSlots, Memory, Ram, Reach, Reg, Signals,
     Slots, Word, Writer,
@@ -113,24 +113,21 @@ impl Lookahead {
         cpu: &mut Contender,
     ) -> Slots {
         let (before, mut rest) = (self.signals(), slots);
-        while !rest.is_empty() {
-            let (free, len) = rest.first_word();
-            if let Some(round) = cpu.round(free, len, self.forecast) {
-                self.forecast.skip(Slots(round.steps.into()));
-                self.recent = round.last_two.into();
-                rest = rest.skip(Slots(len.into()));
-                continue;
-            }
-            for is_free in (0..len).map(|slot| free >> slot & 1 != 0) {
-                let is_foreseen = self.forecast.steps() > Slots(0);
-                cpu.slot(is_free, |is_free| self.slot(ram, is_free));
-                rest = rest.skip(Slots(1));
-                if !is_foreseen && self.signals() != before {
-                    return slots.len() - rest.len();
+        loop {
+            // Rounds of a few lengths are met again more often.
+            for len in [64, 16, 4] {
+                while rest.len().min(self.forecast.steps()) >= Slots(len.into()) {
+                    self.recent = cpu.round(rest.first_bits(len), len, &mut self.forecast).into();
+                    rest = rest.skip(Slots(len.into()));
                 }
             }
+            let Some(is_free) = rest.pop() else { return slots.len() };
+            let is_foreseen = self.forecast.steps() > Slots(0);
+            cpu.slot(is_free, |is_free| self.slot(ram, is_free));
+            if !is_foreseen && self.signals() != before {
+                return slots.len() - rest.len();
+            }
         }
-        slots.len()
     }
 
     /// The outputs after the latest slot, all but `zero`, for which there is [`zero`](Self::zero).
@@ -167,6 +164,9 @@ impl Lookahead {
     /// As [`Blitter::write`].
     #[inline]
     pub fn write<W: Word>(&mut self, ram: &mut Ram<'_, W>, reg: Reg, value: u16, writer: Writer) {
+        if self.write_if_at_rest(reg, value) {
+            return;
+        }
         if matches!(reg.0 & 0x1FE, 0x040..=0x074 | 0x096) {
             self.blitter(ram).write(reg, value, writer);
         } else {
@@ -227,10 +227,13 @@ impl Lookahead {
         self.blitter.tick(memory, free)
     }
 
-    /// As [`Blitter::write_if_at_rest`], after which nothing is owed or foreseen.
+    /// Makes a [`write`](Self::write) that only sets an idle blitter up, and says whether it is one.
+    /// Such a write changes no signal and no forecast, and there is nothing to catch up with.
     #[inline(always)]
     pub fn write_if_at_rest(&mut self, reg: Reg, value: u16) -> bool {
-        self.blitter.write_if_at_rest(reg, value)
+        matches!(reg.0 & 0x1FE, 0x040..0x058 | 0x060..=0x074)
+            && self.blitter.0.interrupt == Pulse::NONE
+            && self.blitter.write_if_at_rest(reg, value)
     }
 
     /// A dearer [`slot`](Self::slot), which says what the blitter did. A host needs that for the word

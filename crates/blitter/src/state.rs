@@ -75,6 +75,9 @@ pub(crate) struct State {
     /// Derived, for speed: which path the coming slot may take.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub course: Course,
+    /// Derived, for speed: it is a clear or a plain copy.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub is_copying: bool,
 }
 
 impl State {
@@ -113,6 +116,7 @@ impl State {
             d_pipeline: false,
             address_mask: 0,
             course: Course::Disturbed,
+            is_copying: false,
         };
         state.derive_all();
         state
@@ -121,6 +125,7 @@ impl State {
     pub fn derive_all(&mut self) {
         self.address_mask = self.agnus.reach() - 2;
         self.derive_phases();
+        self.derive_copying();
         self.derive_course();
     }
 
@@ -227,7 +232,11 @@ impl<const DELAY: u8> Pulse<DELAY> {
     /// Takes away a pulse that is out.
     #[inline]
     pub fn end(&mut self) {
-        self.0 &= !1;
+        // A store in every write would make each wait for the one before.
+        if self.is_out() {
+            core::hint::cold_path();
+            self.0 &= !1;
+        }
     }
 
     #[inline]

@@ -185,7 +185,9 @@ proptest! {
         for span in &spans {
             for free in (0..span.len.min(300)).map(|slot| span.is_free(slot)) {
                 general.0.course = crate::state::Course::Disturbed;
-                prop_assert_eq!(short.tick(&mut ram[..], free), general.tick(&mut general_ram[..], free));
+                let copied = free.then(|| short.tick_if_copying(&mut Ram::bytes(&mut ram))).flatten();
+                let did = copied.unwrap_or_else(|| short.tick(&mut ram[..], free));
+                prop_assert_eq!(did, general.tick(&mut general_ram[..], free));
                 prop_assert_eq!(&short, &general);
             }
             if let Some((reg, value, writer)) = span.write {
@@ -193,6 +195,7 @@ proptest! {
                 general.write(reg, value, writer);
             }
         }
+        prop_assert!(ram == general_ram);
     }
 
     #[test]

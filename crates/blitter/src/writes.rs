@@ -3,6 +3,8 @@
 //! Evidence for the delays: WinUAE. Pinned by the `midblit`, `rewired` and `paused` vectors, apart
 //! from those of the CPU, of DESC and of BLTSIZV, which no vector shows.
 
+use core::hint::{cold_path, select_unpredictable};
+
 use crate::control::{Con0, Con1};
 use crate::late::Settings;
 use crate::state::{PointerWrite, State};
@@ -37,6 +39,8 @@ impl Blitter {
         let at_rest = !self.0.is_working() && self.0.late.is_settled();
         if at_rest {
             self.0.write::<true>(reg, value, Writer::Cpu);
+        } else {
+            cold_path();
         }
         at_rest
     }
@@ -57,11 +61,20 @@ impl State {
     #[inline(always)]
     fn write<const AT_REST: bool>(&mut self, reg: Reg, value: u16, writer: Writer) {
         use Channel::{A, B, C, D};
-        const HIGH: bool = true;
-        const LOW: bool = false;
+        /// The order of the pointers, and of the modulos.
+        const CHANNELS: [Channel; 4] = [C, B, A, D];
         let ecs = matches!(self.agnus, Agnus::Ecs | Agnus::Aga);
+        let reg = Reg(reg.0 & 0x1FE);
         self.interrupt.end();
-        match Reg(reg.0 & 0x1FE) {
+        // Most writes are of these, and a test of each range costs less than a jump by the register.
+        if (Reg::BLTCPTH..=Reg::BLTDPTL).contains(&reg) {
+            let channel = CHANNELS[usize::from(reg.0 - Reg::BLTCPTH.0) / 4];
+            return self.write_pointer::<AT_REST>(channel, reg.0 & 2 == 0, value);
+        } else if (Reg::BLTCMOD..=Reg::BLTDMOD).contains(&reg) {
+            let channel = CHANNELS[usize::from(reg.0 - Reg::BLTCMOD.0) / 2];
+            return self.write_modulo::<AT_REST>(channel, value, writer);
+        }
+        match reg {
             Reg::BLTCON0 => {
                 self.con0 = Con0(value);
                 self.control_written();
@@ -73,17 +86,12 @@ impl State {
                 });
                 self.control_written();
             }
-            Reg::BLTCON0L if ecs => self.con0 = Con0(self.con0.0 & 0xFF00 | value & 0x00FF),
+            Reg::BLTCON0L if ecs => {
+                self.con0 = Con0(self.con0.0 & 0xFF00 | value & 0x00FF);
+                self.derive_copying();
+            }
             Reg::BLTAFWM => self.first_mask = value,
             Reg::BLTALWM => self.last_mask = value,
-            Reg::BLTAPTH => self.write_pointer::<AT_REST>(A, HIGH, value),
-            Reg::BLTAPTL => self.write_pointer::<AT_REST>(A, LOW, value),
-            Reg::BLTBPTH => self.write_pointer::<AT_REST>(B, HIGH, value),
-            Reg::BLTBPTL => self.write_pointer::<AT_REST>(B, LOW, value),
-            Reg::BLTCPTH => self.write_pointer::<AT_REST>(C, HIGH, value),
-            Reg::BLTCPTL => self.write_pointer::<AT_REST>(C, LOW, value),
-            Reg::BLTDPTH => self.write_pointer::<AT_REST>(D, HIGH, value),
-            Reg::BLTDPTL => self.write_pointer::<AT_REST>(D, LOW, value),
             Reg::BLTSIZE => {
                 let (width, height) = (size(value, 6), size(value >> 6, 10));
                 self.change_late::<AT_REST>(ADDRESSING_DELAY, move |late| {
@@ -100,10 +108,6 @@ impl State {
                 });
                 self.start();
             }
-            Reg::BLTAMOD => self.write_modulo::<AT_REST>(A, value, writer),
-            Reg::BLTBMOD => self.write_modulo::<AT_REST>(B, value, writer),
-            Reg::BLTCMOD => self.write_modulo::<AT_REST>(C, value, writer),
-            Reg::BLTDMOD => self.write_modulo::<AT_REST>(D, value, writer),
             Reg::BLTADAT => self.load(A, value),
             Reg::BLTBDAT => self.load(B, value),
             Reg::BLTCDAT => self.load(C, value),
@@ -159,7 +163,11 @@ impl State {
     #[inline(always)]
     pub(crate) fn pointer_after(&self, write: PointerWrite) -> ChipAddr {
         let (old, value) = (self.pointers[write.channel as usize].0, u32::from(write.value));
-        let new = if write.high_half { old & 0xFFFF | value << 16 } else { old & !0xFFFF | value };
+        let new = select_unpredictable(
+            write.high_half,
+            old & 0xFFFF | value << 16,
+            old & !0xFFFF | value,
+        );
         self.offset(ChipAddr(new), 0)
     }
 
@@ -183,6 +191,7 @@ impl State {
             self.fill_carry = self.con1.has(Con1::FCI);
         }
         self.derive_phases();
+        self.derive_copying();
         self.d_due &= self.d_pipeline;
     }
 }

@@ -162,6 +162,7 @@ pub unsafe extern "C" fn blitbob_write(
     {
         return BLITBOB_OK;
     }
+    core::hint::cold_path();
     unsafe { write_in_general(blitter, reg, value, writer) }
 }
 

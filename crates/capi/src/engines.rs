@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use blitbob_blitter::{Activity, Channel, ChipAddr, FreeSlots, Memory, Ram, Slots};
+use blitbob_blitter::{Activity, Blitter, Channel, ChipAddr, FreeSlots, Memory, Ram, Slots};
 
 use crate::chip::{chip_mut, signal_bits, sound};
 use crate::ram::with_ram;
@@ -108,14 +108,35 @@ pub unsafe extern "C" fn blitbob_tick(
     is_free: bool,
     activity: *mut BlitbobActivity,
 ) -> BlitbobStatus {
-    if let Some(blitter) = unsafe { sound(blitter) }
-        && let Ok(ram) = unsafe { array_mut(ram, ram_len) }
-        && let Some(did) = blitter.tick_if_plain(&mut Ram::bytes(ram), is_free)
+    if let Some(chip) = unsafe { sound(blitter) }
+        && let Ok(bytes) = unsafe { array_mut(ram, ram_len) }
     {
+        if is_free && let Some(did) = chip.tick_if_copying(&mut Ram::bytes(bytes)) {
+            unsafe { give(activity, describe(did)) };
+            return BLITBOB_OK;
+        }
+        return unsafe { tick_plainly(chip, bytes, is_free, activity) };
+    }
+    core::hint::cold_path();
+    unsafe { tick_in_general(blitter, ram, ram_len, is_free, activity) }
+}
+
+/// It cannot unwind, being C's, so its caller can simply jump to it.
+#[expect(improper_ctypes_definitions, reason = "only Rust calls it")]
+#[inline(never)]
+unsafe extern "C" fn tick_plainly(
+    blitter: &mut Blitter,
+    ram: &mut [u8],
+    is_free: bool,
+    activity: *mut BlitbobActivity,
+) -> BlitbobStatus {
+    if let Some(did) = blitter.tick_if_plain(&mut Ram::bytes(ram), is_free) {
         unsafe { give(activity, describe(did)) };
         return BLITBOB_OK;
     }
-    unsafe { tick_in_general(blitter, ram, ram_len, is_free, activity) }
+    core::hint::cold_path();
+    let handle = core::ptr::from_mut(blitter).cast();
+    unsafe { tick_in_general(handle, ram.as_mut_ptr(), ram.len(), is_free, activity) }
 }
 
 #[inline(never)]

@@ -8,8 +8,8 @@ use crate::inspect::spans;
 use crate::ram::with_ram;
 use crate::raw::{Result, array, check_array, give, guarded, must_give, one, one_mut};
 use crate::{
-    BLITBOB_ERROR_ARGUMENT, BLITBOB_SIGNAL_IDLE, BLITBOB_SIGNAL_TOOK_BUS, BLITBOB_SIGNAL_ZERO,
-    BlitbobActivity, BlitbobBlitter, BlitbobRam, BlitbobReach, BlitbobStatus,
+    BLITBOB_ERROR_ARGUMENT, BLITBOB_OK, BLITBOB_SIGNAL_IDLE, BLITBOB_SIGNAL_TOOK_BUS,
+    BLITBOB_SIGNAL_ZERO, BlitbobActivity, BlitbobBlitter, BlitbobRam, BlitbobReach, BlitbobStatus,
 };
 
 /// Tells a lookahead that was set up from one that was only zeroed.
@@ -119,17 +119,27 @@ pub unsafe extern "C" fn blitbob_lookahead_write(
     value: u16,
     writer: u32,
 ) -> BlitbobStatus {
+    // It cannot panic, and leaves the inline functions' copies as they are.
+    if writer_of(writer).is_ok()
+        && let Some(this) = unsafe { one_mut(ahead) }.ok().filter(|it| it.ready == READY)
+        && unsafe { &mut *this.opaque.as_mut_ptr().cast::<Lookahead>() }
+            .write_if_at_rest(Reg(reg), value)
+    {
+        return BLITBOB_OK;
+    }
+    core::hint::cold_path();
+    unsafe { write_in_general(ahead, reg, value, writer) }
+}
+
+#[inline(never)]
+unsafe extern "C" fn write_in_general(
+    ahead: *mut BlitbobLookahead,
+    reg: u16,
+    value: u16,
+    writer: u32,
+) -> BlitbobStatus {
     guarded(|| {
         let (reg, writer) = (Reg(reg), writer_of(writer)?);
-        // Setting a blit up changes no signal, and there is nothing to catch up with.
-        if let Ok(this) = unsafe { one_mut(ahead) }
-            && (this.ready, this.signals) == (READY, BLITBOB_SIGNAL_IDLE)
-            && matches!(reg.0 & 0x1FE, 0x040..0x058 | 0x060..=0x074)
-            && unsafe { &mut *this.opaque.as_mut_ptr().cast::<Lookahead>() }
-                .write_if_at_rest(reg, value)
-        {
-            return Ok(());
-        }
         let write =
             |inner: &mut Lookahead, ram| with_ram!(ram, |ram| inner.write(ram, reg, value, writer));
         unsafe { BlitbobLookahead::update(ahead, write) }

@@ -75,7 +75,9 @@ pub(crate) unsafe fn one_mut<'a, T>(place: *mut T) -> Result<&'a mut T> {
 /// Stores a result, if the caller wants it. Safety: `out` is null or may be written.
 #[inline]
 pub(crate) unsafe fn give<T>(out: *mut T, value: T) {
-    if !out.is_null() {
+    if out.is_null() {
+        core::hint::cold_path();
+    } else {
         unsafe { out.write_unaligned(value) };
     }
 }

@@ -98,8 +98,7 @@ impl<'a, P: ChipProbe + ?Sized> Watched<'a, P> {
     #[inline]
     pub fn write(&mut self, reg: Reg, value: u16) {
         // Most writes set up an idle blitter, and need nothing but their slot.
-        if matches!(reg.0, 0x040..0x058 | 0x060..=0x074)
-            && !self.probe.wants().has(Interest::SLOTS)
+        if !self.probe.wants().has(Interest::SLOTS)
             && let Some(slot) = self.chips.uncontested_slot()
             && self.chips.ram.write_idle_blitter(reg, value)
         {

@@ -7,7 +7,7 @@ use super::Kernels;
 use super::rows::{Job, MARGIN, Walk};
 use crate::control::Con1;
 use crate::state::{A, B, C, D, Pulse, State};
-use crate::{Channel, ChipAddr, Ram, Word};
+use crate::{Agnus, Channel, ChipAddr, Ram, Word};
 
 const SOURCES: [Channel; 3] = [Channel::A, Channel::B, Channel::C];
 
@@ -26,6 +26,35 @@ struct Route {
     length: isize,
     lowest: isize,
     highest: isize,
+}
+
+/// The words of RAM that a kernel may use.
+#[derive(Clone, Copy)]
+struct Space {
+    size: isize,
+    /// The bits of a word's number that count.
+    mirror: usize,
+}
+
+impl Space {
+    #[inline(always)]
+    fn of<W>(ram: &Ram<W>, agnus: Agnus) -> Self {
+        let below = ram.period.wrapping_sub(1);
+        Self {
+            size: ram.words.len().min(agnus.reach() as usize / 2) as isize,
+            mirror: if ram.period & below == 0 { below } else { usize::MAX },
+        }
+    }
+
+    #[inline(always)]
+    fn place(self, address: ChipAddr) -> isize {
+        ((address.0 as usize / 2) & self.mirror) as isize
+    }
+
+    #[inline(always)]
+    fn holds(self, route: &Route) -> bool {
+        route.lowest >= MARGIN && route.highest + MARGIN < self.size
+    }
 }
 
 impl Block {
@@ -58,6 +87,17 @@ impl State {
         words: u32,
         kernels: Kernels,
     ) -> Option<u32> {
+        self.leap_area_inline::<DESCENDING, W>(ram, words, kernels)
+    }
+
+    /// The same for a caller that has just started the blit, where most of the set-up falls away.
+    #[inline(always)]
+    pub(crate) fn leap_area_inline<const DESCENDING: bool, W: Word>(
+        &mut self,
+        ram: &mut Ram<W>,
+        words: u32,
+        kernels: Kernels,
+    ) -> Option<u32> {
         let width = self.late.now().width;
         let in_row = words.min((width - self.column).into()) as u16;
         let ragged = self.column != 0 || words != self.words_left();
@@ -70,11 +110,11 @@ impl State {
         } else {
             (words / u32::from(width)) as u16
         };
-        let (block, mut routes) = (Block { columns, rows }, [Route::default(); 4]);
-        if !self.plan::<DESCENDING, W>(ram, block, &mut routes) {
+        let block = Block { columns, rows };
+        let Some(routes) = self.plan::<DESCENDING, W>(ram, block) else {
             let is_more = words > in_row.into();
             return is_more.then(|| self.leap_row::<DESCENDING, W>(ram, in_row, kernels))?;
-        }
+        };
         self.run_block::<DESCENDING, W>(ram, block, &routes, kernels);
         Some(u32::from(block.columns) * u32::from(block.rows))
     }
@@ -104,57 +144,65 @@ impl State {
         self.con0.uses(Channel::D) && (self.d_due || self.word_ended.is_coming())
     }
 
-    /// Works out where each channel goes in RAM, and says whether that is safe for a kernel.
+    /// Works out where each channel goes in RAM, if that is safe for a kernel.
     #[inline(always)]
     fn plan<const DESCENDING: bool, W: Word>(
         &self,
         ram: &Ram<W>,
         block: Block,
-        routes: &mut [Route; 4],
-    ) -> bool {
-        let late = self.late.now();
-        let forward = |words: isize| if DESCENDING { -words } else { words };
-        let size = ram.words.len().min(self.agnus.reach() as usize / 2);
-        let mirror = if ram.period & ram.period.wrapping_sub(1) == 0 {
-            ram.period.wrapping_sub(1)
-        } else {
-            usize::MAX
-        };
-        let place = |address: ChipAddr| ((address.0 as usize / 2) & mirror) as isize;
-        let along = forward(block.columns as isize - 1);
-        let route = |channel: Channel, address: ChipAddr| {
-            let at = place(address);
-            let stride =
-                forward(late.width as isize + (late.modulos[channel as usize] >> 1) as isize);
-            let down = (block.rows as isize - 1) * stride;
-            let (top, bottom) = if down < 0 { (at + down, at) } else { (at, at + down) };
-            let (lowest, highest) =
-                if DESCENDING { (top + along, bottom) } else { (top, bottom + along) };
-            Route { walk: Walk { at, stride }, length: down + along, lowest, highest }
-        };
-        let inside =
-            |route: &Route| route.lowest >= MARGIN && route.highest + MARGIN < size as isize;
-
+    ) -> Option<[Route; 4]> {
+        let space = Space::of(ram, self.agnus);
         let (writes, pending) = (self.con0.uses(Channel::D), self.result_is_pending());
         let lag = if pending { self.distance(Channel::D, self.column == 0) } else { 0 };
-        let target = route(Channel::D, self.offset(self.pointers[D], lag));
+        let first = space.place(self.offset(self.pointers[D], lag));
+        let target = self.route::<DESCENDING>(block, Channel::D, first);
         // Rows may overlap, as long as the last word is written only once.
-        let stride = forward(target.walk.stride);
+        let stride = if DESCENDING { -target.walk.stride } else { target.walk.stride };
         let rows_overlap = block.rows > 1 && stride <= 0 && -stride < block.columns as isize;
         // The pending result is written before the first fetch instead of after it.
-        let early_write = if pending { place(self.pointers[D]) } else { -1 };
-        let mut safe = !writes || inside(&target) && !rows_overlap && early_write < size as isize;
-        routes[D] = target;
+        let early_write = if pending { space.place(self.pointers[D]) } else { -1 };
+        let mut safe = !writes || space.holds(&target) && !rows_overlap && early_write < space.size;
+        let routes = [
+            self.source_route::<DESCENDING>(block, Channel::A, space),
+            self.source_route::<DESCENDING>(block, Channel::B, space),
+            self.source_route::<DESCENDING>(block, Channel::C, space),
+            target,
+        ];
         for channel in SOURCES {
-            if self.con0.uses(channel) {
-                let source = route(channel, self.pointers[channel as usize]);
-                safe &= inside(&source)
+            let source = &routes[channel as usize];
+            safe &= !self.con0.uses(channel)
+                || space.holds(source)
                     && source.walk.at != early_write
-                    && (!writes || block.reads_only_old_words(&source, &target, DESCENDING));
-                routes[channel as usize] = source;
-            }
+                    && (!writes || block.reads_only_old_words(source, &target, DESCENDING));
         }
-        safe
+        safe.then_some(routes)
+    }
+
+    #[inline(always)]
+    fn source_route<const DESCENDING: bool>(
+        &self,
+        block: Block,
+        channel: Channel,
+        space: Space,
+    ) -> Route {
+        if self.con0.uses(channel) {
+            self.route::<DESCENDING>(block, channel, space.place(self.pointers[channel as usize]))
+        } else {
+            Route::default()
+        }
+    }
+
+    /// For a channel that begins with the word `at`.
+    #[inline(always)]
+    fn route<const DESCENDING: bool>(&self, block: Block, channel: Channel, at: isize) -> Route {
+        let (late, way) = (self.late.now(), if DESCENDING { -1 } else { 1 });
+        let along = way * (block.columns as isize - 1);
+        let stride = way * (late.width as isize + (late.modulos[channel as usize] >> 1) as isize);
+        let down = (block.rows as isize - 1) * stride;
+        let (top, bottom) = if down < 0 { (at + down, at) } else { (at, at + down) };
+        let (lowest, highest) =
+            if DESCENDING { (top + along, bottom) } else { (top, bottom + along) };
+        Route { walk: Walk { at, stride }, length: down + along, lowest, highest }
     }
 
     #[inline(always)]

@@ -45,7 +45,7 @@ pub(crate) enum Rival {
 }
 
 /// Some slots, and all that their outcome depends on, in three numbers.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Case {
     /// A bit for each slot that no other DMA has, below one that marks their end.
     slots: u64,
@@ -67,6 +67,12 @@ impl Case {
         let phase = if pattern.polls_cia { start.0 % E_CLOCK } else { 0 };
         let fixed = u64::from(pattern.number) << 32 | (rival as u64) << 24 | phase << 16;
         Self { slots: 1 << len | free & !(!0 << len), takes, rest: fixed | u64::from(place.0) }
+    }
+
+    /// `!=` would wait for the numbers to be stored first, and then compare them in memory.
+    #[inline]
+    fn differs(self, other: Self) -> bool {
+        (self.slots ^ other.slots) | (self.takes ^ other.takes) | (self.rest ^ other.rest) != 0
     }
 
     fn len(self) -> u32 {
@@ -110,13 +116,19 @@ pub(crate) type Delays = [u8; LONGEST_TURN];
 /// It fills one line of the host's cache.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-struct Known(Case, Stretch);
+struct Known {
+    case: Case,
+    stretch: Stretch,
+    /// The place of the one that last came after it.
+    next: u16,
+}
 
 /// The stretches that have been worked out.
 #[derive(Clone)]
 pub(crate) struct Stretches {
     known: Box<[Known; REMEMBERED]>,
     delays: Box<[Delays; REMEMBERED]>,
+    latest: u16,
 }
 
 impl Default for Stretches {
@@ -124,22 +136,35 @@ impl Default for Stretches {
         fn boxed<T: Clone + Default>() -> Box<[T; REMEMBERED]> {
             vec![T::default(); REMEMBERED].try_into().ok().expect("it has that length")
         }
-        Self { known: boxed(), delays: boxed() }
+        Self { known: boxed(), delays: boxed(), latest: 0 }
     }
 }
 
 impl Stretches {
     #[inline]
     pub fn get(&mut self, pattern: &TurnPattern, case: Case) -> (&Stretch, &Delays) {
+        // Stretches mostly follow one another as before, and a guess need not wait for the case.
+        let latest = usize::from(self.latest) % REMEMBERED;
+        let mut place = usize::from(self.known[latest].next) % REMEMBERED;
+        if self.known[place].case.differs(case) {
+            place = self.find(pattern, case) % REMEMBERED;
+            self.known[latest].next = place as u16;
+        }
+        self.latest = place as u16;
+        (&self.known[place].stretch, &self.delays[place])
+    }
+
+    #[inline]
+    fn find(&mut self, pattern: &TurnPattern, case: Case) -> usize {
         let fixed = case.slots.wrapping_mul(MIXER).rotate_left(32);
         let mixed = (fixed.wrapping_add(case.takes >> 7) ^ case.rest).wrapping_mul(MIXER);
         let place = (mixed >> (64 - REMEMBERED_BITS)) as usize;
-        let (Known(known, stretch), delays) = (&mut self.known[place], &mut self.delays[place]);
-        if (known.slots ^ case.slots) | (known.takes ^ case.takes) | (known.rest ^ case.rest) != 0 {
-            *known = case;
-            work_out(pattern, known, stretch, delays);
+        let known = &mut self.known[place];
+        if known.case.differs(case) {
+            known.case = case;
+            work_out(pattern, &known.case, &mut known.stretch, &mut self.delays[place]);
         }
-        (stretch, delays)
+        place
     }
 }
 
