@@ -3,13 +3,13 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::Origin;
 use blitbob_blitter::{Channel, ChipAddr, Registers, Slots};
-use blitbob_chipset::ChipRam;
-use blitbob_chipset::Position;
+use blitbob_chipset::{ChipRam, Position};
 use blitbob_helios::Purpose;
-use blitbob_system::Address;
-use blitbob_system::Callers;
+use blitbob_system::{Address, Callers};
+
+use crate::Origin;
+use crate::eights::{self, EIGHT};
 
 /// Where blits come from. Native code has no instructions, so its blits go by their destination.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -220,27 +220,26 @@ pub(crate) fn read_rows(
     ram: &ChipRam,
     rows: usize,
 ) -> Vec<u16> {
-    let mut all = vec![0; usize::from(registers.width) * rows.min(registers.height.into())];
-    with_width(
-        registers.width,
-        #[inline(always)]
-        |width| {
-            for (words, row) in all.chunks_exact_mut(width).zip(registers.rows(channel)) {
-                if let Some(found) = ram.as_chunks().0[ram.place(row).0 as usize / 2..].get(..width)
-                {
-                    words
-                        .iter_mut()
-                        .zip(found)
-                        .for_each(|(word, it)| *word = u16::from_be_bytes(*it));
-                } else {
-                    (0..).zip(&mut *words).for_each(|(n, word)| *word = ram.word(row + 2 * n));
-                }
-                if registers.is_descending() {
-                    words.reverse();
-                }
+    let (width, rows) = (usize::from(registers.width), rows.min(registers.height.into()));
+    let mut all = vec![0; width * rows + EIGHT];
+    for (row, start) in registers.rows(channel).take(rows).enumerate() {
+        let first = ram.place(start).0 as usize / 2;
+        if first + width <= ram.len() / 2 {
+            // What is too much gives way to the next row.
+            for (column, _) in eights::of_row(width) {
+                *eights::place(&mut all, row * width + column) =
+                    eights::load_words(ram, first + column);
             }
-        },
-    );
+        } else {
+            (0..)
+                .zip(&mut all[row * width..][..width])
+                .for_each(|(n, word)| *word = ram.word(start + 2 * n));
+        }
+    }
+    all.truncate(width * rows);
+    if registers.is_descending() {
+        all.chunks_exact_mut(width).for_each(<[u16]>::reverse);
+    }
     all
 }
 
@@ -311,18 +310,4 @@ pub(crate) fn plotted(registers: &Registers) -> impl Iterator<Item = ChipAddr> +
         negative = error < 0;
         if n == 0 { first } else { word }
     })
-}
-
-/// Calls `work` with a blit's `width` in words, as a constant if it is a BOB's. Loops over so few
-/// words are otherwise mostly their own overhead.
-#[expect(clippy::inline_always, reason = "the constants must reach the loops")]
-#[inline(always)]
-pub(crate) fn with_width(width: u16, mut work: impl FnMut(usize)) {
-    match width {
-        1 => work(1),
-        2 => work(2),
-        3 => work(3),
-        4 => work(4),
-        _ => work(width.into()),
-    }
 }

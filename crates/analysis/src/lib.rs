@@ -11,6 +11,7 @@ mod buffer;
 mod census;
 mod checker;
 mod display;
+mod eights;
 mod finding;
 mod found;
 mod hang;

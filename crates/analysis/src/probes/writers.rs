@@ -7,7 +7,7 @@ use blitbob_blitter::{Channel, ChipAddr};
 use blitbob_chipset::ChipRam;
 use blitbob_system::Address;
 
-use crate::blit::{plotted, with_width};
+use crate::blit::plotted;
 use crate::{Blit, Origin};
 
 // A word's entry is an instruction's address and these bits.
@@ -47,6 +47,21 @@ fn entry(origin: Origin) -> u32 {
     }
 }
 
+/// `fill`, for rows so short that its loops would be most of the work. The stores may overlap.
+#[inline]
+fn fill(entries: &mut [u32], entry: u32) {
+    let len = entries.len();
+    match len {
+        0 => {}
+        1..4 => [0, len / 2, len - 1].into_iter().for_each(|at| entries[at] = entry),
+        4..=8 => [0, len - 4].into_iter().for_each(|at| entries[at..][..4].fill(entry)),
+        _ => {
+            entries.as_chunks_mut().0.fill([entry; 8]);
+            entries[len - 8..].fill(entry);
+        }
+    }
+}
+
 impl Writers {
     /// For so many bytes of RAM.
     pub fn start(&mut self, ram: usize) {
@@ -75,67 +90,47 @@ impl Writers {
 
     /// Books all the words that a blit is about to write to it.
     pub fn blit(&mut self, blit: &Blit, ram: &ChipRam) {
-        let (registers, origin, bytes) = (&blit.registers, blit.origin, blit.hull(Channel::D));
-        let is_plain = !registers.is_line() && bytes.start > 0 && bytes.end as usize <= ram.len();
-        let words = bytes.start as usize / 2..bytes.end as usize / 2;
-        let (whole, ram) = (ram, (!is_plain || self.has_run_in(words)).then_some(ram));
-        let is_one_run = registers.modulos[Channel::D as usize] == 0 && !registers.is_descending();
-        match registers.rows(Channel::D).next() {
-            _ if registers.is_line() => {
-                plotted(registers).for_each(|at| self.blit_word(at, origin, whole));
+        let (registers, booked) = (&blit.registers, entry(blit.origin) | BLITTED);
+        if registers.is_line() {
+            return plotted(registers).for_each(|at| self.blit_word(at, booked, ram));
+        } else if !registers.uses(Channel::D) {
+            return;
+        }
+        let bytes = blit.hull(Channel::D);
+        let wraps = bytes.start == 0 || bytes.end as usize > ram.len();
+        let may_meet_code =
+            wraps || self.has_run_in(bytes.start as usize / 2..bytes.end as usize / 2);
+        let (mut width, mut rows) = (usize::from(registers.width), usize::from(registers.height));
+        if registers.modulos[Channel::D as usize] == 0 && !registers.is_descending() {
+            (width, rows) = (width * rows, 1);
+        }
+        for start in registers.rows(Channel::D).take(rows) {
+            let words = self.place(start)..(self.place(start) + width).min(self.entries.len());
+            if may_meet_code && self.has_run_in(words.clone()) {
+                self.keep_replaced(words.clone(), ram);
             }
-            _ if !registers.uses(Channel::D) => {}
-            Some(first) if is_one_run => self.blit_row(
-                first,
-                usize::from(registers.width) * usize::from(registers.height),
-                origin,
-                ram,
-            ),
-            _ => with_width(
-                registers.width,
-                #[inline(always)]
-                |width| {
-                    for start in registers.rows(Channel::D) {
-                        self.blit_row(start, width, origin, ram);
-                    }
-                },
-            ),
-        }
-    }
-
-    /// The `ram` is given unless the row is known to hold no code.
-    #[expect(clippy::inline_always, reason = "see `with_width`")]
-    #[inline(always)]
-    fn blit_row(&mut self, start: ChipAddr, words: usize, origin: Origin, ram: Option<&ChipRam>) {
-        let first = self.place(start);
-        if let Some(ram) = ram.filter(|_| self.has_run_in(first..first + words)) {
-            self.keep_replaced(first..first + words, ram);
-        }
-        let rest = self.entries.get_mut(first..).unwrap_or_default();
-        match rest.get_mut(..words) {
-            Some(entries) => entries.fill(entry(origin) | BLITTED),
-            None => rest.fill(entry(origin) | BLITTED),
+            fill(&mut self.entries[words], booked);
         }
     }
 
     #[inline]
-    fn blit_word(&mut self, address: ChipAddr, origin: Origin, ram: &ChipRam) {
+    fn blit_word(&mut self, address: ChipAddr, booked: u32, ram: &ChipRam) {
         let place = self.place(address);
         if self.entries[place] & RUN != 0 {
             self.keep_replaced(place..place + 1, ram);
         }
-        self.entries[place] = entry(origin) | BLITTED;
+        self.entries[place] = booked;
     }
 
     #[inline]
     fn has_run_in(&self, words: Range<usize>) -> bool {
-        let pages = words.start / PAGE..words.end.div_ceil(PAGE).min(self.run.len());
+        let pages = words.start / PAGE..words.end.div_ceil(PAGE);
         self.run[pages].iter().fold(false, |any, page| any | page)
     }
 
     #[inline(never)]
     fn keep_replaced(&mut self, words: Range<usize>, ram: &ChipRam) {
-        let entries = &self.entries[words.start..words.end.min(self.entries.len())];
+        let entries = &self.entries[words.clone()];
         if entries.iter().fold(0, |all, entry| all | entry) & RUN != 0 {
             let room = MOST_REPLACED.saturating_sub(self.replaced.len());
             let run = words.zip(entries).filter(|(_, entry)| *entry & RUN != 0).take(room);

@@ -91,9 +91,11 @@ impl Wait {
             (true, false) => (Rival::Blit, ram.blitter().forecast()),
             (true, true) => (Rival::BlitWithPriority, ram.blitter().forecast()),
         };
+        let mut free = slots.free_from(self.at);
         while self.at < until {
             let (at, len) = (self.at, LONGEST.min(until.0 - self.at.0));
-            let free = slots.free_from(at);
+            // These are read before any is given up, so as not to wait for that.
+            let later = slots.free_from(Slots(at.0 + len));
             let case = Case::new(pattern, (at, len, free), self.place, (rival, forecast.takes));
             let (stretch, own_delays) = self.stretches.get(pattern, case);
             if IS_CONTESTED {
@@ -112,7 +114,7 @@ impl Wait {
             if IS_WATCHED && let Some(delays) = &mut delays {
                 delays.iter_mut().zip(own_delays).for_each(|(sum, &it)| *sum += u32::from(it));
             }
-            (self.at, self.place) = (Slots(at.0 + len), stretch.next);
+            (self.at, self.place, free) = (Slots(at.0 + len), stretch.next, later);
         }
         if IS_CONTESTED {
             ram.count_blitter(forecast, self.at);

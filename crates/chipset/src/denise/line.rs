@@ -112,13 +112,19 @@ impl WholeLine {
         let used = usize::from(new.shape.depth) * new.shape.parts();
         let mut is_same = self.shape == new.shape && (new.is_empty() || self.others == new.others);
         for (part, new) in self.parts.iter_mut().zip(&new.parts).take(used) {
-            if !is_same || part != new {
+            if !is_same || differ(part, new) {
                 (*part, is_same) = (*new, false);
             }
         }
         (self.shape, self.others) = (new.shape, new.others);
         is_same
     }
+}
+
+/// `!=` would be a call.
+#[inline]
+fn differ(old: &[u8; PART], new: &[u8; PART]) -> bool {
+    old.iter().zip(new).fold(0, |all, (old, new)| all | old ^ new) != 0
 }
 
 /// A raster line as Denise is given it.

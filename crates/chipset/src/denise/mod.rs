@@ -6,6 +6,7 @@
 //! Evidence: vAmiga. Pinned by the recorded programs' pictures. Not modelled: genlock, super-hires
 //! and the ECS border bits.
 
+mod checksum;
 mod colours;
 mod line;
 mod painter;
@@ -159,7 +160,7 @@ impl Denise {
         self.raster.as_ref()?.screen.as_ref()
     }
 
-    /// The CRC-32 of the screen's pixels, which is worked out again only when one has been drawn anew.
+    /// The CRC-32 of the screen's pixels, which is worked out again only where they have been drawn anew.
     pub fn screen_crc(&self) -> Option<u32> {
         self.raster.as_ref()?.crc()
     }

@@ -1,9 +1,9 @@
 //! The lines of a frame, and the picture that is drawn from them.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use super::WIDTH;
+use super::checksum::Checksum;
 use super::line::Line;
 use super::painter::{Painter, Row};
 use crate::Video;
@@ -69,7 +69,7 @@ pub(super) struct Raster {
     untold: Range<usize>,
     /// Whether any line of this frame is hires.
     hires: bool,
-    crc: OnceLock<u32>,
+    checksum: Checksum,
     /// All the windows in which this frame has shown planes.
     window: Option<Window>,
     pub screen: Option<Screen>,
@@ -83,7 +83,7 @@ impl Raster {
             paints_all,
             untold: first.into()..first.into(),
             hires: false,
-            crc: OnceLock::new(),
+            checksum: Checksum::default(),
             window: None,
             screen: None,
         }
@@ -117,7 +117,7 @@ impl Raster {
 
     pub fn crc(&self) -> Option<u32> {
         let screen = self.screen.as_ref()?;
-        Some(*self.crc.get_or_init(|| crc32fast::hash(screen.pixels.as_flattened())))
+        Some(self.checksum.of(screen.pixels.as_flattened()))
     }
 
     #[inline]
@@ -158,15 +158,16 @@ impl Raster {
             old.as_mut().map(|old| std::mem::take(&mut old.pixels)).unwrap_or_default();
         if old.as_ref() != Some(&screen) {
             self.lines.iter_mut().for_each(|kept| kept.is_painted = false);
+            self.checksum = Checksum::new(3 * screen.width as usize, lines.len());
         }
         pixels.resize((screen.width * screen.height) as usize, [0; 3]);
-        let rows = pixels.chunks_exact_mut(screen.width as usize);
-        for (kept, pixels) in self.lines[lines.start.into()..].iter_mut().zip(rows) {
+        let rows = pixels.chunks_exact_mut(screen.width as usize).enumerate();
+        for (kept, (number, pixels)) in self.lines[lines.start.into()..].iter_mut().zip(rows) {
             if !std::mem::replace(&mut kept.is_painted, true) {
                 let row =
                     Row { positions: columns.start.into()..columns.end.into(), hires, pixels };
                 kept.collisions = Some(painter.paint(&kept.line, kept.hires, row));
-                self.crc.take();
+                self.checksum.row_changed(number);
             }
         }
         screen.pixels = pixels;

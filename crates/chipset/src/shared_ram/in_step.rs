@@ -8,7 +8,6 @@ use blitbob_blitter::{Activity, Agnus, Channel, ChipAddr, Engine, Reg, Slots};
 use super::SharedRam;
 use super::fetched_line::FetchedLine;
 use crate::arbiter::Arbiter;
-use crate::arbiter::beam::LONG_LINE;
 use crate::copper::BlitterView;
 use crate::denise::Denise;
 use crate::interrupts::{BLIT, Interrupts};
@@ -329,7 +328,7 @@ impl<P: ChipProbe + ?Sized> InStep<'_, '_, P> {
         self.may_show(written.start.0, written.end.0 - written.start.0)
     }
 
-    /// Whether the blit may write what is shown within a line, at a word in two slots at most.
+    /// Whether the words that the blit may write by the end of the line include any that are shown.
     fn blit_may_show_soon(&self) -> bool {
         let chip = self.shared.blitter.chip();
         let registers = chip.registers();
@@ -338,8 +337,10 @@ impl<P: ChipProbe + ?Sized> InStep<'_, '_, P> {
             return true;
         }
         let steps_per_word = (registers.con0 >> 8 & 15).count_ones().max(2);
-        let words = u32::from(LONG_LINE) / steps_per_word + 2;
-        let bytes = 2 * words + (words / u32::from(registers.width) + 1) * modulo as u32;
+        let slots = self.slots.beam().line_end() - self.shared.blitter.moved_until();
+        let words = slots.0 as u32 / steps_per_word + 2;
+        let rows = (words / u32::from(registers.width) + 1).min(registers.height.into());
+        let bytes = 2 * words + rows * modulo as u32;
         let pointer = registers.pointers[Channel::D as usize].0;
         let start =
             if registers.is_descending() { pointer.checked_sub(bytes) } else { Some(pointer) };
@@ -354,10 +355,14 @@ impl<P: ChipProbe + ?Sized> InStep<'_, '_, P> {
         let beam = self.slots.beam();
         let Some(first) = self.shared.planes.fetch_before(plan, end) else { return };
         let wanted = self.denise.wants_planes;
-        let races = wanted && self.shared.blitter.is_awake() && self.blit_may_show() && {
-            self.run_blitter(beam.time_of(first.slot).min(beam.line_end()));
-            self.blit_may_show_soon()
-        };
+        let races = wanted
+            && self.shared.blitter.is_awake()
+            && self.blit_may_show()
+            && self.blit_may_show_soon()
+            && {
+                self.run_blitter(beam.time_of(first.slot).min(beam.line_end()));
+                self.blit_may_show_soon()
+            };
         let whole_line = self.shared.planes.fetched == 0 && end >= plan.groups.end;
         if whole_line && !wanted {
             return self.shared.planes.make_all(plan);
