@@ -11,6 +11,8 @@ use crate::Blit;
 
 /// Slots of one frame that are recorded: eight PAL frames. Later ones are left out.
 pub const MAX_RECORDED_SLOTS: usize = 8 * 313 * LINE.0 as usize;
+/// Room is made for a frame and a line at once, since growing would copy megabytes.
+const FRAME_SLOTS: usize = 314 * LINE.0 as usize;
 /// A pass may go on for minutes. Past so many blits, its earlier ones are left out.
 const MOST_BLITS: usize = 1 << 18;
 /// How many blits of earlier frames are kept, to name the one behind a pixel.
@@ -135,6 +137,9 @@ impl Recorder {
     #[inline]
     pub fn slot(&mut self, slot: &SlotRecord) {
         if self.open.slots.len() < MAX_RECORDED_SLOTS {
+            if self.open.slots.len() == self.open.slots.capacity() {
+                self.open.slots.reserve(FRAME_SLOTS);
+            }
             self.open.slots.push(*slot);
         } else {
             self.open.is_partial = true;

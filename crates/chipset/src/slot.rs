@@ -32,6 +32,7 @@ pub enum Owner {
 }
 
 impl Owner {
+    #[inline]
     /// One character, for a map of slots: `.rdascxp`, a plane's digit or a channel's letter.
     pub fn letter(self) -> char {
         match self {

@@ -50,7 +50,8 @@ pub struct Instruction {
     pub written: u32,
     /// The stack pointer before it.
     pub stack: Address,
-    /// A digest of the registers before it.
+    /// A digest of the registers before it. If only times are wanted, it is 0 unless a jump has
+    /// led here.
     pub state: u32,
 }
 

@@ -298,8 +298,12 @@ impl Probe for Probes {
         let depth =
             self.calls.interrupts() + u8::from(std::mem::take(&mut self.has_left_interrupt));
         let ran = Ran { instruction, depth };
-        self.profiler.iter_mut().for_each(|profiler| profiler.ran(ran));
-        self.listing.iter_mut().for_each(|listing| listing.push(ran));
+        if let Some(listing) = &mut self.listing {
+            listing.push(ran);
+        }
+        if let Some(profiler) = &mut self.profiler {
+            profiler.ran(ran);
+        }
     }
 }
 

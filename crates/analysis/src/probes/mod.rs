@@ -372,8 +372,8 @@ impl Probes {
         self.calls.callers()
     }
 
-    /// Who last wrote a word of chip RAM, if that was watched.
     #[inline]
+    /// Who last wrote a word of chip RAM, if that was watched.
     pub fn last_write(&self, address: ChipAddr) -> Option<LastWrite> {
         self.writers.last(address)
     }

@@ -140,7 +140,7 @@ impl BlitCosts {
             return unread.fill(NOBODY);
         }
         // Most rows are all of one payer's, or of nobody's.
-        let is_one_run = unread.iter().fold(true, |all, payer| all & (*payer == unread[0]));
+        let is_one_run = unread.iter().fold(0, |all, payer| all | payer ^ unread[0]) == 0;
         for run in unread.chunks(if is_one_run { usize::MAX } else { 1 }) {
             if let Some(earlier) = self.costs.get_mut(run[0] as usize) {
                 earlier.words_unseen += run.len() as u64;

@@ -70,9 +70,10 @@ pub(super) fn as_interleaved(
     let has_own_mask =
         blit.uses(Channel::B) && blit.pointer(Channel::A) != blit.pointer(Channel::B);
     let plane_of = |blit: &Blit| target.plane_of(blit.pointer(Channel::D)).map(|(plane, _)| plane);
-    let goes_through_planes = || match target.is_interleaved() {
-        true => step * planes == target.stride,
-        false => {
+    let goes_through_planes = || {
+        if target.is_interleaved() {
+            step * planes == target.stride
+        } else {
             step == target.stride
                 && series.iter().all(|other| plane_of(other).is_none_or(|plane| plane == 0))
         }
@@ -81,14 +82,14 @@ pub(super) fn as_interleaved(
         return None;
     }
     (has_own_mask && goes_through_planes()).then_some(())?;
-    let (planes_of, mask) = (planes as usize, first_columns(blit, mask, ram));
+    let (depth, mask) = (planes as usize, first_columns(blit, mask, ram));
     let unrepeated = |rows: &[Row]| {
-        rows.chunks(planes_of).filter(|row| row.iter().any(|plane| *plane != row[0])).count()
+        rows.chunks(depth).filter(|row| row.iter().any(|plane| *plane != row[0])).count()
     };
     let changes = || mask.windows(2).filter(|pair| pair[0] != pair[1]).count();
     let is_periodic = || {
-        let rows = mask.len() / planes_of;
-        mask[rows..] == mask[..mask.len() - rows] && changes() > planes_of
+        let rows = mask.len() / depth;
+        mask[rows..] == mask[..mask.len() - rows] && changes() > depth
     };
     let is_image_repeated = || unrepeated(&first_columns(blit, image, ram)) == 0;
     let is_wrong = if target.is_interleaved() {

@@ -53,8 +53,8 @@ static NEAR: [Option<Won>; 2 << (NEAR_SLOTS + NEAR_STEPS)] = {
 /// The same as [`work_out`], and mostly with no branch.
 #[inline]
 pub(super) fn contest(free: u64, takes: u64, has_priority: bool) -> Option<Won> {
-    let pattern = u64::from(has_priority) << NEAR_STEPS | takes % (1 << NEAR_STEPS);
-    NEAR[(pattern << NEAR_SLOTS | free % (1 << NEAR_SLOTS)) as usize]
+    let pattern = u64::from(has_priority) << NEAR_STEPS | (takes % (1 << NEAR_STEPS));
+    NEAR[(pattern << NEAR_SLOTS | (free % (1 << NEAR_SLOTS))) as usize]
         .or_else(|| work_out(free, takes, has_priority))
 }
 

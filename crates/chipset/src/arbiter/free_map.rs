@@ -13,7 +13,7 @@ pub(crate) struct FreeMap(Box<[u64; Self::WORDS]>);
 
 impl Default for FreeMap {
     fn default() -> Self {
-        Self(Box::new([0; Self::WORDS]))
+        Self(vec![0; Self::WORDS].try_into().expect("it has that length"))
     }
 }
 

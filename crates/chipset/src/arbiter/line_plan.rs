@@ -95,8 +95,10 @@ pub(crate) struct Fetch {
 /// The line's last slot is always refresh, and is left out so that long lines can share a plan.
 #[derive(Clone, Debug)]
 pub(crate) struct LinePlan {
-    /// What it was made from, unless a write changed that in mid-line.
-    pub basis: Option<(Controls, Latches)>,
+    /// A write has changed it in mid-line.
+    pub is_changed: bool,
+    /// It is not, and leaves the latches as it found them, so it holds for the next line too.
+    pub repeats: bool,
     pub after: Latches,
     pub fetches: Vec<Fetch>,
     /// From the first group's first slot to the end of the last group.
@@ -122,7 +124,8 @@ pub(crate) struct LinePlan {
 impl Default for LinePlan {
     fn default() -> Self {
         Self {
-            basis: None,
+            is_changed: false,
+            repeats: false,
             after: Latches::default(),
             fetches: Vec::new(),
             groups: 0..0,
@@ -161,11 +164,12 @@ impl LinePlan {
         latches: Latches,
         changes: &[(u16, Change)],
     ) {
-        self.basis = changes.is_empty().then_some((controls, latches));
+        self.is_changed = !changes.is_empty();
         self.fetches.clear();
         self.groups = 0..0;
         self.after = latches;
         self.find_fetches(agnus, controls, changes);
+        self.repeats = !self.is_changed && self.after == latches;
 
         self.owners.fill(Owner::Free);
         for slot in REFRESH {

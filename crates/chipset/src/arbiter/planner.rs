@@ -74,11 +74,9 @@ impl Planner {
 
     #[inline]
     pub fn begin_line(&mut self, agnus: Agnus, beam: &Beam) {
-        // Storing it only when it changes keeps the comparison below from waiting for the store.
-        if self.is_in_window(self.controls.in_window, beam) != self.controls.in_window {
-            self.controls.in_window ^= true;
-        }
-        if !self.changes.is_empty() || self.plan.basis != Some((self.controls, self.latches)) {
+        let in_window = self.is_in_window(self.controls.in_window, beam);
+        let was_in_window = std::mem::replace(&mut self.controls.in_window, in_window);
+        if in_window != was_in_window || !self.plan.repeats {
             self.replan(agnus);
         }
     }

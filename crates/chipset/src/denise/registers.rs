@@ -98,7 +98,9 @@ impl Registers {
         let mut x = 0;
         while usize::from(x) < WIDTH {
             let (made, later) = writes.split_at(writes.iter().take_while(|it| it.x <= x).count());
-            made.iter().for_each(|&write| self.set(write));
+            for &write in made {
+                self.set(write);
+            }
             let end = self.meet_window(x).min(later.first().map_or(WIDTH as u16, |it| it.x));
             visit(self, made, x.into()..end.into());
             (x, writes) = (end, later);
@@ -111,7 +113,9 @@ impl Registers {
         if writes.iter().any(|it| matches!(Reg(it.reg), Reg::DIWSTRT | Reg::DIWSTOP)) {
             self.walk(writes, |_, _, _| {});
         } else {
-            writes.iter().for_each(|&write| self.set(write));
+            for &write in writes {
+                self.set(write);
+            }
             self.window_open = self.right > LAST_X;
         }
     }

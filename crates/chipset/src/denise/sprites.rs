@@ -161,7 +161,7 @@ impl SpriteLine {
             let value = |word: u16, value: u16| if word & bit == 0 { 0 } else { value };
             *pixel = *pixel & !(low | high) | value(data[0], low) | value(data[1], high);
         }
-        self.used |= 1 << (x / 16) | 1 << ((x + 15) / 16);
+        self.used |= 1 << (x / 16) | 1 << x.div_ceil(16);
     }
 
     /// Visits the positions of a span at which a sprite shows, with their pixels.

@@ -90,6 +90,6 @@ impl Planes {
                     < len + LONGEST_ROW
         };
         self.fetched < plan.fetches.len()
-            && (plan.basis.is_none() || self.pointers.iter().zip(&plan.totals).any(near))
+            && (plan.is_changed || self.pointers.iter().zip(&plan.totals).any(near))
     }
 }

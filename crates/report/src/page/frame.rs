@@ -136,16 +136,18 @@ impl Writers<'_> {
         &mut self,
         ShownBuffer { buffer, view, is_finished }: &ShownBuffer,
     ) -> Value {
-        let ([width, height], ram) = (buffer.size().map(i32::from), self.shot.chips.ram());
+        let ([width, height], ram) = (buffer.size(), self.shot.chips.ram());
         let (mut data, mut runs) = (Vec::new(), Vec::<(Option<LastWrite>, usize)>::new());
         for plane in 0..buffer.planes.len() {
             let mut bytes = Vec::new();
-            for (y, x) in (0..height).flat_map(|y| (0..width).step_by(16).map(move |x| (y, x))) {
-                let word = buffer.word_of(plane, x, y);
-                bytes.extend(ram.word(word).to_be_bytes());
-                match (self.shot.probes.last_write(word), runs.last_mut()) {
-                    (write, Some((latest, len))) if write == *latest => *len += 1,
-                    (write, _) => runs.push((write, 1)),
+            for y in 0..height {
+                let first = buffer.word_of(plane, 0, y.into());
+                for word in (0..u32::from(width).div_ceil(16)).map(|n| first + 2 * n) {
+                    bytes.extend_from_slice(&ram.word(word).to_be_bytes());
+                    match (self.shot.probes.last_write(word), runs.last_mut()) {
+                        (write, Some((latest, len))) if write == *latest => *len += 1,
+                        (write, _) => runs.push((write, 1)),
+                    }
                 }
             }
             data.push(BASE64.encode(bytes));
@@ -170,13 +172,14 @@ impl Writers<'_> {
 
 fn describe_line(slots: &[SlotRecord]) -> Value {
     let letter = |slot: &SlotRecord| match (slot.owner, slot.blitter) {
-        (Owner::Free, Activity::Internal) => 'i',
-        (owner, _) => owner.letter(),
+        (Owner::Free, Activity::Internal) => b'i',
+        (owner, _) => owner.letter() as u8,
     };
     // A frame's record may begin some slots into its first line.
     let (first, missed) = (slots[0], slots[0].position.slot);
-    let owners: String =
-        std::iter::repeat_n('.', missed.into()).chain(slots.iter().map(letter)).collect();
+    let mut owners = vec![b'.'; missed.into()];
+    owners.extend(slots.iter().map(letter));
+    let owners = String::from_utf8_lossy(&owners);
     json!({ "line": first.position.line, "start": first.at.0 - u64::from(missed), "owners": owners })
 }
 

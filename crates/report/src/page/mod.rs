@@ -153,6 +153,7 @@ impl Report {
     }
 
     /// The page.
+    #[expect(clippy::missing_panics_doc, reason = "writing to memory cannot fail")]
     pub fn to_html(&self) -> String {
         let data = json!({
             "title": self.title,

@@ -14,7 +14,7 @@ use crate::{Access, Address, Awaited, Bank, Breaks, Devices, MemoryMap, Probe};
 const DEBUGGER: Address = Address(0xF0_FF60);
 
 /// In words.
-const LONGEST_INSTRUCTION: usize = 5;
+pub(super) const LONGEST_INSTRUCTION: usize = 5;
 
 /// The word that the 68000's address lines select.
 #[inline(always)]
@@ -95,6 +95,8 @@ pub(crate) struct Bus<'a, P: Probe> {
     /// then waits.
     pub(super) sample: Slots,
     pub(super) usage: Usage,
+    /// The latest instruction that a probe has timed.
+    pub(super) watched_pc: u32,
     processor: Processor,
     /// The clocks of a quick processor that do not yet make a slot.
     spare_clocks: u32,
@@ -127,6 +129,7 @@ impl<'a, P: Probe> Bus<'a, P> {
             breaks,
             watched: None,
             usage: Usage::default(),
+            watched_pc: !0,
             processor,
             spare_clocks: 0,
         }

@@ -1,10 +1,11 @@
 //! Telling a probe of an instruction that has run.
 
 use blitbob_blitter::Slots;
+use blitbob_chipset::Interest;
 use m68k::CpuCore;
 
 use super::STACK_FRAME;
-use super::bus::Bus;
+use super::bus::{Bus, LONGEST_INSTRUCTION};
 use crate::{Address, Instruction, InstructionKind, Probe};
 
 /// What has to be noted before an instruction runs.
@@ -16,12 +17,11 @@ pub(super) struct Begun {
 
 impl Begun {
     #[inline]
-    pub fn of(core: &CpuCore, bus: &Bus<impl Probe>) -> Self {
-        // Four at a time, which is one vector of the host's.
-        let fours = core.dar.as_chunks::<4>().0.iter().fold([0u32; 4], |sums, longs| {
-            std::array::from_fn(|n| sums[n].rotate_left(5) ^ longs[n])
-        });
-        let state = fours.into_iter().fold(0, |state: u32, sum| state.rotate_left(20) ^ sum);
+    pub fn of(core: &CpuCore, bus: &mut Bus<impl Probe>) -> Self {
+        let ahead = core.pc.wrapping_sub(std::mem::replace(&mut bus.watched_pc, core.pc));
+        let may_begin_turn = !(1..=2 * LONGEST_INSTRUCTION as u32).contains(&ahead);
+        let is_digested = may_begin_turn || bus.probe().wants().has(Interest::INSTRUCTIONS);
+        let state = if is_digested { digest(&core.dar) } else { 0 };
         Self { start: bus.chips.time(), stack: Address(core.sp()), state }
     }
 
@@ -60,4 +60,9 @@ impl Begun {
         };
         bus.probe().ran(&instruction);
     }
+}
+
+#[inline(never)]
+fn digest(registers: &[u32; 16]) -> u32 {
+    (0..).zip(registers).fold(0, |state, (n, long)| state ^ long.rotate_left(5 * n))
 }

@@ -183,7 +183,9 @@ pub(super) fn compute(core: &mut CpuCore, op: Op, size: Size, old: u32, value: u
         Op::ChangeBit | Op::ClearBit | Op::SetBit => return change_bit(core, op, size, old, value),
         Op::MultiplyUnsigned | Op::MultiplySigned => return multiply(core, op, old, value as u16),
         Op::Asl | Op::Lsl => return shift_left(core, op, size, old, value % 64),
-        Op::Asr => return shift_right(core, size, old, size.extend(old) as i32 as i64, value % 64),
+        Op::Asr => {
+            return shift_right(core, size, old, (size.extend(old) as i32).into(), value % 64);
+        }
         Op::Lsr => return shift_right(core, size, old, size.down(size.up(old)).into(), value % 64),
         Op::Rol | Op::Ror => return rotate(core, op, size, old, value % 64),
     };

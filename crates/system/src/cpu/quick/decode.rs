@@ -38,8 +38,12 @@ impl Mode {
     pub fn extension_words(self) -> u32 {
         match self {
             Self::ImmediateLong | Self::AbsoluteLong | Self::EarlyAbsoluteLong => 2,
-            Self::ImmediateWord | Self::Displacement | Self::Indexed | Self::AbsoluteWord => 1,
-            Self::PcDisplacement | Self::PcIndexed => 1,
+            Self::ImmediateWord
+            | Self::Displacement
+            | Self::Indexed
+            | Self::AbsoluteWord
+            | Self::PcDisplacement
+            | Self::PcIndexed => 1,
             _ => 0,
         }
     }

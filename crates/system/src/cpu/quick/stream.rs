@@ -148,6 +148,7 @@ impl<'a, 'b, P: Probe, const IS_WATCHED: bool> Stream<'a, 'b, P, IS_WATCHED> {
         }
     }
 
+    #[expect(clippy::trivially_copy_pass_by_ref, reason = "only the fields in use are loaded")]
     /// Nothing if the target's address is odd, and must not be.
     #[inline(always)]
     pub fn check_target(&mut self, decoded: &Decoded) -> Option<()> {
@@ -223,6 +224,7 @@ impl<'a, 'b, P: Probe, const IS_WATCHED: bool> Stream<'a, 'b, P, IS_WATCHED> {
         Some(address)
     }
 
+    #[expect(clippy::trivially_copy_pass_by_ref, reason = "only the fields in use are loaded")]
     /// The value of a source, of which bits above its size may be set. Nothing has been done if its
     /// address is odd, and must not be.
     #[inline(always)]
