@@ -151,12 +151,19 @@ impl Probes {
         Self { calls: self.calls.clone(), ..Self::new(chips) }
     }
 
-    /// For a copy that is run ahead to see what it shows. They know the bitmaps and the open record too.
+    /// For a copy that is run ahead to see what it shows. They also know the open record, the
+    /// bitmaps, and what tells that the Copper is lost.
     #[must_use]
     pub fn for_look_ahead(&self, chips: &Chipset) -> Self {
-        let mut probes = self.for_trial(chips);
+        let mut probes = Self {
+            copper_list: self.copper_list,
+            copper_unwritten: self.copper_unwritten,
+            checker: self.checker.clone(),
+            ..self.for_trial(chips)
+        };
         probes.rules.found = self.rules.found.clone();
         probes.rules.display = self.rules.display.clone();
+        probes.rules.copper = self.rules.copper.clone();
         probes.recorder.open = self.recorder.open.clone();
         probes
     }
@@ -372,8 +379,8 @@ impl Probes {
         self.calls.callers()
     }
 
-    #[inline]
     /// Who last wrote a word of chip RAM, if that was watched.
+    #[inline]
     pub fn last_write(&self, address: ChipAddr) -> Option<LastWrite> {
         self.writers.last(address)
     }

@@ -122,7 +122,7 @@ fn check_mask(blit: &Blit, target: Option<&Bitmap>, ram: &ChipRam, findings: &mu
     // An image lies inside its mask, whereas a texture that is drawn through one does not.
     if only_image == 0 && con1 >> 12 != shift {
         findings.hint(blit, Cause::Shifts);
-    } else if only_mask == 0 && only_image > 0 && first_mask == 0xFFFF {
+    } else if only_mask == 0 && only_image != 0 && first_mask == 0xFFFF {
         findings.hint(blit, Cause::Swapped);
     }
 }

@@ -78,10 +78,11 @@ pub(super) fn as_interleaved(
                 && series.iter().all(|other| plane_of(other).is_none_or(|plane| plane == 0))
         }
     };
-    if planes < 2 || height % planes != 0 || !(4..=256).contains(&(height / planes)) {
+    let is_of_planes =
+        planes >= 2 && height % planes == 0 && (4..=256).contains(&(height / planes));
+    if !(is_of_planes && has_own_mask && goes_through_planes()) {
         return None;
     }
-    (has_own_mask && goes_through_planes()).then_some(())?;
     let (depth, mask) = (planes as usize, first_columns(blit, mask, ram));
     let unrepeated = |rows: &[Row]| {
         rows.chunks(depth).filter(|row| row.iter().any(|plane| *plane != row[0])).count()
@@ -110,7 +111,7 @@ type Row = [u16; 8];
 fn first_columns(blit: &Blit, channel: Channel, ram: &ChipRam) -> Vec<Row> {
     let registers = &blit.registers;
     let columns = usize::from(registers.width - u16::from(registers.last_mask == 0));
-    // Only as much is read as is kept.
+    // Only as much is read as is kept, and a ninth word, which takes the last word's mask.
     let mut narrow = *registers;
     narrow.width = registers.width.min(9);
     let skipped = 2 * (registers.width - narrow.width);

@@ -7,10 +7,13 @@ mod endings;
 mod files;
 mod loads;
 mod needs;
+mod reports;
 mod sources;
 
 use std::fs;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
 use common::Shell;
 
 impl Shell {
@@ -35,5 +38,14 @@ impl Shell {
 
     fn json(&self, name: &str) -> serde_json::Value {
         serde_json::from_slice(&fs::read(self.path(name)).unwrap()).unwrap()
+    }
+
+    /// The data that is packed into a report's page.
+    fn report(&self, name: &str) -> serde_json::Value {
+        let page = fs::read_to_string(self.path(name)).unwrap();
+        let is_base64 = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
+        let packed = page.split(|c| !is_base64(c)).max_by_key(|run| run.len()).unwrap();
+        let data = miniz_oxide::inflate::decompress_to_vec_zlib(&BASE64.decode(packed).unwrap());
+        serde_json::from_slice(&data.unwrap()).unwrap()
     }
 }

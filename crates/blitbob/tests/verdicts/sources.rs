@@ -2,9 +2,6 @@
 
 use std::fs;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD as BASE64;
-
 use crate::Shell;
 
 /// A program that starts a blit, in line 2 of the file that it names.
@@ -24,11 +21,7 @@ fn is_quoted(shell: &Shell, folder: &str, source: &str) -> bool {
     fs::create_dir_all(shell.path(folder)).unwrap();
     fs::write(shell.path(folder).join("g.exe"), program(source)).unwrap();
     shell.run(0, &format!("cd {folder}; timeout 60 blitbob exec g.exe --report r.html"));
-    let page = fs::read_to_string(shell.path(folder).join("r.html")).unwrap();
-    let is_base64 = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
-    let packed = page.split(|c| !is_base64(c)).max_by_key(|run| run.len()).unwrap();
-    let data = miniz_oxide::inflate::decompress_to_vec_zlib(&BASE64.decode(packed).unwrap());
-    String::from_utf8(data.unwrap()).unwrap().contains("THE TEXT")
+    shell.report(&format!("{folder}/r.html")).to_string().contains("THE TEXT")
 }
 
 #[test]

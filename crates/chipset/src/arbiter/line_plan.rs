@@ -97,7 +97,7 @@ pub(crate) struct Fetch {
 pub(crate) struct LinePlan {
     /// A write has changed it in mid-line.
     pub is_changed: bool,
-    /// It is not, and leaves the latches as it found them, so it holds for the next line too.
+    /// It holds for the next line too: no write has changed it, and it leaves the latches as they were.
     pub repeats: bool,
     pub after: Latches,
     pub fetches: Vec<Fetch>,

@@ -106,9 +106,9 @@ impl WholeLine {
         })
     }
 
-    /// Becomes like `new`, and says whether it was already.
+    /// Becomes like `new`, and says whether it was so already.
     #[inline]
-    fn follow(&mut self, new: &Self) -> bool {
+    fn was_like(&mut self, new: &Self) -> bool {
         let used = usize::from(new.shape.depth) * new.shape.parts();
         let mut is_same = self.shape == new.shape && (new.is_empty() || self.others == new.others);
         for (part, new) in self.parts.iter_mut().zip(&new.parts).take(used) {
@@ -141,15 +141,15 @@ pub(super) struct Line {
     pub first_load: Option<u16>,
     /// It is not among the lines at the top that are never drawn.
     pub is_drawn: bool,
-    /// It is, and has planes.
+    /// It is drawn, and has planes.
     pub is_shown: bool,
 }
 
 impl Line {
-    /// Becomes like `new`, and says whether it was already.
+    /// Becomes like `new`, and says whether it was so already.
     #[inline]
-    pub fn follow(&mut self, new: &Self) -> bool {
-        let has_same_words = self.whole.follow(&new.whole);
+    pub fn was_like(&mut self, new: &Self) -> bool {
+        let has_same_words = self.whole.was_like(&new.whole);
         let is_otherwise_same = self.loads.is_empty()
             && new.loads.is_empty()
             && (self.first_load, self.is_drawn, self.is_shown)

@@ -93,7 +93,7 @@ impl Raster {
     #[inline]
     pub fn keep(&mut self, number: u16, line: &Line) {
         let kept = &mut self.lines[usize::from(number)];
-        if !kept.line.follow(line) || self.paints_all {
+        if !kept.line.was_like(line) || self.paints_all {
             (kept.hires, kept.collisions, kept.is_painted) = (line.is_hires(), None, false);
         }
         self.hires |= kept.hires;

@@ -1,8 +1,8 @@
 //! Pictures of the machine, and the way back from one of their pixels to chip RAM.
 
-use blitbob_analysis::{Bitmap, Blit, Detail};
+use blitbob_analysis::{Bitmap, Detail};
 use blitbob_art::{Picture, Rgb};
-use blitbob_blitter::{Channel, ChipAddr};
+use blitbob_blitter::ChipAddr;
 use blitbob_helios::bitvec::slice::BitSlice;
 use blitbob_helios::{BitMap, Rect, Rows, Slice};
 use blitbob_report::ShownBuffer;
@@ -264,13 +264,9 @@ pub(super) fn for_report(machine: &Machine) -> Result<Vec<ShownBuffer>> {
 fn shown_lately_or_soon(machine: &Machine) -> Vec<Buffer> {
     const FRAMES_AHEAD: u64 = 2;
     let mut all = shown_bitmaps(machine, SWAP_FRAMES);
-    let is_elsewhere = |blit: &Blit| {
-        let target = blit.registers.pointers[Channel::D as usize].0;
-        all.iter().all(|known| !known.extent().contains(&target))
-    };
     if machine.cpu().is_some()
         && !machine.handler.wants_blanks()
-        && machine.frame().blits.iter().any(is_elsewhere)
+        && !machine.frame().blits.is_empty()
     {
         let mut ahead = ahead::copy(machine, Detail::Blits);
         if (0..FRAMES_AHEAD).all(|_| ahead.run_frame().is_ok()) {

@@ -40,7 +40,13 @@ pub(super) struct Reporter {
     pub report: Report,
     pub chosen: BTreeSet<u64>,
     /// A run that it is given ends with this frame, if that is before the last that is chosen.
-    pub until: u64,
+    until: u64,
+}
+
+impl Reporter {
+    pub fn new(report: Report, chosen: BTreeSet<u64>) -> Self {
+        Self { report, chosen, until: u64::MAX }
+    }
 }
 
 impl Sink for Reporter {
@@ -122,11 +128,8 @@ impl Play<'_> {
         let end = (self.is_broken() && from.is_none()).then_some(last);
         let chosen = frames_to_report(end.into_iter().chain(matter), from.unwrap_or(1)..=last);
 
-        let mut reporter = Reporter {
-            report: Report::of_run(&self.scene.title(), last, profile),
-            chosen,
-            until: last,
-        };
+        let mut reporter =
+            Reporter::new(Report::of_run(&self.scene.title(), last, profile), chosen);
         let ran = self.replay(&mut reporter);
         // That error is the first run's, which has told of it.
         ran.or_else(|error| if self.is_broken() { Ok(()) } else { Err(error) })?;

@@ -263,11 +263,10 @@ impl Scene {
         evidence::clear(out, &self.inputs)?;
         let is_wrong = parting.is_some();
         let title = format!("{} beside {}", new.display(), old.display());
-        let reporter = Reporter {
-            until: u64::MAX,
-            report: Report::new(&title),
-            chosen: frames_to_report([frames[1]], 1..frames[1].min(FIRST_FRAMES_REPORTED)),
-        };
+        let reporter = Reporter::new(
+            Report::new(&title),
+            frames_to_report([frames[1]], 1..frames[1].min(FIRST_FRAMES_REPORTED)),
+        );
         let study = |last, reporter| Study {
             last,
             is_wrong,

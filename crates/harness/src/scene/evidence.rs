@@ -179,14 +179,10 @@ impl Scene {
         if failed.is_empty() {
             return Ok(());
         }
-        let reporter = Reporter {
-            until: u64::MAX,
-            report: Report::of_run(&self.title(), verdict.frames, None),
-            chosen: frames_to_report(
-                failed.into_iter().take(FAILURES_REPORTED),
-                std::iter::empty(),
-            ),
-        };
+        let reporter = Reporter::new(
+            Report::of_run(&self.title(), verdict.frames, None),
+            frames_to_report(failed.into_iter().take(FAILURES_REPORTED), std::iter::empty()),
+        );
         let sheet = (!wrong.is_empty()).then(ContactSheet::default);
         let mut investigation =
             Investigation { out, pictures, review, wrong, sheet, reporter, failures: Vec::new() };

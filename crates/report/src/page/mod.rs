@@ -4,16 +4,14 @@ mod frame;
 mod lists;
 mod sources;
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use blitbob_blitter::Slots;
 use blitbob_chipset::SlotRecord;
-use flate2::Compression;
-use flate2::write::ZlibEncoder;
 use serde_json::{Value, json};
+use zlib_rs::DeflateConfig;
 
 pub use self::frame::ShownBuffer;
 pub use self::sources::Project;
@@ -153,7 +151,6 @@ impl Report {
     }
 
     /// The page.
-    #[expect(clippy::missing_panics_doc, reason = "writing to memory cannot fail")]
     pub fn to_html(&self) -> String {
         let data = json!({
             "title": self.title,
@@ -166,7 +163,7 @@ impl Report {
             "sources": self.sources,
         });
         // As base64, no text of the user's can be taken for markup.
-        let data = BASE64.encode(self.pack(&data).expect("it writes to memory"));
+        let data = BASE64.encode(self.pack(&data));
         let style = format!("<style>\n{STYLE}</style>");
         let page = PAGE.replace(r#"<link rel="stylesheet" href="report.css">"#, &style);
         let page = SCRIPTS.iter().fold(page, |page, (name, code)| {
@@ -179,15 +176,14 @@ impl Report {
     }
 
     /// The page's data, as JSON that is compressed.
-    fn pack(&self, run: &Value) -> io::Result<Vec<u8>> {
-        let mut packed = ZlibEncoder::new(Vec::new(), Compression::new(2));
-        packed.write_all(format!(r#"{{"run":{run},"frames":["#).as_bytes())?;
+    fn pack(&self, run: &Value) -> Vec<u8> {
+        let mut text = format!(r#"{{"run":{run},"frames":["#);
         for (number, frame) in self.frames.iter().enumerate() {
-            packed.write_all(if number == 0 { b"" } else { b"," })?;
-            packed.write_all(frame.as_bytes())?;
+            text.extend([if number == 0 { "" } else { "," }, frame]);
         }
-        packed.write_all(b"]}")?;
-        packed.finish()
+        text.push_str("]}");
+        let mut packed = vec![0; zlib_rs::compress_bound(text.len())];
+        zlib_rs::compress_slice(&mut packed, text.as_bytes(), DeflateConfig::new(2)).0.to_vec()
     }
 
     /// Whether a file's bytes are such a page.

@@ -148,8 +148,8 @@ impl<'a, 'b, P: Probe, const IS_WATCHED: bool> Stream<'a, 'b, P, IS_WATCHED> {
         }
     }
 
-    #[expect(clippy::trivially_copy_pass_by_ref, reason = "only the fields in use are loaded")]
     /// Nothing if the target's address is odd, and must not be.
+    #[expect(clippy::trivially_copy_pass_by_ref, reason = "only the fields in use are loaded")]
     #[inline(always)]
     pub fn check_target(&mut self, decoded: &Decoded) -> Option<()> {
         let (base, before) = (*self.register(decoded.target.number), decoded.source.mode);
@@ -224,9 +224,9 @@ impl<'a, 'b, P: Probe, const IS_WATCHED: bool> Stream<'a, 'b, P, IS_WATCHED> {
         Some(address)
     }
 
-    #[expect(clippy::trivially_copy_pass_by_ref, reason = "only the fields in use are loaded")]
     /// The value of a source, of which bits above its size may be set. Nothing has been done if its
     /// address is odd, and must not be.
+    #[expect(clippy::trivially_copy_pass_by_ref, reason = "only the fields in use are loaded")]
     #[inline(always)]
     pub fn source(&mut self, Decoded { source, size, .. }: &Decoded) -> Option<u32> {
         Some(match source.mode {
