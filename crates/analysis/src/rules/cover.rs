@@ -30,8 +30,10 @@ pub(super) struct Changed {
 impl Cover {
     /// Takes in the words that a draw has covered, and gives its number.
     pub fn add(&mut self, draw: &Blit, ram: &ChipRam) -> u16 {
-        self.numbers.resize(ram.len() / 2 + EIGHT, 0);
-        self.clean.resize(ram.len() / 2 + EIGHT, 0);
+        if self.numbers.is_empty() {
+            // Unlike `resize`, this touches no page that no BOB covers.
+            [self.numbers, self.clean] = [(); 2].map(|()| vec![0; ram.len() / 2 + EIGHT]);
+        }
         self.latest = self.latest.checked_add(1).unwrap_or(1);
         let (width, mut covered) = (usize::from(draw.registers.width), Cow::from(&*draw.covered));
         if draw.registers.is_descending() {
