@@ -70,6 +70,8 @@ fn run(scene: &Scene, engine: Engine, way: Way, frames: usize) -> (Vec<State>, V
             registers: machine.cpu().unwrap().registers(),
             ended_well,
         });
+        let plain_crc = chips.screen().map(|it| crc32fast::hash(it.pixels.as_flattened()));
+        assert_eq!(chips.screen_crc(), plain_crc);
         screens.extend(chips.screen().cloned());
     }
     (states, screens)
