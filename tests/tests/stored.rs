@@ -1,15 +1,18 @@
 //! What users stored with each release opens whole. The files are those of `fixtures/released`.
 
-use blitbob::harness::MachineOptions;
+#[path = "../../crates/blitbob/tests/common/keys.rs"]
+mod keys;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use blitbob::blitter::{Agnus, Blitter, Engine, Lookahead, Ram, SnapshotError, Writer};
-use blitbob::harness::{Detail, Golden, ProgramOptions, Source, TestOptions};
+use blitbob::harness::{Detail, Golden, MachineOptions, ProgramOptions, Source, TestOptions};
 use blitbob::vectors::{Outcome, Vector};
 use blitbob::{ChipAddr, Machine, Reg, Scene};
 use blitbob_tests::in_repository;
-use serde_json::Value;
+
+use crate::keys::has_keys_of;
 
 type Tested = Result<(), Box<dyn std::error::Error>>;
 
@@ -128,14 +131,6 @@ fn the_stored_blitter_finishes_late() {
     ahead.write(ram, Reg::BLTAFWM, 7, Writer::Cpu);
     assert!(!ahead.zero(ram) && ahead.blitter(ram).registers().first_mask == 7);
     assert_eq!(words[..3], [0, 0xFFFF, 0]);
-}
-
-fn has_keys_of(now: &Value, then: &Value) -> bool {
-    match then {
-        Value::Object(keys) => keys.iter().all(|(key, value)| has_keys_of(&now[key], value)),
-        Value::Array(items) => items.iter().all(|item| has_keys_of(&now[0], item)),
-        _ => std::mem::discriminant(now) == std::mem::discriminant(then),
-    }
 }
 
 /// The stored profile has the first entry of each list.

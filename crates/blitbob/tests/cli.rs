@@ -1,6 +1,8 @@
 //! The program's files, messages and exit statuses.
 
 mod common;
+#[path = "common/keys.rs"]
+mod keys;
 
 use std::fs;
 
@@ -8,6 +10,7 @@ use blitbob::Picture;
 use serde_json::Value;
 
 use crate::common::Shell;
+use crate::keys::has_keys_of;
 
 const BALL: &str = r#"
 slice.background = "../fixtures/scenes/art/sky.png"
@@ -267,17 +270,6 @@ fn a_program_that_is_still_unpacking_is_said_to_be_and_init_waits_for_it() {
 
 #[test]
 fn what_release_0_3_stored_is_still_read_and_written() {
-    fn has_keys_of(now: &serde_json::Value, then: &serde_json::Value) -> bool {
-        match then {
-            serde_json::Value::Object(keys) => keys
-                .iter()
-                .all(|(key, value)| now.get(key).is_some_and(|now| has_keys_of(now, value))),
-            serde_json::Value::Array(items) => {
-                items.first().is_none_or(|item| has_keys_of(&now[0], item))
-            }
-            _ => std::mem::discriminant(now) == std::mem::discriminant(then),
-        }
-    }
     let shell = Shell::new();
     shell.run(0, "cp -R fixtures/released/0.3/game.* fixtures/game/buggy.exe .");
     shell.run(
