@@ -32,8 +32,8 @@ pub enum Owner {
 }
 
 impl Owner {
-    #[inline]
     /// One character, for a map of slots: `.rdascxp`, a plane's digit or a channel's letter.
+    #[inline]
     pub fn letter(self) -> char {
         match self {
             Self::Free => '.',

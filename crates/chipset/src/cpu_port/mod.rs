@@ -276,15 +276,19 @@ impl<'a, P: ChipProbe + ?Sized> CpuPort<'a, P> {
         } else if !self.win_from_blit() {
             self.running.contend_for_slot(self.time());
         }
-        let result = self.running.use_slot(access);
-        self.find_horizon();
-        result
+        self.use_slot(access)
     }
 
     /// [`access`](Self::access), with no attempt at a short cut.
     #[inline(always)]
     fn access_in_general<T>(&mut self, access: impl FnOnce(&mut Running<'a, P>) -> T) -> T {
         self.running.contend_for_slot(self.time());
+        self.use_slot(access)
+    }
+
+    /// Makes `access` in the slot that has been won.
+    #[inline(always)]
+    fn use_slot<T>(&mut self, access: impl FnOnce(&mut Running<'a, P>) -> T) -> T {
         let result = self.running.use_slot(access);
         self.find_horizon();
         result
